@@ -1,0 +1,62 @@
+"""The `warpgauge` command: parses flags, runs a subcommand and turns errors into exit codes."""
+
+import argparse
+import importlib
+import io
+import sys
+from collections.abc import Sequence
+
+from warpgauge import __version__
+from warpgauge.errors import ExitCode, WarpgaugeError
+from warpgauge.text import printable
+
+# Subcommand -> summary. Its module is warpgauge.commands.<name>, with `_` for `-`.
+COMMANDS: dict[str, str] = {
+    # Judging
+    # Reporting
+}
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="warpgauge", description="Judge and draw CUDA kernel timings.", allow_abbrev=False
+    )
+    parser.add_argument("--version", action="version", version=f"warpgauge {__version__}")
+    subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        module = importlib.import_module(f"warpgauge.commands.{name.replace('-', '_')}")
+        subparser = subparsers.add_parser(
+            name, help=summary, description=summary, allow_abbrev=False
+        )
+        module.add_arguments(subparser)
+        subparser.set_defaults(run=module.run)
+    return parser
+
+
+def parse_arguments(arguments: list[str]) -> argparse.Namespace:
+    """A command whose parser sets the default `forwarded` gets the words after `--` in it."""
+    parser = build_parser()
+    if "--" in arguments:
+        split = arguments.index("--")
+        args = parser.parse_args(arguments[:split])
+        if "forwarded" not in args:
+            parser.error(f"{args.command} takes nothing after --")
+        args.forwarded = arguments[split + 1 :]
+        return args
+    return parser.parse_args(arguments)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    args = parse_arguments(list(sys.argv[1:] if argv is None else argv))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # An ASCII terminal has no µ.
+    try:
+        return int(args.run(args))
+    except WarpgaugeError as error:
+        message, exit_code = str(error), error.exit_code
+    except OSError as error:
+        message, exit_code = str(error), ExitCode.USAGE
+    except KeyboardInterrupt:
+        message, exit_code = "interrupted", ExitCode.INTERRUPTED
+    print(f"warpgauge {args.command}: {printable(message)}", file=sys.stderr)
+    return int(exit_code)

@@ -1,0 +1,31 @@
+"""Atomic writing: a reader sees the old file or the new one, never a part."""
+
+import json
+import os
+from pathlib import Path
+
+from warpgauge.errors import WarpgaugeError
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Replaces `path`, creating its directory. Text is written as UTF-8."""
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(data)  # A device or pipe, such as /dev/stdout, must not be replaced.
+            return
+        target = path.resolve()
+        target.parent.mkdir(parents=True, exist_ok=True)
+        temporary = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+        try:
+            temporary.write_bytes(data)
+            temporary.replace(target)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        raise WarpgaugeError(f"{path}: cannot write: {error.strerror}") from error
+
+
+def write_json(path: Path, document: object, *, indent: int | None = 2) -> None:
+    """Writes strict JSON atomically. Without `indent` it is several times faster."""
+    write_atomically(path, json.dumps(document, indent=indent, allow_nan=False) + "\n")

@@ -1,0 +1,28 @@
+"""Reads warpgauge, Google Benchmark and NVBench result files into one model."""
+
+from warpgauge.results.grouping import load_results, pool_runs
+from warpgauge.results.model import (
+    Axes,
+    AxisValue,
+    Configuration,
+    Group,
+    Measurement,
+    Run,
+    Status,
+    Workload,
+)
+from warpgauge.results.reading import read_runs
+
+__all__ = [
+    "Axes",
+    "AxisValue",
+    "Configuration",
+    "Group",
+    "Measurement",
+    "Run",
+    "Status",
+    "Workload",
+    "load_results",
+    "pool_runs",
+    "read_runs",
+]

@@ -1,0 +1,65 @@
+"""Typed access to parsed JSON, so that a malformed file is refused where it is read."""
+
+import math
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+_KIND_NAMES = {
+    bool: "true or false",
+    dict: "an object",
+    int: "a whole number",
+    list: "a list",
+    str: "text",
+}
+# Far outside any real timing, and safe to square.
+_TIME_RANGE_US = (1e-100, 1e100)
+
+
+class FormatError(Exception):
+    """The content is not what its format promises. The caller adds the file's name."""
+
+
+def optional(record: Mapping[str, Any], key: str, kind: type[T]) -> T | None:
+    value = record.get(key)
+    if value is None or isinstance(value, kind):
+        return value
+    raise FormatError(f'"{key}" must be {_KIND_NAMES[kind]}, not {value!r:.60}')
+
+
+def required(record: Mapping[str, Any], key: str, kind: type[T]) -> T:
+    value = optional(record, key, kind)
+    if value is None:
+        raise FormatError(f'"{key}" is missing')
+    return value
+
+
+def objects(record: Mapping[str, Any], key: str) -> list[dict[str, Any]]:
+    """A list of objects; null or absent is an empty one."""
+    items = optional(record, key, list) or []
+    if not all(isinstance(item, dict) for item in items):
+        raise FormatError(f'"{key}" must be a list of objects')
+    return items
+
+
+def number(record: Mapping[str, Any], key: str) -> float:
+    """A number, or a number in a string as NVBench writes them. NaN where there is none."""
+    value = record.get(key)
+    if type(value) is float:
+        return value
+    if value is None:
+        return math.nan
+    try:
+        return float(str(value))
+    except ValueError:
+        raise FormatError(f'"{key}" must be a number, not {value!r:.60}') from None
+
+
+def finite(record: Mapping[str, Any], key: str) -> float | None:
+    value = number(record, key)
+    return value if math.isfinite(value) else None
+
+
+def is_usable_time(time_us: float) -> bool:
+    return _TIME_RANGE_US[0] < time_us < _TIME_RANGE_US[1]

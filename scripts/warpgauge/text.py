@@ -1,0 +1,28 @@
+"""Formatting of numbers and of users' text, shared by every output."""
+
+import re
+
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]+")
+
+
+def printable(text: str) -> str:
+    """One line, without the control characters that would steer a terminal."""
+    return _UNPRINTABLE.sub(" ", text)
+
+
+def format_time(time_us: float) -> str:
+    """Four significant digits, in the unit that suits."""
+    for unit, size_us in (("s", 1e6), ("ms", 1e3), ("µs", 1.0)):
+        if abs(time_us) >= size_us:
+            return f"{time_us / size_us:.4g} {unit}"
+    return f"{time_us * 1e3:.4g} ns"
+
+
+def format_change(fraction: float) -> str:
+    return f"{fraction:+.2%}" if abs(fraction) < 0.1 else f"{fraction:+.1%}"
+
+
+def counted(count: int, noun: str) -> str:
+    """`1 process`, `2 processes`."""
+    ending = "" if count == 1 else "es" if noun.endswith("s") else "s"
+    return f"{count:,} {noun}{ending}"
