@@ -44,9 +44,9 @@ def _check_context(context: Mapping[str, Any], native: bool) -> None:
         )
     fields.optional(context, "completed", bool)
     fields.optional(context, "warnings", list)
-    if shard := fields.optional(context, "shard", dict):
-        if not 1 <= fields.required(shard, "index", int) <= fields.required(shard, "count", int):
-            raise FormatError('"shard" must have an index from 1 to its count')
+    shard = fields.optional(context, "shard", dict) or {"index": 1, "count": 1}
+    if not 1 <= fields.required(shard, "index", int) <= fields.required(shard, "count", int):
+        raise FormatError('"shard" must have an index from 1 to its count')
 
 
 def _rows_by_run_name(rows: list[Row]) -> dict[str, list[Row]]:

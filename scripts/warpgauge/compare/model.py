@@ -1,0 +1,158 @@
+"""What a comparison takes and what it concludes. Changes are fractions: 0.02 is 2% slower."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from enum import Enum
+
+from warpgauge.compare.thresholds import Thresholds
+from warpgauge.errors import ExitCode
+from warpgauge.results import Configuration
+
+
+class Verdict(Enum):
+    """Declared worst first."""
+
+    FAILED = "failed"
+    MISSING = "missing"
+    REGRESSION = "regression"
+    INCONCLUSIVE = "inconclusive"
+    IMPROVEMENT = "improvement"
+    NEW = "new"
+    SAME = "same"
+
+
+class Evidence(Enum):
+    SAME_CARD = "same_card"
+    OTHER_CARD = "other_card"
+    SINGLE_PROCESS = "single_process"
+
+
+class FindingKind(Enum):
+    # The baseline's configuration against the candidate's. These two decide the exit code.
+    SHIPPED = "shipped"
+    BEST = "best"
+    # Two configurations of the candidate: its best against another. These two are advice.
+    BEST_MOVED = "best_moved"
+    SHIPPED_BEHIND = "shipped_behind"
+
+
+@dataclass(frozen=True)
+class Options:
+    thresholds: Thresholds = field(default_factory=Thresholds)
+    allow_missing: bool = False
+    any_gpu: bool = False
+    shipped_only: bool = False
+    fail_on_inconclusive: bool = False
+    # A gate that was asked to run one shard has not lost the others.
+    expect_all_shards: bool = True
+
+
+@dataclass(slots=True)
+class Judgement:
+    """A second time against a first. Fractions are None below the timer's resolution."""
+
+    verdict: Verdict
+    evidence: Evidence
+    threshold: float
+    baseline_us: float
+    candidate_us: float
+    processes: tuple[int, int]
+    change: float | None = None
+    # The uncorrected 90% interval; None with a single process on a side.
+    low: float | None = None
+    high: float | None = None
+    # The smallest slowdown that this much data flags four times in five.
+    detectable: float | None = None
+    outliers: int = 0
+    # More processes are very unlikely to change the verdict.
+    settled: bool = False
+    remark: str = ""
+
+    @property
+    def difference_us(self) -> float:
+        return self.candidate_us - self.baseline_us
+
+
+@dataclass(frozen=True)
+class Cause:
+    """Something that differs between the sides and may explain a change."""
+
+    what: str
+    baseline: str
+    candidate: str
+
+    def __str__(self) -> str:
+        return f"{self.what} {self.baseline} → {self.candidate}"
+
+
+@dataclass(slots=True)
+class ConfigurationVerdict:
+    name: str
+    gpu: str | None
+    verdict: Verdict
+    baseline: Configuration | None
+    candidate: Configuration | None
+    judgement: Judgement | None = None
+    message: str = ""
+    causes: list[Cause] = field(default_factory=list)
+    # Whether it counts towards the exit code.
+    gated: bool = True
+
+    @property
+    def change(self) -> float | None:
+        return self.judgement.change if self.judgement else None
+
+    @property
+    def low(self) -> float | None:
+        return self.judgement.low if self.judgement else None
+
+    @property
+    def high(self) -> float | None:
+        return self.judgement.high if self.judgement else None
+
+
+@dataclass(slots=True)
+class CurveFinding:
+    """A statement about one workload. `judgement` is that of `subject` against `reference`."""
+
+    kind: FindingKind
+    workload: str
+    gpu: str | None
+    verdict: Verdict
+    reference: Configuration
+    subject: Configuration
+    judgement: Judgement | None
+    message: str
+    causes: list[Cause] = field(default_factory=list)
+
+    @property
+    def gated(self) -> bool:
+        return self.kind in (FindingKind.SHIPPED, FindingKind.BEST)
+
+
+@dataclass
+class Comparison:
+    options: Options
+    # Both worst first.
+    verdicts: list[ConfigurationVerdict]
+    curves: list[CurveFinding]
+    # What makes the comparison broken whatever the verdicts, such as a lost shard.
+    problems: list[str]
+    notes: list[str]
+
+    @property
+    def counts(self) -> dict[Verdict, int]:
+        """Configurations per verdict, worst first, without the zeros."""
+        counts = Counter(each.verdict for each in self.verdicts)
+        return {verdict: counts[verdict] for verdict in Verdict if counts[verdict]}
+
+    @property
+    def exit_code(self) -> ExitCode:
+        gated = {each.verdict for each in self.verdicts if each.gated}
+        gated |= {each.verdict for each in self.curves if each.gated}
+        if self.problems or gated & {Verdict.FAILED, Verdict.MISSING}:
+            return ExitCode.BROKEN
+        undecided = self.options.fail_on_inconclusive and Verdict.INCONCLUSIVE in gated
+        if Verdict.REGRESSION in gated or undecided:
+            return ExitCode.REGRESSION
+        return ExitCode.PASSED

@@ -1,0 +1,22 @@
+"""Student's t distribution. SciPy is imported on first use, so a gate can measure meanwhile."""
+
+from functools import cache, lru_cache
+from types import ModuleType
+
+
+@cache
+def load() -> ModuleType:
+    import scipy.special  # scipy.stats would take a second more.
+
+    module: ModuleType = scipy.special
+    return module
+
+
+def upper_tail(t: float, degrees: int) -> float:
+    return float(load().stdtr(degrees, -t))
+
+
+@lru_cache(maxsize=4096)
+def critical_value(tail: float, degrees: int) -> float:
+    """The t that is exceeded with probability `tail`."""
+    return -float(load().stdtrit(degrees, tail))
