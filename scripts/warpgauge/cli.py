@@ -13,7 +13,11 @@ from warpgauge.text import printable
 # Subcommand -> summary. Its module is warpgauge.commands.<name>, with `_` for `-`.
 COMMANDS: dict[str, str] = {
     # Judging
+    "compare": "judge a candidate's results against a baseline's",
+    "gate": "run two benchmark binaries alternately on one card, and judge them",
     # Reporting
+    "report": "draw results as an HTML page and PNG plots",
+    "history": "find steps and drift in stored results, and draw their trends",
 }
 
 

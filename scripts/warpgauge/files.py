@@ -6,13 +6,17 @@ from pathlib import Path
 
 from warpgauge.errors import WarpgaugeError
 
+# /dev/stdout may lead to a log file, which must be added to and not replaced.
+_STREAM_DIRECTORIES = (Path("/dev"), Path("/dev/fd"))
+
 
 def write_atomically(path: Path, content: str | bytes) -> None:
     """Replaces `path`, creating its directory. Text is written as UTF-8."""
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     try:
-        if path.exists() and not path.is_file():
-            path.write_bytes(data)  # A device or pipe, such as /dev/stdout, must not be replaced.
+        if path.parent in _STREAM_DIRECTORIES or path.is_fifo():
+            with path.open("ab") as stream:
+                stream.write(data)
             return
         target = path.resolve()
         target.parent.mkdir(parents=True, exist_ok=True)

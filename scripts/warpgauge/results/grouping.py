@@ -60,5 +60,5 @@ def _merge(earlier: Configuration, later: Configuration, run: Run) -> Configurat
     added = [each for each in later.measurements if each.process_id not in known]
     # A failure outranks a measurement, which outranks a skip.
     rank = (Status.SKIPPED, Status.MEASURED, Status.FAILED).index
-    leading = max(earlier, later, key=lambda each: rank(each.status))
+    leading = later if rank(later.status) > rank(earlier.status) else earlier
     return replace(leading, measurements=earlier.measurements + added)

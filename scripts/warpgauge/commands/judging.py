@@ -1,0 +1,52 @@
+"""The flags and outputs that `compare` and `gate` share."""
+
+import argparse
+from pathlib import Path
+
+from warpgauge.compare import Comparison, Options
+from warpgauge.compare.thresholds import load_thresholds
+from warpgauge.files import write_atomically, write_json
+from warpgauge.verdicts.comment import render_comment
+from warpgauge.verdicts.verdict_file import verdict_document
+
+
+def add_judging_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--threshold",
+        metavar="PERCENT",
+        help="the slowdown that counts, such as 2%% (default: 1%%, 3%% or 5%%, by the evidence)",
+    )
+    add("--config", type=Path, metavar="FILE", help="thresholds per benchmark pattern, in TOML")
+    add("--json", type=Path, metavar="FILE", help="write the verdict file")
+    add("--markdown", type=Path, metavar="FILE", help="write a pull-request comment")
+    add("--allow-missing", action="store_true", help="pass when the candidate lacks a benchmark")
+    add("--any-gpu", action="store_true", help="compare different GPU models, one a side")
+    add(
+        "--shipped-only",
+        action="store_true",
+        help="let only the shipped and best configurations' times decide the exit code",
+    )
+    add("--fail-on-inconclusive", action="store_true", help="exit 1 on an inconclusive verdict")
+
+
+def options_from(args: argparse.Namespace) -> Options:
+    return Options(
+        thresholds=load_thresholds(args.threshold, args.config),
+        allow_missing=args.allow_missing,
+        any_gpu=args.any_gpu,
+        shipped_only=args.shipped_only,
+        fail_on_inconclusive=args.fail_on_inconclusive,
+    )
+
+
+def publish(comparison: Comparison, args: argparse.Namespace) -> int:
+    """Writes every output that was asked for, and returns the exit code."""
+    from warpgauge.verdicts.terminal import print_comparison
+
+    if args.json:
+        write_json(args.json, verdict_document(comparison), indent=None)
+    if args.markdown:
+        write_atomically(args.markdown, render_comment(comparison))
+    print_comparison(comparison)
+    return comparison.exit_code

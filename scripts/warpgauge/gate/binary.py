@@ -1,0 +1,91 @@
+"""Runs one process of a benchmark binary, through its public flags and result file alone."""
+
+import os
+import shutil
+import signal
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from warpgauge.errors import ExitCode, WarpgaugeError
+from warpgauge.gate.flags import BinaryFlags
+from warpgauge.results import Run
+from warpgauge.results.reading import parse_runs, read_document
+
+_QUOTED_LINES = 3
+_STOP_WAIT_S = 5
+
+
+class Binary:
+    def __init__(self, path: Path, flags: BinaryFlags) -> None:
+        self.path = path
+        self.flags = flags
+        self._executable = path.absolute() if path.exists() else shutil.which(path)
+        if not self._executable:
+            raise WarpgaugeError(f"{path}: no such file")
+        if path.is_dir() or not os.access(self._executable, os.X_OK):
+            raise WarpgaugeError(
+                f"{path}: not an executable file; for result files, use warpgauge compare"
+            )
+
+    def run_once(self, flags: list[str]) -> tuple[str, dict[str, Any], Run]:
+        """The result file's name, its content and its run. Failed rows are no error."""
+        with tempfile.TemporaryDirectory(prefix="warpgauge-") as directory:
+            status, output = self._execute(["--out-dir", directory, "--processes", "1", *flags])
+            files = list(Path(directory).glob("*.json"))
+            if status == ExitCode.INTERRUPTED:
+                raise KeyboardInterrupt
+            if status not in (ExitCode.PASSED, ExitCode.BROKEN) or len(files) != 1:
+                raise self._failure(status, output, len(files))
+            try:
+                document = read_document(files[0])
+                runs = parse_runs(document, self.path)
+            except WarpgaugeError as error:
+                raise WarpgaugeError(f"the results of {self.path}: {error}") from error
+        if len(runs) != 1 or not runs[0].native:
+            raise WarpgaugeError(f"{self.path}: not a warpgauge benchmark: no warpgauge_schema")
+        return files[0].name, document, runs[0]
+
+    def _execute(self, flags: list[str]) -> tuple[int, str]:
+        try:
+            process = subprocess.Popen(
+                [str(self._executable), *flags],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                errors="replace",
+            )
+        except OSError as error:
+            raise WarpgaugeError(f"{self.path}: cannot run: {error.strerror}") from error
+        with process:
+            try:
+                output = process.communicate()[1]
+            except KeyboardInterrupt:
+                _stop(process)
+                raise
+        return process.returncode, output
+
+    def _failure(self, status: int, output: str, files: int) -> WarpgaugeError:
+        if status < 0:
+            what = f"was killed by signal {-status} ({signal.strsignal(-status)})"
+        elif files > 1:
+            what = f"wrote {files} result files, and a gate runs on one card"
+        elif status == ExitCode.BROKEN:
+            what = "measured nothing, so nothing was compared"
+        else:
+            what = f"exited with {status}" if status else "wrote no result file"
+        quoted = " / ".join(output.strip().splitlines()[-_QUOTED_LINES:])[-600:]
+        passed_on = status in (ExitCode.USAGE, ExitCode.NO_GPU)
+        return WarpgaugeError(
+            f"{self.path} {what}" + (f": {quoted}" if quoted else ""),
+            ExitCode(status) if passed_on else ExitCode.BROKEN,
+        )
+
+
+def _stop(process: "subprocess.Popen[str]") -> None:
+    process.terminate()
+    try:
+        process.wait(_STOP_WAIT_S)
+    except subprocess.TimeoutExpired:
+        process.kill()

@@ -1,0 +1,66 @@
+"""The flags that a gate hands to a benchmark binary."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from warpgauge.errors import WarpgaugeError
+
+# libstdc++ refuses a pattern of more than 100,000 states, and recurses over alternatives.
+MAX_FILTER_CHARACTERS = 8_000
+# Exactly the POSIX extended specials: escaping anything else is an error in std::regex.
+_SPECIAL = re.compile(r"[.\[\\()*+?{|^$]")
+_REFUSED = {
+    "--out-dir": "give the gate's own --out-dir, before --",
+    "--benchmark_out": "give the gate's own --out-dir, before --",
+    "--processes": "the gate chooses the number of processes; see --budget",
+    "--benchmark_repetitions": "the gate chooses the number of processes; see --budget",
+    "--benchmark_list_tests": "it measures nothing",
+    "--profile": "it takes no timings worth judging",
+}
+
+
+@dataclass(frozen=True)
+class BinaryFlags:
+    common: tuple[str, ...] = ()
+    # These two select configurations, so a look that names its own leaves them out.
+    filter: tuple[str, ...] = ()
+    shard: tuple[str, ...] = ()
+
+    @classmethod
+    def parse(cls, forwarded: Sequence[str]) -> "BinaryFlags":
+        found: dict[str, list[str]] = {"common": [], "--benchmark_filter": [], "--shard": []}
+        words = iter(forwarded)
+        for word in words:
+            flag, equals, value = word.partition("=")
+            if flag in _REFUSED:
+                raise WarpgaugeError(f"{flag} cannot be passed to the binaries: {_REFUSED[flag]}")
+            if flag not in ("--benchmark_filter", "--shard", "--devices"):
+                found["common"].append(word)
+                continue
+            value = value if equals else next(words, "")
+            if flag == "--devices" and not value.isdigit():
+                raise WarpgaugeError(f"--devices {value}: a gate runs on one card")
+            written = [f"{flag}={value}"] if flag == "--benchmark_filter" else [flag, value]
+            found.get(flag, found["common"]).extend(written)
+        return cls(*map(tuple, found.values()))
+
+    def selecting(self, names: Iterable[str] | None) -> list[list[str]]:
+        """One process's flags per entry. None keeps the user's own selection."""
+        if names is None:
+            return [[*self.common, *self.filter, *self.shard]]
+        return [[*self.common, f"--benchmark_filter={each}"] for each in exact_filters(names)]
+
+
+def exact_filters(names: Iterable[str]) -> list[str]:
+    """As few short patterns as will do, which between them match each name once and no other."""
+    batches: list[list[str]] = []
+    room = 0
+    for name in names:
+        escaped = _SPECIAL.sub(r"\\\g<0>", name)
+        if len(escaped) >= room:
+            batches.append([])
+            room = MAX_FILTER_CHARACTERS
+        batches[-1].append(escaped)
+        room -= len(escaped) + 1
+    return [f"^({'|'.join(batch)})$" for batch in batches]

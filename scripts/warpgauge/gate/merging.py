@@ -1,0 +1,113 @@
+"""Joins the result files of single processes into one, as docs/results.md describes it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from statistics import fmean, median
+from typing import Any
+
+from warpgauge.results import Configuration, Workload, pool_runs
+from warpgauge.results.google_benchmark import read_google_benchmark
+
+_PLATEAU_WIDTH = 0.02
+_AGGREGATE_KEYS = ("run_name", "family_index", "per_family_instance_index", "threads", "time_unit")
+
+Row = dict[str, Any]
+
+
+def merge_documents(documents: Sequence[Row], added_context: Mapping[str, Any]) -> Row:
+    """The first document covers the whole selection, so its shard and plan are the result's."""
+    by_name: dict[str, list[Row]] = defaultdict(list)
+    for document in documents:
+        for row in document["benchmarks"] or []:
+            if row.get("run_type") != "aggregate":
+                by_name[row.get("run_name", row["name"])].append(row)
+    contexts = [document["context"] for document in documents]
+    warnings = [str(text) for context in contexts for text in context.get("warnings") or []]
+    merged: Row = {
+        "context": {
+            **contexts[0],
+            "completed": all(context.get("completed", True) for context in contexts),
+            "warnings": list(dict.fromkeys(warnings)),
+            **added_context,
+        },
+        "benchmarks": [_strict(row) for rows in by_name.values() for row in _repetitions(rows)],
+    }
+    (group,) = pool_runs([read_google_benchmark(merged, Path())])
+    merged["workloads"] = [_summary(each) for each in group.workloads() if _has_summary(each)]
+    return merged
+
+
+def _repetitions(rows: list[Row]) -> list[Row]:
+    numbered = [
+        row | {"repetitions": len(rows), "repetition_index": index}
+        for index, row in enumerate(rows)
+    ]
+    timed = all(
+        isinstance(row.get(key), int | float) for row in rows for key in ("real_time", "cpu_time")
+    )
+    if len(rows) < 2 or not timed or any(r.get("error_occurred") or r.get("skipped") for r in rows):
+        return numbered
+    statistics: dict[str, Callable[[Sequence[float]], float]] = {
+        "mean": fmean,
+        "median": median,
+        "stddev": _deviation,
+        "cv": _variation,
+    }
+    return numbered + [
+        {
+            "name": f"{rows[0]['name']}_{name}",
+            **{key: rows[0][key] for key in _AGGREGATE_KEYS if key in rows[0]},
+            "run_type": "aggregate",
+            "repetitions": len(rows),
+            "aggregate_name": name,
+            "aggregate_unit": "percentage" if name == "cv" else "time",
+            "iterations": len(rows),
+            **{key: statistic([row[key] for row in rows]) for key in ("real_time", "cpu_time")},
+        }
+        for name, statistic in statistics.items()
+    ]
+
+
+def _deviation(values: Sequence[float]) -> float:
+    return math.dist(values, [fmean(values)] * len(values)) / math.sqrt(max(len(values) - 1, 1))
+
+
+def _variation(values: Sequence[float]) -> float:
+    return _deviation(values) / fmean(values) if fmean(values) else 0.0
+
+
+def _strict(row: Row) -> Row:
+    """A plain BENCHMARK() may count NaN, which strict JSON cannot hold."""
+    return {
+        key: None if isinstance(value, float) and not math.isfinite(value) else value
+        for key, value in row.items()
+    }
+
+
+def _has_summary(workload: Workload) -> bool:
+    return any("benchmark" in each.details for each in workload.measured)
+
+
+def _summary(workload: Workload) -> Row:
+    ranked = sorted(workload.measured, key=lambda each: each.time_us)
+    best, worst = ranked[0], ranked[-1]
+    summary = {
+        "benchmark": workload.benchmark,
+        "workload": workload.axes,
+        "best": best.name,
+        "worst": worst.name,
+        "speedup": worst.time_us / best.time_us,
+        "plateau": [each.name for each in workload.measured if _ties(each, best)],
+    }
+    if heuristic := next((each for each in ranked if each.heuristic), None):
+        summary["heuristic"] = heuristic.name
+        summary["heuristic_cost"] = heuristic.time_us / best.time_us - 1
+    return summary
+
+
+def _ties(configuration: Configuration, best: Configuration) -> bool:
+    errors_us = (_deviation(c.times_us) / math.sqrt(len(c.times_us)) for c in (configuration, best))
+    allowed_us = max(_PLATEAU_WIDTH * best.time_us, 2 * math.hypot(*errors_us))
+    return configuration.time_us - best.time_us <= allowed_us

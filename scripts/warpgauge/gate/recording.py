@@ -1,0 +1,70 @@
+"""Measures one side of a gate, and keeps what its processes wrote."""
+
+from collections.abc import Mapping, Set
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from warpgauge.files import write_json
+from warpgauge.gate.binary import Binary
+from warpgauge.gate.merging import merge_documents
+from warpgauge.results import Configuration, Run, Status
+
+
+class Recording:
+    def __init__(self, binary: Binary) -> None:
+        self._binary = binary
+        self._documents: list[dict[str, Any]] = []
+        self._file_name = ""
+        # The whole selection, as the first process found it.
+        self._selection: dict[str, Configuration] = {}
+
+    def measure(self, wanted: Set[str] | None) -> list[Run]:
+        runs = []
+        for flags in self._binary.flags.selecting(self._to_name(wanted)):
+            self._file_name, document, run = self._binary.run_once(flags)
+            if wanted is None:
+                self._selection = run.configurations
+            else:
+                document, run = _only(wanted, document, run)
+            self._documents.append(document)
+            runs.append(run)
+        return runs
+
+    def save(self, directory: Path, context: Mapping[str, Any]) -> Path | None:
+        """Writes the processes as one result file, with `context` added. None before the first."""
+        if not self._documents:
+            return None
+        path = directory / self._file_name
+        write_json(path, merge_documents(self._documents, context), indent=None)
+        return path
+
+    def _to_name(self, wanted: Set[str] | None) -> list[str] | None:
+        """The names for the filter, or None where the user's own selection serves."""
+        selection = self._selection.values()
+        if wanted is None or all(c.name in wanted or c.status is Status.SKIPPED for c in selection):
+            return None
+        # A row that only the heuristic adds has no listed name. It comes with its whole curve.
+        curves = {_curve(c) for c in selection if c.heuristic_only and c.name in wanted}
+        return [
+            c.name
+            for c in selection
+            if not c.heuristic_only
+            and (c.name in wanted or (c.status is not Status.FAILED and _curve(c) in curves))
+        ]
+
+
+def _curve(configuration: Configuration) -> tuple[str, str]:
+    others = {axis: value for axis, value in configuration.tuning.items() if axis != "block"}
+    return configuration.benchmark, repr(configuration.workload | others)
+
+
+def _only(wanted: Set[str], document: dict[str, Any], run: Run) -> tuple[dict[str, Any], Run]:
+    """Drops times that were not asked for, which would be a further look at a settled verdict."""
+    kept = {
+        name: each
+        for name, each in run.configurations.items()
+        if name in wanted or each.status is Status.FAILED
+    }
+    rows = [row for row in document["benchmarks"] or [] if row.get("run_name", row["name"]) in kept]
+    return document | {"benchmarks": rows}, replace(run, configurations=kept)

@@ -1,0 +1,52 @@
+"""The verdict file. Its fields are public: docs/compare.md lists them."""
+
+from typing import Any
+
+from warpgauge.compare import Comparison, ConfigurationVerdict, CurveFinding
+from warpgauge.verdicts.summary import headline
+
+_JUDGEMENT_FIELDS = (
+    "change",
+    "low",
+    "high",
+    "baseline_us",
+    "candidate_us",
+    "difference_us",
+    "threshold",
+    "detectable",
+    "processes",
+    "outliers",
+)
+
+
+def verdict_document(comparison: Comparison) -> dict[str, Any]:
+    return {
+        "exit_code": int(comparison.exit_code),
+        "summary": headline(comparison),
+        "problems": comparison.problems,
+        "notes": comparison.notes,
+        "verdicts": [{"name": each.name} | _entry(each) for each in comparison.verdicts],
+        "curves": [
+            {
+                "kind": each.kind.value,
+                "workload": each.workload,
+                "reference": each.reference.name,
+                "subject": each.subject.name,
+            }
+            | _entry(each)
+            for each in comparison.curves
+        ],
+    }
+
+
+def _entry(item: ConfigurationVerdict | CurveFinding) -> dict[str, Any]:
+    judgement = item.judgement
+    return {
+        "gpu": item.gpu,
+        "verdict": item.verdict.value,
+        **{name: getattr(judgement, name) if judgement else None for name in _JUDGEMENT_FIELDS},
+        "evidence": judgement.evidence.value if judgement else None,
+        "gated": item.gated,
+        "message": item.message,
+        "causes": [vars(cause) for cause in item.causes],
+    }
