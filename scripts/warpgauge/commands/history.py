@@ -1,0 +1,50 @@
+"""`warpgauge history`: trends, steps and drift over stored result files."""
+
+import argparse
+from importlib.util import find_spec
+from pathlib import Path
+
+from warpgauge.errors import ExitCode, WarpgaugeError
+from warpgauge.files import write_json
+from warpgauge.text import format_change, printable
+
+_MOST_LISTED = 20
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "directory", metavar="DIR", type=Path, help="holds result files, at any depth"
+    )
+    parser.add_argument(
+        "--out", metavar="DIR", type=Path, required=True, help="where index.html and the plots go"
+    )
+    parser.add_argument("--json", metavar="FILE", type=Path, help="write the changes as JSON")
+
+
+def run(args: argparse.Namespace) -> int:
+    # The other commands work from distribution packages, and Debian has none for ruptures.
+    if find_spec("ruptures") is None:
+        raise WarpgaugeError("this command needs the ruptures package: pip install ruptures")
+    from warpgauge.history.findings import analyse, change_file
+    from warpgauge.history.timeline import load_timelines
+    from warpgauge.history.writing import headline, write_history
+
+    trends = [analyse(timeline) for timeline in load_timelines(args.directory)]
+    if args.json:
+        write_json(args.json, change_file(trends))
+    page = write_history(trends, args.out)
+
+    print(headline(trends))
+    for trend in trends:
+        findings = [(f"step at {each.after.label}", each) for each in trend.steps]
+        findings += [("drift", each) for each in trend.drifts]
+        if findings:
+            print(printable(trend.timeline.label))
+        for what, finding in findings[:_MOST_LISTED]:
+            also = f" (also: {'; '.join(finding.environment)})" if finding.environment else ""
+            change = format_change(finding.change)
+            print(printable(f"  {change:>7} {what}: {finding.series.name}{also}"))
+        if len(findings) > _MOST_LISTED:
+            print(f"  and {len(findings) - _MOST_LISTED:,} more")
+    print(printable(f"History: {page}"))
+    return ExitCode.PASSED

@@ -1,0 +1,1 @@
+"""Trends, steps and drift over stored result files."""

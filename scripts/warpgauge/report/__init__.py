@@ -1,0 +1,1 @@
+"""Turns results into an HTML page and PNG plots."""

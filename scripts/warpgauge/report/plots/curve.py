@@ -1,0 +1,238 @@
+"""The sensitivity curve: time along one axis, over the baseline's, with occupancy beneath."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.transforms import offset_copy
+
+from warpgauge.report.plots.highlights import VERDICTS, highlights
+from warpgauge.report.plots.scales import KNEE, TimeScale, ValueScale, axis_title
+from warpgauge.report.plots.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    INK,
+    PURPLE,
+    SKY,
+    VERMILION,
+    Canvas,
+    LegendEntry,
+    shorten,
+)
+from warpgauge.report.points import CONFIDENCE, Point
+from warpgauge.report.sweeps import Sweep
+from warpgauge.report.wording import format_cost, format_rate
+from warpgauge.results import Status
+from warpgauge.text import format_time
+
+_REFERENCE_LINES = ((INK, ":"), (PURPLE, "-."), (SKY, "--"))
+_MOST_REFERENCES = 6
+_MOST_ANNOTATIONS = 12
+_ABOVE_THE_STAR = 14  # points
+_OCCUPANCY_LIMITS = {
+    "warps": (SKY, ""),
+    "blocks": ("#c3c9d0", ""),
+    "registers": ("#f0c566", "////"),
+    "shared_memory": ("#e3b3ce", "\\\\\\\\"),
+}
+
+
+def draw_curve(sweep: Sweep, caption: str) -> Figure:
+    """With further tuning axes, the line is the best at each x and the rest are dots."""
+    if len(sweep.axes) > 1:
+        caption += " · " + " × ".join(sweep.axes)
+    canvas = Canvas(sweep.title, caption)
+    has_occupancy = any(point.occupancy is not None for point in sweep.points)
+    curve = _Curve(sweep, canvas.panel(2.75, 0.14 if has_occupancy else 0.55))
+    curve.draw()
+    lowest = curve.axes
+    if has_occupancy:
+        curve.axes.set(xlim=(0, 1), xticks=[])
+        lowest = canvas.panel(0.55, 0.55)
+        curve.draw_occupancy(lowest)
+    axis = sweep.axes[0]
+    notable = [each for each in (sweep.best, sweep.heuristic, sweep.shipped) if each]
+    curve.x.label(lowest, axis_title(axis), [each.configuration.axes[axis] for each in notable])
+    return canvas.finish(curve.legend)
+
+
+class _Curve:
+    def __init__(self, sweep: Sweep, axes: Any) -> None:
+        self.sweep, self.axes = sweep, axes
+        self.legend: list[LegendEntry] = []
+        self.x = ValueScale(sweep.values(sweep.axes[0]))
+        self.line = sorted(sweep.envelope, key=self._x)
+        self.references = sweep.references[:_MOST_REFERENCES]
+        others = [point.time_us for point in sweep.points + self.references]
+        others += [point.baseline.time_us for point in sweep.points if point.baseline]
+        self.y = TimeScale([point.time_us for point in self.line], others, zoom=sweep.tuned)
+        self.joined = self.x.numeric  # Nothing lies between two words.
+
+    def _x(self, point: Point) -> float:
+        return self.x(point.configuration.axes[self.sweep.axes[0]])
+
+    def _plot(self, points: Sequence[Point], **style: Any) -> Any:
+        heights = [self.y(point.time_us) for point in points]
+        return self.axes.plot([self._x(point) for point in points], heights, **style)[0]
+
+    def draw(self) -> None:
+        self._draw_times()
+        self._draw_baseline()
+        self._draw_references()
+        self._draw_plateau()
+        self._draw_highlights()
+        self._draw_unmeasured()
+        self._annotate()
+        self.y.label_times(self.axes)
+        self._label_right_side()
+
+    def _draw_highlights(self) -> None:
+        best = self.sweep.best
+        for each in highlights(self.sweep):
+            points, style = each.points, each.style | {"zorder": 6}
+            if best in points and each.style in VERDICTS.values():
+                figure = self.axes.figure
+                above = offset_copy(self.axes.transData, figure, y=_ABOVE_THE_STAR, units="points")
+                self._plot([point for point in points if point is best], transform=above, **style)
+                points = [point for point in points if point is not best]
+            self.legend.append((self._plot(points, **style), each.label))
+
+    def _draw_times(self) -> None:
+        rest = [point for point in self.sweep.points if point not in self.line]
+        size = 5.5 if len(self.line) < 25 else 3
+        style = {"color": BLUE, "marker": "o", "ms": size, "lw": 1.8, "zorder": 5}
+        handle = self._plot(self.line, ls="-" if self.joined else "", **style)
+        label = "fastest at each value" if rest else "time"
+        self.axes.set_autoscale_on(False)
+        if any(point.estimate.margin_us for point in self.line):
+            xs = [self._x(point) for point in self.line]
+            low = [self.y(point.time_us - point.estimate.margin_us) for point in self.line]
+            high = [self.y(point.time_us + point.estimate.margin_us) for point in self.line]
+            self.axes.vlines(xs, low, high, color=BLUE, lw=1, zorder=4)
+            self.axes.plot(xs * 2, low + high, ls="", marker="_", ms=size + 3, color=BLUE)
+            label += f", with {CONFIDENCE:.0%} interval"
+        else:
+            label += ", from one process"
+        self.legend.append((handle, label))
+        if rest:
+            dots = self._plot(rest, ls="", marker="o", ms=3.5, mew=0, color=BLUE, alpha=0.35)
+            self.legend.append((dots, "other values of " + ", ".join(self.sweep.axes[1:])))
+
+    def _draw_baseline(self) -> None:
+        least: dict[float, float] = {}
+        on_line = {self._x(point) for point in self.line}
+        for point in self.sweep.points:
+            if not point.baseline:
+                continue
+            x, y = self._x(point), self.y(point.baseline.time_us)
+            if x in on_line:
+                least[x] = min(y, least.get(x, y))
+            if style := VERDICTS.get(point.verdict or ""):
+                self.axes.plot([x, x], [y, self.y(point.time_us)], color=style["color"], lw=0.9)
+        if not least:
+            return
+        (handle,) = self.axes.plot(
+            *zip(*sorted(least.items()), strict=True),
+            ls="--" if self.joined else "",
+            lw=1.2,
+            color=GREY,
+            marker="o",
+            ms=5.5 if len(least) < 25 else 3,
+            mfc="white",
+            zorder=3,
+        )
+        self.legend.append((handle, "baseline"))
+
+    def _draw_references(self) -> None:
+        for index, point in enumerate(self.references):
+            colour, dashes = _REFERENCE_LINES[index % len(_REFERENCE_LINES)]
+            handle = self.axes.axhline(self.y(point.time_us), color=colour, ls=dashes, lw=1.4)
+            label = f"{shorten(point.configuration.benchmark, 28)}: {format_time(point.time_us)}"
+            if self.sweep.best:
+                label += f", {format_cost(point.cost(self.sweep.best))}"
+            self.legend.append((handle, label))
+
+    def _draw_plateau(self) -> None:
+        plateau = self.sweep.plateau
+        if len(plateau) > 1:
+            size = 15 if len(self.line) < 25 else 8
+            style = {"ls": "", "marker": "o", "ms": size, "mew": 0, "color": "#bfe7dc"}
+            handle = self._plot(plateau, zorder=1.8, **style)
+            self.legend.append((handle, f"plateau: {len(plateau)} as good as the best"))
+
+    def _draw_unmeasured(self) -> None:
+        for status, colour in ((Status.FAILED, VERMILION), (Status.SKIPPED, GREY)):
+            found = [each for each in self.sweep.unmeasured if each.status is status]
+            if found:
+                xs = sorted({self.x(each.axes[self.sweep.axes[0]]) for each in found})
+                marker = "X" if status is Status.FAILED else "x"
+                (handle,) = self.axes.plot(
+                    xs, [0] * len(xs), marker, color=colour, ms=7, clip_on=False, zorder=9
+                )
+                self.legend.append((handle, f"{len(found):,} {status.value}"))
+
+    def _annotate(self) -> None:
+        """Numbers for what the scale understates, and for what changed."""
+        if len(self.line) > _MOST_ANNOTATIONS:
+            return
+        for point in self.line:
+            change, best = point.outcome and point.outcome.change, self.sweep.best
+            if change and point.verdict in ("regression", "improvement"):
+                colour = VERMILION if point.verdict == "regression" else GREEN
+                text, weight, rise = f"{change:+.1%}", "bold", _ABOVE_THE_STAR - 3
+            elif best and self.y.compressed and self.y(point.time_us) > KNEE:
+                text = f"{format_cost(point.cost(best))} best"
+                colour, weight, rise = GREY, "normal", -1
+            else:
+                continue
+            side = 1 if self._x(point) < 0.85 else -1
+            self.axes.annotate(
+                text,
+                (self._x(point), self.y(point.time_us)),
+                (9 * side, rise),
+                textcoords="offset points",
+                ha="left" if side > 0 else "right",
+                size=8.5,
+                color=colour,
+                weight=weight,
+                zorder=20,
+            )
+
+    def _label_right_side(self) -> None:
+        """One job has one amount of work, so each time is also a rate, or a cost over the best."""
+        best = self.sweep.best
+        if not best:
+            return
+        side = {"transform": self.axes.transAxes, "va": "center", "color": GREY}
+        for tick in self.y.ticks():
+            ratio = tick / best.time_us
+            text = format_rate(best.rate.value / ratio) if best.rate else format_cost(ratio - 1)
+            self.axes.text(1.01, self.y(tick), text, size=8.5, **side)
+        title = best.rate.unit if best.rate else "over the best"
+        self.axes.text(1.108, 0.5, title, rotation=90, size=9, **side)
+
+    def draw_occupancy(self, axes: Any) -> None:
+        width = min(0.05, max(0.8 * self.x.least_gap, 0.004))
+        known = [point for point in self.line if point.occupancy is not None]
+        for limit in dict.fromkeys(point.occupancy_limit for point in known):
+            colour, hatch = _OCCUPANCY_LIMITS.get(limit or "", ("#9fd8c8", "...."))
+            style: dict[str, Any] = {
+                "facecolor": colour,
+                "hatch": hatch,
+                "edgecolor": "white",
+                "lw": 0,
+            }
+            limited = [point for point in known if point.occupancy_limit == limit]
+            heights = [point.occupancy for point in limited]
+            axes.bar([self._x(point) for point in limited], heights, width, **style)
+            if limit:
+                label = f"occupancy limited by {limit.replace('_', ' ')}"
+                self.legend.append((Patch(**style), label))
+        axes.set_yticks([0, 0.5, 1], ["0", "50%", "100%"], size=8)
+        axes.set_ylim(0, 1.04)
+        axes.text(
+            1.01, 0.5, "occupancy", transform=axes.transAxes, va="center", size=8.5, color=GREY
+        )
+        axes.grid(axis="y")

@@ -1,0 +1,58 @@
+"""The points that stand out in a sweep, with the same symbol and words in every plot."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from warpgauge.report.plots.style import GREEN, INK, ORANGE, PURPLE, VERMILION, shorten
+from warpgauge.report.points import Point
+from warpgauge.report.sweeps import Sweep
+from warpgauge.report.wording import format_cost, format_value
+from warpgauge.text import counted, format_time
+
+_RING = {"ls": "", "mfc": "none", "mew": 1.6}
+_SOLID = {"ls": "", "mec": "white", "mew": 0.7}
+BEST = _SOLID | {"marker": "*", "color": GREEN, "ms": 16}
+HEURISTIC = _RING | {"marker": "D", "color": ORANGE, "ms": 10.5}
+SHIPPED = _RING | {"marker": "s", "color": INK, "ms": 13, "mew": 1.2}
+MARKED = [_RING | {"marker": marker, "color": PURPLE, "ms": 13} for marker in "oph"]
+VERDICTS = {
+    "regression": _SOLID | {"marker": "^", "color": VERMILION, "ms": 10},
+    "improvement": _SOLID | {"marker": "v", "color": GREEN, "ms": 10},
+}
+MOST_MARKS = 6
+
+
+@dataclass(frozen=True)
+class Highlight:
+    name: str
+    points: list[Point]
+    style: dict[str, Any]
+    label: str
+
+
+def highlights(sweep: Sweep) -> list[Highlight]:
+    found = []
+    if best := sweep.best:
+        label = f"best: {_at(sweep, best)}, {format_time(best.time_us)}"
+        found.append(Highlight("best", [best], BEST, label))
+        named = [("occupancy heuristic", sweep.heuristic, HEURISTIC)]
+        named.append(("shipped", sweep.shipped, SHIPPED))
+        for index, (mark, marked) in enumerate(list(sweep.marked.items())[:MOST_MARKS]):
+            named.append((shorten(mark, 24), marked, MARKED[index % len(MARKED)]))
+        for name, point, style in named:
+            if point:
+                cost = "the best" if point is best else format_cost(point.cost(best))
+                found.append(
+                    Highlight(name, [point], style, f"{name}: {_at(sweep, point)}, {cost}")
+                )
+    for verdict, style in VERDICTS.items():
+        if points := [point for point in sweep.points if point.verdict == verdict]:
+            found.append(Highlight(verdict, points, style, counted(len(points), verdict)))
+    return found
+
+
+def _at(sweep: Sweep, point: Point) -> str:
+    """Names the axes where there is room; else gives their values in the subtitle's order."""
+    setting = sweep.setting(point)
+    values = (format_value(point.configuration.axes[axis]) for axis in sweep.axes)
+    return setting if len(sweep.axes) == 1 and len(setting) <= 20 else " × ".join(values)
