@@ -48,18 +48,17 @@ def find_changes(times: Sequence[float], cards: Sequence[str | None], noise: flo
     """
     if len(times) < 2 * RUNS_PER_LEVEL:
         return Changes([], None)
-    logs = without_card_offsets(np.log(times), cards)
+    logs = _without_card_offsets(np.log(times), cards)
     scatter = float(np.median(np.abs(np.diff(logs)))) / MEDIAN_DIFFERENCE_PER_SIGMA
     sigma = max(scatter, noise, LEAST_NOISE)
-    # A median of three removes lone outliers and keeps a step's edge where it is.
-    smooth = median_filter(logs, size=3, mode="mirror")
+    smooth = _without_outliers(logs)
     steps = _steps(smooth, sigma)
     for step in steps:
         smooth[step.index :] -= np.log1p(step.change)
     return Changes(steps, _drift(smooth, sigma))
 
 
-def without_card_offsets(logs: Floats, cards: Sequence[str | None]) -> Floats:
+def _without_card_offsets(logs: Floats, cards: Sequence[str | None]) -> Floats:
     """Levels cards that take turns, as in a pool of runners, by their difference at each switch.
 
     A card that replaces another is left alone: one switch cannot tell the card from the code.
@@ -74,6 +73,13 @@ def without_card_offsets(logs: Floats, cards: Sequence[str | None]) -> Floats:
             levelled[own] -= np.median(offsets)
         done |= own
     return levelled
+
+
+def _without_outliers(logs: Floats) -> Floats:
+    """A median of three keeps a step's edge in place. Twice, for outliers with one run between."""
+    for _ in range(2):
+        logs = np.pad(median_filter(logs, size=3)[1:-1], 1, mode="edge")
+    return logs
 
 
 def _steps(logs: Floats, sigma: float) -> list[Step]:

@@ -13,7 +13,15 @@ from matplotlib.figure import Figure
 
 from warpgauge.history.findings import Finding
 from warpgauge.history.timeline import Series, Source
-from warpgauge.report.plots.style import GREY, INK, SERIES_COLOURS, Canvas, LegendEntry, shorten
+from warpgauge.report.plots.style import (
+    GREY,
+    INK,
+    LEGEND_CHARACTERS,
+    SERIES_COLOURS,
+    Canvas,
+    LegendEntry,
+    shorten,
+)
 from warpgauge.text import counted
 
 _FIRST_RUNS = 3
@@ -88,7 +96,7 @@ def _draw_line(axes: Any, line: Line, colour: str) -> LegendEntry:
         summary = f": {step.change:+.1%} at {shorten(step.after.label, 14)}"
     else:
         summary = f": drift {line.drift:+.1%}" if line.drift else ""
-    return handle, shorten(line.label, 48 - len(summary)) + summary
+    return handle, shorten(line.label, LEGEND_CHARACTERS - len(summary)) + summary
 
 
 def _mark_environment(axes: Any, lines: Sequence[Line]) -> list[LegendEntry]:

@@ -117,7 +117,8 @@ class _Curve:
             label += ", from one process"
         self.legend.append((handle, label))
         if rest:
-            dots = self._plot(rest, ls="", marker="o", ms=3.5, mew=0, color=BLUE, alpha=0.35)
+            size, alpha = (3.5, 0.4) if len(rest) < 200 else (2.2, 0.15)
+            dots = self._plot(rest, ls="", marker="o", ms=size, mew=0, color=BLUE, alpha=alpha)
             self.legend.append((dots, "other values of " + ", ".join(self.sweep.axes[1:])))
 
     def _draw_baseline(self) -> None:
@@ -149,7 +150,7 @@ class _Curve:
         for index, point in enumerate(self.references):
             colour, dashes = _REFERENCE_LINES[index % len(_REFERENCE_LINES)]
             handle = self.axes.axhline(self.y(point.time_us), color=colour, ls=dashes, lw=1.4)
-            label = f"{shorten(point.configuration.benchmark, 28)}: {format_time(point.time_us)}"
+            label = f"{shorten(point.configuration.benchmark, 27)}: {format_time(point.time_us)}"
             if self.sweep.best:
                 label += f", {format_cost(point.cost(self.sweep.best))}"
             self.legend.append((handle, label))
@@ -184,7 +185,7 @@ class _Curve:
                 text, weight, rise = f"{change:+.1%}", "bold", _ABOVE_THE_STAR - 3
             elif best and self.y.compressed and self.y(point.time_us) > KNEE:
                 text = f"{format_cost(point.cost(best))} best"
-                colour, weight, rise = GREY, "normal", -1
+                colour, weight, rise = GREY, "normal", 1
             else:
                 continue
             side = 1 if self._x(point) < 0.85 else -1

@@ -109,9 +109,11 @@ class _Grid:
         self._legend: dict[str, Any] = {}
         room = max(int(self._cell_width / CHARACTER_WIDTH), 10)
         x_labels = [shorten(label, room) for label in x_labels]
-        longest = CHARACTER_WIDTH * max(map(len, x_labels))
+        longest = CHARACTER_WIDTH * max(1, *map(len, x_labels))
         x_step, y_step = math.ceil(longest / self._cell_width), math.ceil(0.16 / self._cell_height)
-        axes.set_xticks(range(0, len(x_labels), x_step or 1), x_labels[:: x_step or 1])
+        # Every second block from 64 reads better than from 32.
+        ticks = range(len(x_labels))[x_step - 1 :: x_step]
+        axes.set_xticks(ticks, [x_labels[tick] for tick in ticks])
         axes.set_yticks(range(0, len(y_labels), y_step), y_labels[::y_step])
         axes.set(xlabel=shorten(x_title, 60), ylabel=shorten(y_title, 22))
         axes.tick_params(length=0)

@@ -12,6 +12,7 @@ from warpgauge.report.plots.style import GREY, LEFT, RIGHT, WIDTH, shorten
 from warpgauge.report.sweeps import are_numbers
 from warpgauge.report.wording import format_value
 from warpgauge.results import AxisValue
+from warpgauge.text import format_time
 
 NEAR_BEST = 1.6  # times over the best beyond which a configuration is merely bad
 LINEAR_RANGE = 1.9  # slowest over fastest, up to which a plain linear scale shows everything
@@ -84,6 +85,9 @@ class TimeScale:
         axes.set_ylim(0, 1)
 
     def label_times(self, axes: Any) -> None:
+        if self._most > 1000 * self._low:  # No one unit suits both ends.
+            self.label(axes, [format_time(tick) for tick in self.ticks()], "time")
+            return
         unit, size_us = time_unit(self._low)
         labels = [f"{tick / size_us:,.8g}" for tick in self.ticks()]
         self.label(axes, labels, f"time ({unit})")
@@ -136,7 +140,9 @@ class ValueScale:
         for value in sorted(labels, key=lambda v: (v not in important, not _is_power_of_two(v))):
             if all(
                 abs(self(value) - self(other)) * inches
-                >= (len(labels[value]) + len(labels[other]) + self.numeric) / 2 * CHARACTER_WIDTH
+                >= (len(labels[value]) + len(labels[other]) + 3 * self.numeric)
+                / 2
+                * CHARACTER_WIDTH
                 for other in kept
             ):
                 kept.append(value)

@@ -17,9 +17,9 @@ SERIES_COLOURS = (BLUE, ORANGE, GREEN, PURPLE, VERMILION, SKY, INK)
 SERIES_MARKERS = ("o", "s", "^", "D", "v", "P")
 
 WIDTH = 7.2  # Lengths are in inches.
-LEFT, RIGHT = 0.8, 0.8
+LEFT, RIGHT = 0.88, 0.8
 _HEADER, _LEGEND_ROW = 0.72, 0.2
-_LEGEND_CHARACTERS = 50  # in each of two columns
+LEGEND_CHARACTERS = 46  # in each of two columns
 
 RC: dict[str, Any] = {
     "figure.dpi": 150,
@@ -82,7 +82,8 @@ class Canvas:
         figure.set_size_inches(WIDTH, total)
         for axes, left, bottom, width, height in self._panels:
             axes.set_position((left / WIDTH, 1 - bottom / total, width / WIDTH, height / total))
-        figure.text(0.02, 1 - 0.3 / total, shorten(self._title, 64), size=12.5, weight="bold")
+        size = 12.5 if len(self._title) <= 52 else 10
+        figure.text(0.02, 1 - 0.3 / total, shorten(self._title, 70), size=size, weight="bold")
         figure.text(0.02, 1 - 0.51 / total, shorten(self._subtitle, 104), size=9, color=GREY)
         if legend:
             drawn = figure.legend(
@@ -101,5 +102,5 @@ class Canvas:
             )
             # Set afterwards, because matplotlib drops labels that begin with `_`.
             for text, (_, label) in zip(drawn.get_texts(), legend, strict=True):
-                text.set_text(shorten(label, _LEGEND_CHARACTERS))
+                text.set_text(shorten(label, LEGEND_CHARACTERS))
         return figure
