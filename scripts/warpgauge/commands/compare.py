@@ -5,7 +5,8 @@ from pathlib import Path
 
 from warpgauge.commands.judging import add_judging_arguments, options_from, publish
 from warpgauge.compare import compare
-from warpgauge.results import load_results
+from warpgauge.compare.loading import load_sides
+from warpgauge.memory import collector_paused
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,5 +17,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     options = options_from(args)
-    baseline, candidate = load_results(args.baseline), load_results(args.candidate)
-    return publish(compare(baseline, candidate, options), args)
+    with collector_paused():
+        baseline, candidate = load_sides(args.baseline, args.candidate)
+        return publish(compare(baseline, candidate, options), args)

@@ -37,8 +37,8 @@ def find_causes(pair: Pair, baseline: Configuration, candidate: Configuration) -
     disturbed = [sum(m.disturbed for m in side.measurements) for side in (baseline, candidate)]
     if any(disturbed):
         causes.append(Cause("throttled or contended processes", *map(str, disturbed)))
-    contexts = pair.baseline.run_of(baseline).context, pair.candidate.run_of(candidate).context
-    return causes + _differences(_CONTEXT_FIELDS, *contexts)
+    runs = pair.baseline.origins[baseline.name].run, pair.candidate.origins[candidate.name].run
+    return causes + _differences(_CONTEXT_FIELDS, runs[0].context, runs[1].context)
 
 
 def _differences(

@@ -32,7 +32,8 @@ def compare(
     curves = [match_curves(pair) for pair in pairs]
     contrasts = [_contrasts(*each) for each in zip(pairs, curves, strict=True)]
     # One family over every GPU: the exit code is one decision.
-    family = iter(judge_family([each for by_names in contrasts for each in by_names.values()]))
+    every_contrast = [each for by_names in contrasts for each in by_names.values()]
+    family = iter(judge_family(every_contrast, step_up=not options.shipped_only))
 
     comparison = Comparison(options, [], [], [], [])
     for pair, its_curves, its_contrasts in zip(pairs, curves, contrasts, strict=True):
@@ -54,7 +55,7 @@ def _contrasts(pair: Pair, curves: list[Curve]) -> dict[tuple[str, str], Contras
     baseline = pair.baseline.group.configurations
     candidate = pair.candidate.group.configurations
     compared = [(baseline[name], each) for name, each in candidate.items() if name in baseline]
-    compared += [shipped for curve in curves if (shipped := curve.shipped())]
+    compared += [curve.shipped for curve in curves if curve.shipped]
     return {
         (before.name, after.name): pair.across(before, after)
         for before, after in compared

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 
 from warpgauge.compare.causes import find_causes
 from warpgauge.compare.judging import judge_selected
@@ -24,6 +25,7 @@ class Curve:
     baseline: Workload
     candidate: Workload
 
+    @cached_property
     def shipped(self) -> tuple[Configuration, Configuration] | None:
         """Each side's choice. A side that marks none is taken to ship what the other does."""
         before, after = self.baseline.shipped, self.candidate.shipped
@@ -63,7 +65,7 @@ def judge_curve(curve: Curve, judgements: Judgements) -> list[CurveFinding]:
 
 
 def _shipped(curve: Curve, judgements: Judgements) -> CurveFinding | None:
-    if not (shipped := curve.shipped()):
+    if not (shipped := curve.shipped):
         return None
     before, after = shipped
     if after.measured:
@@ -102,7 +104,7 @@ def _best_moved(curve: Curve, before: Configuration, best: Configuration) -> Cur
 def _shipped_behind(
     curve: Curve, best_before: Configuration, best: Configuration
 ) -> CurveFinding | None:
-    shipped = curve.shipped()
+    shipped = curve.shipped
     if not shipped or not shipped[1].measured or not (gap := _clear_gap(curve, best, shipped[1])):
         return None
     earlier = judge_selected(curve.pair.within(curve.pair.baseline, best_before, shipped[0]), 1)

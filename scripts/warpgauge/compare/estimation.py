@@ -28,8 +28,9 @@ class Estimate:
         return self.second_mean - self.first_mean
 
     @property
-    def p_greater(self) -> float:
-        return student.upper_tail(self.difference / self.standard_error, self.degrees)
+    def p_value(self) -> float:
+        """One-sided, in the direction of the difference."""
+        return student.upper_tail(abs(self.difference) / self.standard_error, self.degrees)
 
     def margin(self, tail: float) -> float:
         """The distance from the estimate to a one-sided bound that fails with chance `tail`."""
@@ -52,14 +53,15 @@ def estimate(first: Sequence[float], second: Sequence[float], outlier_floor: flo
     )
 
 
-def holm(p_values: Sequence[float], alpha: float) -> set[int]:
-    """The indices that Holm's step-down procedure rejects, at a family-wise error of `alpha`."""
-    rejected: set[int] = set()
-    for index in sorted(range(len(p_values)), key=p_values.__getitem__):
-        if p_values[index] * (len(p_values) - len(rejected)) > alpha:
-            break
-        rejected.add(index)
-    return rejected
+def step_up_level(p_values: Sequence[float], alpha: float) -> float:
+    """The level at or under which Benjamini and Hochberg's procedure rejects.
+
+    When nothing differs, the chance of any rejection is at most `alpha`. Otherwise `alpha` bounds
+    the expected share of false rejections.
+    """
+    step = alpha / max(len(p_values), 1)
+    ranked = enumerate(sorted(p_values), 1)
+    return step * max((rank for rank, p in ranked if p <= rank * step), default=1)
 
 
 def mean(values: Sequence[float]) -> float:
@@ -74,9 +76,9 @@ def _without_outliers(
     first: Sequence[float], second: Sequence[float], floor: float
 ) -> tuple[Sequence[float], Sequence[float]]:
     """Drops at most one value a side. Both suspects are left out of the scale that tries them."""
-    (first_rest, first_gap), (second_rest, second_gap) = _suspect(first), _suspect(second)
-    if max(first_gap, second_gap) <= floor:
+    if max(first) - min(first) <= floor and max(second) - min(second) <= floor:
         return first, second
+    (first_rest, first_gap), (second_rest, second_gap) = _suspect(first), _suspect(second)
     degrees = len(first_rest) + len(second_rest) - 2
     scale = math.sqrt((_sum_of_squares(first_rest) + _sum_of_squares(second_rest)) / degrees)
     limit = max(floor, student.critical_value(_OUTLIER_TAIL, degrees) * scale)

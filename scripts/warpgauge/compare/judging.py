@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from warpgauge.compare.estimation import Estimate, estimate, holm, mean
+from warpgauge.compare.estimation import Estimate, estimate, mean, step_up_level
 from warpgauge.compare.model import Evidence, Judgement, Verdict
 from warpgauge.text import format_time
 
@@ -36,106 +36,109 @@ class Contrast:
     share: float = 1.0
 
 
-def judge_family(contrasts: Sequence[Contrast]) -> list[Judgement]:
-    """Corrects over all the contrasts by Holm's method, in each direction."""
-    estimates = [_estimate(contrast) for contrast in contrasts]
-    tested = [index for index, each in enumerate(estimates) if each]
-    p_values = [_p_values(contrasts[index], estimates[index]) for index in tested]
-    slower = {tested[i] for i in holm([p for p, _ in p_values], FALSE_ALARM_RATE)}
-    faster = {tested[i] for i in holm([p for _, p in p_values], FALSE_ALARM_RATE)}
-    return [
-        _judge(contrast, estimates[index], len(tested), index in slower or index in faster)
-        for index, contrast in enumerate(contrasts)
-    ]
+def judge_family(contrasts: Sequence[Contrast], step_up: bool) -> list[Judgement]:
+    """Corrects over all the contrasts, in each direction.
+
+    With `step_up`, each change that is found lowers the bar for the others. That keeps the
+    false-alarm rate only where any one regression fails the comparison.
+    """
+    tests = [_Test(contrast) for contrast in contrasts]
+    family = [test for test in tests if test.estimate]
+    strict = FALSE_ALARM_RATE / max(len(family), 1)
+    levels = dict.fromkeys((Verdict.REGRESSION, Verdict.IMPROVEMENT), strict)
+    if step_up:
+        for direction in levels:
+            # A change too small to count must not lower the bar.
+            p_values = [test.p_value if test.counts_as(direction) else math.inf for test in family]
+            levels[direction] = step_up_level(p_values, FALSE_ALARM_RATE)
+    return [test.judge(levels[test.direction], strict) for test in tests]
 
 
 def judge_selected(contrast: Contrast, choices: int) -> Judgement:
     """Judges a contrast that the data picked among `choices`, by Bonferroni's correction."""
-    found = _estimate(contrast)
-    significant = min(_p_values(contrast, found)) * choices <= FALSE_ALARM_RATE
-    return _judge(contrast, found, choices, significant)
+    level = FALSE_ALARM_RATE / choices
+    return _Test(contrast).judge(level, level)
 
 
-def _scaled(contrast: Contrast, times_us: Sequence[float]) -> Sequence[float]:
-    return times_us if contrast.resolution_us is not None else list(map(math.log, times_us))
+class _Test:
+    """One contrast. Differences and limits are of logarithms, or in µs below the resolution."""
 
+    def __init__(self, contrast: Contrast) -> None:
+        self.contrast = contrast
+        samples = contrast.baseline_us, contrast.candidate_us
+        if contrast.resolution_us is None:
+            samples = list(map(math.log, samples[0])), list(map(math.log, samples[1]))
+        if contrast.evidence is Evidence.SINGLE_PROCESS:
+            self.estimate = None
+            first, second = mean(samples[0]), mean(samples[1])
+        else:
+            self.estimate = estimate(*samples, contrast.resolution_us or _OUTLIER_FLOOR)
+            first, second = self.estimate.first_mean, self.estimate.second_mean
 
-def _estimate(contrast: Contrast) -> Estimate | None:
-    if contrast.evidence is Evidence.SINGLE_PROCESS:
-        return None
-    return estimate(
-        _scaled(contrast, contrast.baseline_us),
-        _scaled(contrast, contrast.candidate_us),
-        outlier_floor=contrast.resolution_us or _OUTLIER_FLOOR,
-    )
+        if contrast.resolution_us is None:
+            self.times_us = math.exp(first), math.exp(second)
+            self.slower_limit = math.log1p(contrast.threshold)
+            faster_limit = math.log1p(-contrast.threshold) if contrast.threshold < 1 else -math.inf
+        else:
+            self.times_us = first, second
+            self.slower_limit = max(contrast.resolution_us, contrast.threshold * first)
+            faster_limit = -self.slower_limit
+        self.difference = second - first
+        self.direction = Verdict.REGRESSION if second > first else Verdict.IMPROVEMENT
+        self.beyond_threshold = not faster_limit <= self.difference <= self.slower_limit
+        self.beyond_floor = abs(self.times_us[1] - self.times_us[0]) >= contrast.floor_us
+        # One-sided, and divided by the look's share. A single process has only the threshold.
+        self.p_value = 0.0
+        if self.estimate and self.beyond_threshold:
+            self.p_value = self.estimate.p_value / contrast.share if contrast.share else math.inf
 
+    def counts_as(self, direction: Verdict) -> bool:
+        return self.direction is direction and self.beyond_threshold and self.beyond_floor
 
-def _p_values(contrast: Contrast, found: Estimate | None) -> tuple[float, float]:
-    """For slower and for faster, each divided by the look's share."""
-    if found is None or contrast.share == 0:
-        return math.inf, math.inf
-    p_slower = found.p_greater
-    return p_slower / contrast.share, (1 - p_slower) / contrast.share
-
-
-def _judge(
-    contrast: Contrast, found: Estimate | None, family_size: int, significant: bool
-) -> Judgement:
-    # `first`, `second` and the limits are logarithms, or microseconds below the resolution.
-    if found:
-        first, second = found.first_mean, found.second_mean
-    else:
-        first = mean(_scaled(contrast, contrast.baseline_us))
-        second = mean(_scaled(contrast, contrast.candidate_us))
-    if contrast.resolution_us is None:
-        times_us = math.exp(first), math.exp(second)
-        slower_limit = math.log1p(contrast.threshold)
-        faster_limit = math.log1p(-contrast.threshold) if contrast.threshold < 1 else -math.inf
-    else:
-        times_us = first, second
-        slower_limit = max(contrast.resolution_us, contrast.threshold * first)
-        faster_limit = -slower_limit
-    difference = second - first
-    margin = found.margin(_INTERVAL_TAIL) if found else 0.0
-
-    if (significant or not found) and not faster_limit <= difference <= slower_limit:
-        verdict = Verdict.REGRESSION if difference > 0 else Verdict.IMPROVEMENT
-    else:
-        verdict = Verdict.SAME if difference + margin <= slower_limit else Verdict.INCONCLUSIVE
-    processes = len(contrast.baseline_us), len(contrast.candidate_us)
-    judgement = Judgement(verdict, contrast.evidence, contrast.threshold, *times_us, processes)
-
-    level = FALSE_ALARM_RATE * contrast.share / max(family_size, 1)
-    if found and level > 0:
-        judgement.outliers = found.outliers
-        # Holm's verdict can be undone by other configurations' later data; Bonferroni's cannot.
-        clearly_slower = difference > max(found.margin(level), slower_limit + margin)
-        ruled_out = difference + found.margin(_SETTLED_TAIL) <= slower_limit
-        judgement.settled = clearly_slower or ruled_out
-    if contrast.resolution_us is None:
-        judgement.change = _fraction(difference)
-        judgement.detectable = _detectable(contrast, found, level, judgement.baseline_us)
+    def judge(self, level: float, strict_level: float) -> Judgement:
+        """`strict_level` is Bonferroni's, which does not depend on the other contrasts' data."""
+        contrast, found = self.contrast, self.estimate
+        margin = found.margin(_INTERVAL_TAIL) if found else 0.0
+        remark = ""
+        if not self.beyond_threshold or self.p_value > level:
+            ruled_out = self.difference + margin <= self.slower_limit
+            verdict = Verdict.SAME if ruled_out else Verdict.INCONCLUSIVE
+        elif self.beyond_floor:
+            verdict = self.direction
+        else:
+            verdict = Verdict.INCONCLUSIVE
+            remark = f"under the {format_time(contrast.floor_us)} that this evidence needs"
+        processes = len(contrast.baseline_us), len(contrast.candidate_us)
+        judgement = Judgement(
+            verdict, contrast.evidence, contrast.threshold, *self.times_us, processes, remark=remark
+        )
+        if found and contrast.share:
+            judgement.settled = self._is_settled(found, strict_level, margin)
+        judgement.outliers = found.outliers if found else 0
+        if contrast.resolution_us is not None:
+            judgement.remark = remark or "below the timer's resolution: judged by the difference"
+            return judgement
+        judgement.change = _fraction(self.difference)
+        judgement.detectable = self._detectable(strict_level)
         if found:
-            judgement.low = _fraction(difference - margin)
-            judgement.high = _fraction(difference + margin)
-    else:
-        judgement.remark = "below the timer's resolution: judged by the difference"
-    is_change = verdict in (Verdict.REGRESSION, Verdict.IMPROVEMENT)
-    if is_change and abs(judgement.difference_us) < contrast.floor_us:
-        judgement.verdict = Verdict.INCONCLUSIVE
-        judgement.remark = f"under the {format_time(contrast.floor_us)} that this evidence needs"
-    return judgement
+            judgement.low = _fraction(self.difference - margin)
+            judgement.high = _fraction(self.difference + margin)
+        return judgement
 
+    def _is_settled(self, found: Estimate, level: float, margin: float) -> bool:
+        if self.difference - margin > self.slower_limit:
+            return self.p_value <= level
+        return self.difference + found.margin(_SETTLED_TAIL) <= self.slower_limit
 
-def _detectable(
-    contrast: Contrast, found: Estimate | None, level: float, baseline_us: float
-) -> float | None:
-    needed = max(contrast.threshold, contrast.floor_us / baseline_us)
-    if not found:
-        return needed
-    if level == 0:
-        return None
-    return _fraction(max(math.log1p(needed), found.margin(level)) + found.margin(_MISS_RATE))
+    def _detectable(self, level: float) -> float | None:
+        contrast, found = self.contrast, self.estimate
+        needed = max(contrast.threshold, contrast.floor_us / self.times_us[0])
+        if not found:
+            return needed
+        if not contrast.share:
+            return None
+        flagged_from = max(math.log1p(needed), found.margin(level * contrast.share))
+        return _fraction(flagged_from + found.margin(_MISS_RATE))
 
 
 def _fraction(log_ratio: float) -> float:

@@ -1,7 +1,7 @@
 """Decides which results may be compared, and by which rules."""
 
-from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 from warpgauge.compare.judging import Contrast
 from warpgauge.compare.model import Evidence, Options
@@ -19,24 +19,37 @@ DEFAULT_LIMITS = {
 _EVENT_RESOLUTION_US = 0.5
 
 
+@dataclass(frozen=True)
+class Origin:
+    """Where a configuration was measured: its first run, and the cards and gates of all."""
+
+    run: Run
+    cards: frozenset[str | None]
+    schedules: frozenset[Schedule]
+
+    def shares_card_with(self, other: "Origin") -> bool:
+        return None not in self.cards and self.cards == other.cards
+
+
 class Side:
-    """One side's group, indexed by where each configuration was measured."""
+    """One side's group, with the origin of each run name."""
 
     def __init__(self, group: Group) -> None:
         self.group = group
-        self.runs: dict[str, list[Run]] = defaultdict(list)
-        self.cards: dict[str, set[str | None]] = defaultdict(set)
-        self.schedules: dict[str, set[Schedule]] = defaultdict(set)
+        self.origins: dict[str, Origin] = {}
         for run in group.runs:
             schedule = stored_schedule(run)
+            own = Origin(
+                run,
+                frozenset([run.context.get("gpu_uuid") or None]),
+                frozenset([schedule] if schedule else []),
+            )
             for name in run.configurations:
-                self.runs[name].append(run)
-                self.cards[name].add(run.context.get("gpu_uuid") or None)
-                if schedule:
-                    self.schedules[name].add(schedule)
-
-    def run_of(self, configuration: Configuration) -> Run:
-        return self.runs[configuration.name][0]
+                known = self.origins.setdefault(name, own)
+                if known is not own:
+                    self.origins[name] = Origin(
+                        known.run, known.cards | own.cards, known.schedules | own.schedules
+                    )
 
 
 class Pair:
@@ -50,19 +63,15 @@ class Pair:
 
     def across(self, baseline: Configuration, candidate: Configuration) -> Contrast:
         """Refuses unlike cache modes and timing methods."""
-        runs = self.baseline.run_of(baseline), self.candidate.run_of(candidate)
-        first, second = _alike(baseline, candidate, *runs)
-        cards = self.baseline.cards[baseline.name]
-        same_card = None not in cards and cards == self.candidate.cards[candidate.name]
-        contrast = self._contrast(first, second, candidate, same_card)
-        processes = min(len(first), len(second))
-        shared = self.baseline.schedules[baseline.name] & self.candidate.schedules[candidate.name]
-        contrast.share = min((schedule.share(processes) for schedule in shared), default=1.0)
+        before, after = self.baseline.origins[baseline.name], self.candidate.origins[candidate.name]
+        first, second = _alike(baseline, candidate, before.run, after.run)
+        contrast = self._contrast(first, second, candidate, before.shares_card_with(after))
+        for schedule in before.schedules & after.schedules:
+            contrast.share = min(contrast.share, schedule.share(min(len(first), len(second))))
         return contrast
 
     def within(self, side: Side, reference: Configuration, subject: Configuration) -> Contrast:
-        cards = side.cards[reference.name]
-        same_card = None not in cards and cards == side.cards[subject.name]
+        same_card = side.origins[reference.name].shares_card_with(side.origins[subject.name])
         return self._contrast(reference.measurements, subject.measurements, subject, same_card)
 
     def _contrast(
@@ -116,7 +125,7 @@ def _resolution_us(run: Run) -> float:
 
 def _timer(configuration: Configuration, run: Run) -> str:
     # A plain BENCHMARK() in a warpgauge file is timed by Google Benchmark like any other.
-    if run.native and configuration.details.keys() & {"benchmark", "timing"}:
+    if run.native and "benchmark" in configuration.details:
         return f"warpgauge's method {run.context.get('timing_method')}"
     return "NVBench" if run.context.get("tool") == "NVBench" else "Google Benchmark"
 

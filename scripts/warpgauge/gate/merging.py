@@ -32,14 +32,15 @@ def merge_documents(documents: Sequence[Row], added_context: Mapping[str, Any]) 
             "warnings": list(dict.fromkeys(warnings)),
             **added_context,
         },
-        "benchmarks": [_strict(row) for rows in by_name.values() for row in _repetitions(rows)],
+        "benchmarks": [_strict(row) for rows in by_name.values() for row in with_aggregates(rows)],
     }
     (group,) = pool_runs([read_google_benchmark(merged, Path())])
     merged["workloads"] = [_summary(each) for each in group.workloads() if _has_summary(each)]
     return merged
 
 
-def _repetitions(rows: list[Row]) -> list[Row]:
+def with_aggregates(rows: list[Row]) -> list[Row]:
+    """One configuration's rows, numbered as repetitions and followed by their aggregates."""
     numbered = [
         row | {"repetitions": len(rows), "repetition_index": index}
         for index, row in enumerate(rows)

@@ -25,13 +25,17 @@ def optional(record: Mapping[str, Any], key: str, kind: type[T]) -> T | None:
     value = record.get(key)
     if value is None or isinstance(value, kind):
         return value
-    raise FormatError(f'"{key}" must be {_KIND_NAMES[kind]}, not {value!r:.60}')
+    raise _wrong_kind(key, kind, value)
+
+
+def _wrong_kind(key: str, kind: type, value: object) -> FormatError:
+    return FormatError(f'"{key}" must be {_KIND_NAMES[kind]}, not {value!r:.60}')
 
 
 def required(record: Mapping[str, Any], key: str, kind: type[T]) -> T:
-    value = optional(record, key, kind)
-    if value is None:
-        raise FormatError(f'"{key}" is missing')
+    value = record.get(key)
+    if not isinstance(value, kind):
+        raise FormatError(f'"{key}" is missing') if value is None else _wrong_kind(key, kind, value)
     return value
 
 
@@ -57,7 +61,9 @@ def number(record: Mapping[str, Any], key: str) -> float:
 
 
 def finite(record: Mapping[str, Any], key: str) -> float | None:
-    value = number(record, key)
+    value = record.get(key)
+    if type(value) is not float:
+        value = number(record, key)
     return value if math.isfinite(value) else None
 
 

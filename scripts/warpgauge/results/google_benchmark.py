@@ -55,18 +55,14 @@ def _rows_by_run_name(rows: list[Row]) -> dict[str, list[Row]]:
     repetitions: dict[str, list[Row]] = defaultdict(list)
     aggregates: dict[str, dict[str, Row]] = defaultdict(dict)
     for row in rows:
-        if "big_o" in row or "rms" in row:
-            continue
         name, aggregate = _identify(row, names)
         if aggregate is None:
             repetitions[name].append(row)
-        else:
+        elif aggregate in ("median", "mean"):
             aggregates[name][aggregate] = row
     for name, by_kind in aggregates.items():
-        centre = by_kind.get("median") or by_kind.get("mean")
-        # With aggregates only, a file still lists the repetitions that failed.
-        if centre and name not in repetitions:
-            repetitions[name].append(centre)
+        if name not in repetitions:
+            repetitions[name].append(by_kind.get("median") or by_kind["mean"])
     return repetitions
 
 
@@ -83,7 +79,7 @@ def _identify(row: Row, names: set[str]) -> tuple[str, str | None]:
     # Before 2018 only the suffix tells. A lone `reduce_mean` is a benchmark, so ask for siblings.
     if suffix in _AGGREGATE_SUFFIXES and {f"{stem}_mean", f"{stem}_stddev"} <= names:
         return stem, suffix
-    if suffix in ("BigO", "RMS") and {f"{stem}_BigO", f"{stem}_RMS"} <= names:
+    if suffix in ("BigO", "RMS") and ("real_time" not in row or f"{stem}_RMS" in names):
         return stem, suffix
     return name, None
 
@@ -138,15 +134,18 @@ def _failure(row: Row, time_us: float) -> str | None:
 
 
 def _native_measurement(row: Row, process_id: str, time_us: float) -> Measurement:
+    cache, timing = row.get("cache"), row.get("timing")
+    if cache not in ("cold", "hot", None) or timing not in ("held", "unheld", None):
+        raise FormatError('"cache" must be cold or hot, and "timing" held or unheld')
     return Measurement(
         process_id,
         time_us,
-        below_resolution=bool(row.get("below_resolution")),
-        cache=fields.optional(row, "cache", str),
-        timing=fields.optional(row, "timing", str),
-        sm_clock_mhz=fields.finite(row, "sm_clock_mhz"),
-        spread_us=fields.finite(row, "spread_us"),
-        disturbed=bool(row.get("throttled_rounds") or row.get("contended_rounds")),
+        bool(row.get("below_resolution")),
+        cache,
+        timing,
+        fields.finite(row, "sm_clock_mhz"),
+        fields.finite(row, "spread_us"),
+        bool(row.get("throttled_rounds") or row.get("contended_rounds")),
     )
 
 

@@ -6,20 +6,25 @@ from dataclasses import replace
 from pathlib import Path
 
 from warpgauge.errors import WarpgaugeError
+from warpgauge.memory import collector_paused
 from warpgauge.results.model import Configuration, Group, Run, Status
 from warpgauge.results.reading import read_runs
 
 
 def load_results(path: Path) -> list[Group]:
     """One group per GPU model in a file, or in the `.json` files directly inside a directory."""
-    files = [path]
-    if path.is_dir():
-        files = sorted(each for each in path.glob("[!.]*.[jJ][sS][oO][nN]") if not each.is_dir())
-    runs = [run for file in files for run in read_runs(file)]
+    with collector_paused():
+        runs = [run for file in result_files(path) for run in read_runs(file)]
     if not runs:
         found = "holds no result files (*.json)" if path.is_dir() else "is not a result file"
         raise WarpgaugeError(f"{path}: {found}")
     return pool_runs(runs)
+
+
+def result_files(path: Path) -> list[Path]:
+    if not path.is_dir():
+        return [path]
+    return sorted(each for each in path.glob("[!.]*.[jJ][sS][oO][nN]") if not each.is_dir())
 
 
 def pool_runs(runs: Iterable[Run]) -> list[Group]:

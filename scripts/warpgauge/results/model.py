@@ -1,10 +1,10 @@
 """What a result file says, whichever tool wrote it. Times are in microseconds."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import Enum
+from operator import attrgetter
 from pathlib import Path
-from statistics import fmean
 from typing import Any
 
 AxisValue = int | float | str
@@ -30,6 +30,13 @@ class Measurement:
     spread_us: float | None = None
     # Some round was throttled, or shared the card with other work.
     disturbed: bool = False
+
+    def __reduce__(self) -> tuple[type["Measurement"], tuple[Any, ...]]:
+        # Several times faster than the default, which shows when a large suite changes process.
+        return Measurement, _measurement_fields(self)
+
+
+_measurement_fields = attrgetter(*(each.name for each in fields(Measurement)))
 
 
 @dataclass(slots=True)
@@ -58,7 +65,7 @@ class Configuration:
     @property
     def time_us(self) -> float:
         """The mean over processes. Needs at least one measurement."""
-        return fmean(self.times_us)
+        return sum(self.times_us) / len(self.measurements)
 
     @property
     def axes(self) -> Axes:

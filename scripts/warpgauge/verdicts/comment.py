@@ -20,23 +20,24 @@ def render_comment(comparison: Comparison) -> str:
     parts += [*_that_fit(sentences, _MAX_NOTE_BYTES), ""]
 
     curves = summary.curve_lines(comparison)
-    parts += _table("workload", curves)
-    lines = summary.configuration_lines(comparison, len(comparison.verdicts))
-    same = [line for line in lines if line.verdict is Verdict.SAME]
-    others = [line for line in lines if line.verdict is not Verdict.SAME]
-    parts += _table("configuration", others)
+    parts += _table("workload", curves[:_MAX_ROWS], len(curves))
+    same = [each for each in comparison.verdicts if each.verdict is Verdict.SAME]
+    others = [each for each in comparison.verdicts if each.verdict is not Verdict.SAME]
+    lines = summary.configuration_lines(comparison, others[:_MAX_ROWS])
+    parts += _table("configuration", lines, len(others))
     if same:
+        lines = summary.configuration_lines(comparison, same[:_MAX_ROWS])
         parts += [f"<details><summary>{len(same):,} same</summary>", ""]
-        parts += [*_table("unchanged", same), "</details>", ""]
+        parts += [*_table("unchanged", lines, len(same)), "</details>", ""]
     return "\n".join(parts)
 
 
-def _table(title: str, lines: list[summary.Line]) -> list[str]:
+def _table(title: str, lines: list[summary.Line], total: int) -> list[str]:
     if not lines:
         return []
     head = markdown.table_head([summary.COLUMNS[0], title, *summary.COLUMNS[1:], "why"])
-    rows = _that_fit(map(_row, lines[:_MAX_ROWS]), _MAX_TABLE_BYTES[title])
-    rest = [f"… and {len(lines) - len(rows):,} more.", ""] if len(lines) > len(rows) else []
+    rows = _that_fit(map(_row, lines), _MAX_TABLE_BYTES[title])
+    rest = [f"… and {total - len(rows):,} more.", ""] if total > len(rows) else []
     return [*head, *rows, "", *rest]
 
 

@@ -58,12 +58,11 @@ def sensitivity(comparison: Comparison) -> list[str]:
     ]
 
 
-def configuration_lines(comparison: Comparison, limit: int) -> list[Line]:
-    """The worst `limit` configurations."""
+def configuration_lines(comparison: Comparison, verdicts: list[ConfigurationVerdict]) -> list[Line]:
     several_gpus = _has_several_gpus(comparison)
     return [
         _line(each, each.name, several_gpus, "" if each.gated else " (not gated)")
-        for each in comparison.verdicts[:limit]
+        for each in verdicts
     ]
 
 

@@ -23,7 +23,7 @@ _STYLES = {
 
 def print_comparison(comparison: Comparison) -> None:
     output = Text()
-    lines = summary.configuration_lines(comparison, _MAX_LINES)
+    lines = summary.configuration_lines(comparison, comparison.verdicts[:_MAX_LINES])
     _append_table(output, "configuration", lines, len(comparison.verdicts))
     lines = summary.curve_lines(comparison)
     _append_table(output, "workload", lines[:_MAX_LINES], len(lines))

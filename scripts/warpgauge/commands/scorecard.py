@@ -1,0 +1,70 @@
+"""`warpgauge scorecard [STEP ...] [-- flags]`."""
+
+import argparse
+from pathlib import Path
+
+from warpgauge.commands.flags import count
+from warpgauge.errors import ExitCode, WarpgaugeError
+from warpgauge.files import write_atomically, write_json
+
+_STEPS = ("record", "live", "scale", "analyze")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "steps",
+        nargs="*",
+        metavar="STEP",
+        help="record a pool of processes (GPU), run live gates (GPU), time compare at scale, "
+        "analyze what these left (default: all four)",
+    )
+    for flag, default, purpose in (
+        ("--dir", "reports/latest/scorecard", "where the steps keep their data"),
+        ("--binaries", "build/scorecard", "where extra_0, extra_1, extra_2 and extra_10 are"),
+    ):
+        text = f"{purpose} (default: %(default)s)"
+        parser.add_argument(flag, type=Path, default=Path(default), metavar="DIR", help=text)
+    for flag, number, purpose in (
+        ("--unchanged-processes", 80, "record: processes of unchanged code"),
+        ("--slowed-processes", 32, "record: processes of each slowed binary"),
+        ("--unchanged-gates", 6, "live: gates on unchanged code"),
+        ("--slowed-gates", 3, "live: gates on +2%%, +10%% and +1%% in turn"),
+        ("--configurations", 10_000, "scale: size of the generated suite"),
+        ("--trials", 2_000, "analyze: resampled gates per rate"),
+        ("--seed", 0, "analyze: seed of the resampling"),
+    ):
+        text = f"{purpose} (default: %(default)s)"
+        parser.add_argument(flag, type=count, default=number, metavar="N", help=text)
+    parser.epilog = "Flags after --, such as --devices 1, go to the binaries."
+    parser.set_defaults(forwarded=[])
+
+
+def run(args: argparse.Namespace) -> int:
+    from warpgauge.gate.flags import BinaryFlags
+    from warpgauge.scorecard.analysis import analyze
+    from warpgauge.scorecard.live import run_live_gates
+    from warpgauge.scorecard.pool import record_pool
+    from warpgauge.scorecard.scale import measure_scale
+    from warpgauge.scorecard.tables import render_scorecard
+
+    steps = args.steps or _STEPS
+    if unknown := [step for step in steps if step not in _STEPS]:
+        raise WarpgaugeError(f"unknown step {unknown[0]}; the steps are {', '.join(_STEPS)}")
+    flags = BinaryFlags.parse(args.forwarded)
+    if flags.filter or flags.shard:
+        raise WarpgaugeError("the scorecard selects its own benchmarks: give no filter or shard")
+    if set(steps) != {"analyze"}:
+        args.dir.mkdir(parents=True, exist_ok=True)  # Fail before any GPU time is spent.
+    if "record" in steps:
+        record_pool(args.binaries, args.dir, args.unchanged_processes, args.slowed_processes, flags)
+    if "live" in steps:
+        run_live_gates(args.binaries, args.dir, args.unchanged_gates, args.slowed_gates, flags)
+    if "scale" in steps:
+        measure_scale(args.dir, args.configurations)
+    if "analyze" in steps:
+        card = analyze(args.dir, args.trials, args.seed)
+        table = render_scorecard(card)
+        print(table, end="")
+        write_json(args.dir / "scorecard.json", card)
+        write_atomically(args.dir / "scorecard.md", table)
+    return ExitCode.PASSED

@@ -1,0 +1,1 @@
+"""Measures the gate's own error rates and speed against its targets."""

@@ -1,0 +1,89 @@
+"""The scorecard as Markdown."""
+
+from warpgauge import markdown
+from warpgauge.scorecard import targets
+from warpgauge.scorecard.targets import Record
+from warpgauge.text import counted, format_change, format_time
+
+_ABSENT = "–"
+_MET = {True: "yes", False: "**no**", None: _ABSENT}
+
+
+def render_scorecard(card: Record) -> str:
+    lines = markdown.table_head(["target", "goal", "resampled", "live", "measured slowdown", "met"])
+    rows = [
+        *map(_rate_row, card["rates"]),
+        _gate_row(card["gate_seconds"]),
+        _scale_row(card["scale"]),
+    ]
+    lines += map(markdown.table_row, rows)
+    if card["pool"]:
+        sizes = ", ".join(f"{size} of `{name}`" for name, size in card["pool"].items())
+        lines += [
+            "",
+            f"{markdown.escape(card['gpu'])}. Resampled gates draw on one pool of processes "
+            f"({sizes}; {card['process_seconds']:.2f} s each), so they are not independent runs. "
+            "+N% is N% more work, which may be less than N% more time.",
+            "",
+            *_configuration_table(card["configurations"]),
+        ]
+    return "\n".join(lines) + "\n"
+
+
+def _rate_row(rate: Record) -> list[str]:
+    resampled, live, slowdown = rate["resampled"], rate["live"], rate["measured_slowdown"]
+    return [
+        rate["target"],
+        _ABSENT if rate["goal"] is None else f"{rate['goal_is']} {rate['goal']:.0%}",
+        f"{resampled['rate']:.2%} of {resampled['of']:,}" if resampled else _ABSENT,
+        f"{live['count']} of {live['of']}" if live else _ABSENT,
+        " to ".join(map(format_change, slowdown)) if slowdown else _ABSENT,
+        _MET[rate["met"]],
+    ]
+
+
+def _gate_row(gates: Record | None) -> list[str]:
+    figure = gates and (
+        f"median {gates['median']:.2f} s, longest {gates['longest']:.2f} s "
+        f"of {counted(gates['gates'], 'gate')}"
+    )
+    title = "A gate over the reference sweep, as a whole command"
+    return _live_row(title, f"at most {targets.GATE_SECONDS:g} s", figure, gates)
+
+
+def _scale_row(scale: Record | None) -> list[str]:
+    size = scale["configurations"] if scale else targets.SCALE_CONFIGURATIONS
+    figure = scale and (
+        f"{scale['seconds']:.2f} s, at most {scale['peak_bytes'] / 1e6:.0f} MB, "
+        f"for two files of {scale['file_bytes'] / 1e6:.0f} MB"
+    )
+    goal = f"at most {targets.SCALE_SECONDS:g} s and {targets.SCALE_BYTES / 1e9:g} GB"
+    return _live_row(f"`compare` on {size:,} configurations of 5 processes", goal, figure, scale)
+
+
+def _live_row(title: str, goal: str, figure: object, record: Record | None) -> list[str]:
+    met = _MET[record["met"] if record else None]
+    return [title, goal, _ABSENT, str(figure or _ABSENT), _ABSENT, met]
+
+
+def _configuration_table(configurations: list[Record]) -> list[str]:
+    titles = ["configuration", "time", "deviation between processes", "`same` when unchanged"]
+    titles += ["+1% at 0.5%: flagged (slowdown)", "+2%", "+10%"]
+    return markdown.table_head(titles) + [
+        markdown.table_row(
+            [
+                markdown.code(each["name"].removesuffix("/manual_time")),
+                format_time(each["time_us"]),
+                f"{each['process_deviation']:.2%}",
+                _ABSENT if each["same"] is None else f"{each['same']:.1%}",
+                *map(_slowed_cell, each["slowed"]),
+            ]
+        )
+        for each in configurations
+    ]
+
+
+def _slowed_cell(slowed: Record) -> str:
+    if slowed["flagged"] is None or slowed["measured_slowdown"] is None:
+        return _ABSENT
+    return f"{slowed['flagged']:.1%} ({format_change(slowed['measured_slowdown'])})"
