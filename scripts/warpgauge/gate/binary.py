@@ -48,23 +48,25 @@ class Binary:
         return files[0].name, document, runs[0]
 
     def _execute(self, flags: list[str]) -> tuple[int, str]:
-        try:
-            process = subprocess.Popen(
-                [str(self._executable), *flags],
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                stderr=subprocess.PIPE,
-                errors="replace",
-            )
-        except OSError as error:
-            raise WarpgaugeError(f"{self.path}: cannot run: {error.strerror}") from error
-        with process:
+        """The exit status and the error output."""
+        # Not a pipe: reading one can miss a signal, and waits for the binary's own children.
+        with tempfile.TemporaryFile() as errors:
             try:
-                output = process.communicate()[1]
+                process = subprocess.Popen(
+                    [str(self._executable), *flags],
+                    stdin=subprocess.DEVNULL,
+                    stdout=subprocess.DEVNULL,
+                    stderr=errors,
+                )
+            except OSError as error:
+                raise WarpgaugeError(f"{self.path}: cannot run: {error.strerror}") from error
+            try:
+                process.wait()
             except KeyboardInterrupt:
                 _stop(process)
                 raise
-        return process.returncode, output
+            errors.seek(0)
+            return process.returncode, errors.read().decode(errors="replace")
 
     def _failure(self, status: int, output: str, files: int) -> WarpgaugeError:
         if status < 0:
@@ -83,7 +85,7 @@ class Binary:
         )
 
 
-def _stop(process: "subprocess.Popen[str]") -> None:
+def _stop(process: subprocess.Popen[bytes]) -> None:
     process.terminate()
     try:
         process.wait(_STOP_WAIT_S)

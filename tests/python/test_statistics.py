@@ -1,0 +1,105 @@
+"""The estimates, the correction and the look schedule."""
+
+import math
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
+
+from warpgauge.compare import Evidence, Verdict
+from warpgauge.compare.estimation import estimate, step_up_level
+from warpgauge.compare.judging import Contrast, judge_family
+from warpgauge.compare.schedule import Schedule
+
+seeded = settings(derandomize=True, deadline=None)
+samples = st.lists(st.integers(1000, 2000).map(float), min_size=2, max_size=9, unique=True)
+
+
+def contrast(baseline, candidate, threshold=0.01):
+    return Contrast(baseline, candidate, Evidence.SAME_CARD, threshold)
+
+
+def judge(baseline, candidate):
+    return judge_family([contrast(baseline, candidate)], step_up=True)[0]
+
+
+def draw(generator, centre, deviation, count=5):
+    return [generator.gauss(centre, deviation) for _ in range(count)]
+
+
+@seeded
+@given(samples, samples)
+def test_the_estimate_is_the_pooled_t_test(first, second):
+    found = estimate(first, second, outlier_floor=math.inf)
+    assert 2 * found.p_value == pytest.approx(stats.ttest_ind(first, second).pvalue)
+
+
+@seeded
+@given(samples, samples, st.floats(1e-3, 1e6))
+def test_a_change_lies_in_its_interval_whatever_the_unit_or_order(first, second, scale):
+    forward = judge(first, second)
+    backward = judge([t * scale for t in second], [t * scale for t in reversed(first)])
+    assert forward.low <= forward.change <= forward.high
+    if forward.outliers == backward.outliers == 0:
+        assert (1 + forward.low) * (1 + backward.high) == pytest.approx(1)
+
+
+def test_the_interval_covers_the_true_change_nine_times_in_ten():
+    generator = random.Random(1)
+    found = [judge(draw(generator, 50, 0.5), draw(generator, 51, 0.51)) for _ in range(2000)]
+    assert sum(each.low <= 0.02 <= each.high for each in found) == pytest.approx(1800, abs=45)
+
+
+@pytest.mark.parametrize(("size", "suites"), [(1, 4000), (40, 300)])
+def test_a_larger_suite_raises_no_more_false_alarms(size, suites):
+    generator = random.Random(2)
+    alarms = 0
+    for _ in range(suites):
+        suite = [contrast(draw(generator, 50, 1), draw(generator, 50, 1), 0) for _ in range(size)]
+        alarms += any(each.verdict is Verdict.REGRESSION for each in judge_family(suite, True))
+    assert alarms <= stats.binom.ppf(0.99, suites, 0.01)
+
+
+def test_the_detectable_change_is_flagged_about_four_times_in_five():
+    generator = random.Random(3)
+    unchanged = [judge(draw(generator, 50, 0.5), draw(generator, 50, 0.5)) for _ in range(500)]
+    slowed = 50 * (1 + sum(each.detectable for each in unchanged) / 500)
+    found = [judge(draw(generator, 50, 0.5), draw(generator, slowed, 0.5)) for _ in range(500)]
+    assert 0.7 < sum(each.verdict is Verdict.REGRESSION for each in found) / 500 < 0.88
+
+
+def test_changes_under_the_threshold_do_not_lower_the_bar_for_others():
+    doubtful = contrast([49.5, 50, 50.5, 49.6, 50.4], [50.6, 51.1, 51.6, 50.7, 51.5])
+    steady = [50, 50.001, 50.002]
+    for factor, expected in ((1.005, Verdict.INCONCLUSIVE), (1.05, Verdict.REGRESSION)):
+        others = [contrast(steady, [factor * time for time in steady])] * 20
+        assert judge_family([doubtful, *others], step_up=True)[0].verdict is expected
+        assert judge_family([doubtful, *others], step_up=False)[0].verdict is Verdict.INCONCLUSIVE
+
+
+def test_the_step_up_level_follows_the_largest_rank_that_passes():
+    assert step_up_level([0.9, 0.02, 0.03, 0.021], alpha=0.05) == pytest.approx(0.0375)
+    assert step_up_level([0.9, 0.5], alpha=0.05) == 0.025
+
+
+@pytest.mark.parametrize("outlier", [35.0, 60.0, 5000.0])
+def test_one_outlying_process_neither_hides_nor_fakes_a_slowdown(outlier):
+    steady = [50.0, 50.05, 49.95, 50.02, 49.98]
+    slowed = [1.02 * time for time in steady]
+    assert judge(steady, [*steady[1:], outlier]).verdict is Verdict.SAME
+    found = judge([outlier, *steady[1:]], [*slowed[1:], outlier])
+    assert (found.verdict, found.outliers) == (Verdict.REGRESSION, 2)
+
+
+def test_two_slow_processes_of_five_are_not_explained_away():
+    found = judge([50.0, 50.05, 49.95, 50.02, 49.98], [50.0, 50.05, 49.95, 60.0, 60.1])
+    assert (found.verdict, found.outliers) == (Verdict.INCONCLUSIVE, 0)
+
+
+@seeded
+@given(st.integers(1, 500))
+def test_the_looks_never_spend_more_than_the_whole_rate(last_look):
+    schedule = Schedule("gate", last_look=last_look)
+    assert 0.85 <= sum(schedule.share(look) for look in range(1, last_look + 1)) <= 1

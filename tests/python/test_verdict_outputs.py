@@ -1,0 +1,71 @@
+"""What `warpgauge compare` prints and writes."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import warpgauge
+from judged import compare
+from synthetic import curve, failed_rows, noisy, rows, write_result
+from warpgauge import markdown
+
+
+def test_the_worst_comes_first(tmp_path, capsys):
+    baseline = curve({32: 40, 64: 40, 128: 40, 256: 40, 512: 40})
+    candidate = curve({32: 40, 64: 30, 128: 44, 256: 60}) + failed_rows(tuning={"block": 512})
+    result = compare(tmp_path, baseline, candidate, "--markdown", tmp_path / "pr.md")
+    assert result.verdicts == ["failed", "regression", "regression", "improvement", "same"]
+    for text in capsys.readouterr().out, (tmp_path / "pr.md").read_text():
+        positions = [text.index(f"n:1000/block:{block}") for block in (512, 256, 128, 64, 32)]
+        assert positions == sorted(positions)
+        assert "an illegal memory access" in text
+        assert "Smallest detectable slowdown" in text
+
+
+def test_a_large_comparison_fits_a_pull_request_comment(tmp_path):
+    def suite(slowdown):
+        return [
+            row
+            for i in range(400)
+            for row in curve({64: 40 * slowdown ** (i % 2), 128: 90}, benchmark=f"{i}" + "é" * 300)
+        ]
+
+    compare(tmp_path, suite(1), suite(1.5), "--markdown", tmp_path / "pr.md")
+    comment = (tmp_path / "pr.md").read_bytes()
+    assert len(comment) < 60_000
+    assert b"200 regression, 600 same" in comment
+    assert b" more." in comment
+
+
+def test_users_text_stays_text(tmp_path, capsys):
+    name = "[red]a|`b`<i>"
+    candidate = rows(noisy(4)) + failed_rows("@team <b>x</b>\n\x1b[2J[/]", benchmark=name)
+    compare(tmp_path, rows(noisy(4)), candidate, "--markdown", tmp_path / "pr.md")
+    printed, comment = capsys.readouterr().out, (tmp_path / "pr.md").read_text()
+    assert name in printed
+    assert "\x1b" not in printed
+    assert r"`` [red]a\|`b`<i>/n:1000/block:256 ``" in comment
+    assert r"@&#8203;team \<b\>x\</b\> \[2J\[/\]" in comment
+
+
+def test_links_are_not_made_from_messages():
+    assert markdown.escape("http://a #1") == "http:&#8203;//a #&#8203;1"
+
+
+def test_an_unwritable_output_is_a_usage_error(tmp_path, capsys):
+    assert compare(tmp_path, rows([4]), rows([4]), "--markdown", tmp_path).code == 2
+    assert f"{tmp_path}: cannot write" in capsys.readouterr().err
+
+
+def test_the_module_runs_on_an_ascii_terminal_and_adds_to_its_log(tmp_path):
+    path = write_result(tmp_path / "a.json", rows(noisy(40)))
+    environment = {"PYTHONPATH": str(Path(warpgauge.__file__).parents[1])}
+    command = [sys.executable, "-m", "warpgauge", "compare", path, path, "--json", "/dev/stdout"]
+    log = tmp_path / "log"
+    log.write_text("earlier\n")
+    with log.open("a") as stream:
+        environment = os.environ | environment | {"PYTHONIOENCODING": "ascii"}
+        subprocess.run(command, stdout=stream, env=environment, check=True)
+    assert log.read_text().startswith('earlier\n{"exit_code": 0')
+    assert log.read_text().endswith("Passed: 1 same\n")
