@@ -1,16 +1,20 @@
 """What the plots select and show."""
 
+import io
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from matplotlib.figure import Figure
+from PIL import Image
 
 import synthetic
 from warpgauge.compare import compare
 from warpgauge.report.contents import gather
 from warpgauge.report.plots.scales import TimeScale, ValueScale
-from warpgauge.report.rendering import render, unique_slugs
+from warpgauge.report.png import render
+from warpgauge.report.rendering import unique_slugs
 from warpgauge.results import pool_runs
 from warpgauge.results.reading import parse_runs
 
@@ -102,9 +106,23 @@ def test_the_curve_marks_everything_and_says_when_it_is_recorded():
     ]
     figure = plot.draw()
     assert any(text.get_text().startswith("Recorded results") for text in figure.texts)
-    assert figure.axes[0].get_ylabel() == "time (µs)"
-    ticks = {label.get_text() for label in figure.axes[1].get_xticklabels()}
-    assert ticks == {"128", "256", "512", "768", "1024"}
+    labels = {text.get_text() for axes in figure.axes for text in axes.texts}
+    assert labels >= {"time (µs)", "block (threads)", "128", "256", "512", "768", "1024"}
+
+
+@pytest.mark.parametrize("angle", [0, 90])
+def test_text_lands_where_matplotlib_would_put_it(angle):
+    def draw():
+        figure = Figure(figsize=(2, 2), dpi=100)
+        figure.text(0.3, 0.2, "time (µs)", size=14, rotation=angle)
+        return figure
+
+    def ink(png):
+        return Image.open(io.BytesIO(png)).convert("L").point(lambda level: level < 128).getbbox()
+
+    stock = io.BytesIO()
+    draw().savefig(stock)
+    assert ink(render(draw)) == pytest.approx(ink(stock.getvalue()), abs=3)
 
 
 def test_a_very_slow_block_does_not_flatten_the_rest():

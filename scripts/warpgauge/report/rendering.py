@@ -1,24 +1,21 @@
 """Draws many plots on all cores, and writes them as PNG files."""
 
 import base64
-import io
+import gc
 import os
 import re
 import signal
-import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-import matplotlib.style
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from warpgauge.files import write_atomically
-from warpgauge.report.plots.style import RC
+from warpgauge.report.png import render
 from warpgauge.text import counted
 
 _PLOTS_PER_WORKER = 4  # Fewer do not repay starting a process.
@@ -62,28 +59,23 @@ def unique_slugs(texts: Sequence[str]) -> list[str]:
     return list(slugs)
 
 
-def render(draw: Callable[[], Figure]) -> bytes:
-    # "default" sets aside the user's matplotlibrc.
-    with matplotlib.style.context(["default", RC]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # The page has the name in full.
-        stream = io.BytesIO()
-        FigureCanvasAgg(draw()).print_png(stream)  # type: ignore[no-untyped-call]
-    return stream.getvalue()
-
-
 def _render_all(draws: Sequence[Callable[[], Figure]]) -> Iterator[bytes]:
     workers = min(len(os.sched_getaffinity(0)), len(draws) // _PLOTS_PER_WORKER, _MOST_WORKERS)
     if workers < 2:
         yield from map(render, draws)
         return
-    # Ctrl-C is the parent's to report.
-    pool = ProcessPoolExecutor(
-        workers, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
+    pool = ProcessPoolExecutor(workers, initializer=_prepare_worker)
     try:
         yield from pool.map(render, draws)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _prepare_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report.
+    # Else every collection walks, and so copies, all the results inherited from the parent.
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 def _with_progress(pngs: Iterator[bytes], total: int) -> Iterator[bytes]:

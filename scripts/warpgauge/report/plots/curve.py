@@ -11,7 +11,6 @@ from warpgauge.report.plots.highlights import VERDICTS, highlights
 from warpgauge.report.plots.scales import KNEE, TimeScale, ValueScale, axis_title
 from warpgauge.report.plots.style import (
     BLUE,
-    GREEN,
     GREY,
     INK,
     PURPLE,
@@ -21,6 +20,7 @@ from warpgauge.report.plots.style import (
     LegendEntry,
     shorten,
 )
+from warpgauge.report.plots.ticks import draw_grid, label_left, label_right
 from warpgauge.report.points import CONFIDENCE, Point
 from warpgauge.report.sweeps import Sweep
 from warpgauge.report.wording import format_cost, format_rate
@@ -49,7 +49,7 @@ def draw_curve(sweep: Sweep, caption: str) -> Figure:
     curve.draw()
     lowest = curve.axes
     if has_occupancy:
-        curve.axes.set(xlim=(0, 1), xticks=[])
+        curve.axes.xaxis.set_visible(False)
         lowest = canvas.panel(0.55, 0.55)
         curve.draw_occupancy(lowest)
     axis = sweep.axes[0]
@@ -61,6 +61,7 @@ def draw_curve(sweep: Sweep, caption: str) -> Figure:
 class _Curve:
     def __init__(self, sweep: Sweep, axes: Any) -> None:
         self.sweep, self.axes = sweep, axes
+        axes.set(xlim=(0, 1), ylim=(0, 1))
         self.legend: list[LegendEntry] = []
         self.x = ValueScale(sweep.values(sweep.axes[0]))
         self.line = sorted(sweep.envelope, key=self._x)
@@ -105,7 +106,6 @@ class _Curve:
         style = {"color": BLUE, "marker": "o", "ms": size, "lw": 1.8, "zorder": 5}
         handle = self._plot(self.line, ls="-" if self.joined else "", **style)
         label = "fastest at each value" if rest else "time"
-        self.axes.set_autoscale_on(False)
         if any(point.estimate.margin_us for point in self.line):
             xs = [self._x(point) for point in self.line]
             low = [self.y(point.time_us - point.estimate.margin_us) for point in self.line]
@@ -178,41 +178,39 @@ class _Curve:
         """Numbers for what the scale understates, and for what changed."""
         if len(self.line) > _MOST_ANNOTATIONS:
             return
+        best = self.sweep.best
         for point in self.line:
-            change, best = point.outcome and point.outcome.change, self.sweep.best
-            if change and point.verdict in ("regression", "improvement"):
-                colour = VERMILION if point.verdict == "regression" else GREEN
-                text, weight, rise = f"{change:+.1%}", "bold", _ABOVE_THE_STAR - 3
-            elif best and self.y.compressed and self.y(point.time_us) > KNEE:
+            x, y = self._x(point), self.y(point.time_us)
+            style = VERDICTS.get(point.verdict or "")
+            if style and point.outcome and point.outcome.change:
+                rise = 10 + _ABOVE_THE_STAR * (point is best)
+                text = f"{point.outcome.change:+.1%}"
+                self._write(
+                    text, (x, y), (0, rise), color=style["color"], weight="bold", ha="center"
+                )
+            elif best and self.y.compressed and y > KNEE:
                 text = f"{format_cost(point.cost(best))} best"
-                colour, weight, rise = GREY, "normal", 1
-            else:
-                continue
-            side = 1 if self._x(point) < 0.85 else -1
-            self.axes.annotate(
-                text,
-                (self._x(point), self.y(point.time_us)),
-                (9 * side, rise),
-                textcoords="offset points",
-                ha="left" if side > 0 else "right",
-                size=8.5,
-                color=colour,
-                weight=weight,
-                zorder=20,
-            )
+                side, align = (8, "left") if x < 0.85 else (-8, "right")
+                self._write(text, (x, y), (side, 1), color=GREY, ha=align)
+
+    def _write(
+        self, text: str, place: tuple[float, float], offset: tuple[float, float], **style: Any
+    ) -> None:
+        self.axes.annotate(
+            text, place, offset, textcoords="offset points", size=8.5, zorder=9, **style
+        )
 
     def _label_right_side(self) -> None:
         """One job has one amount of work, so each time is also a rate, or a cost over the best."""
         best = self.sweep.best
         if not best:
             return
-        side = {"transform": self.axes.transAxes, "va": "center", "color": GREY}
-        for tick in self.y.ticks():
-            ratio = tick / best.time_us
-            text = format_rate(best.rate.value / ratio) if best.rate else format_cost(ratio - 1)
-            self.axes.text(1.01, self.y(tick), text, size=8.5, **side)
-        title = best.rate.unit if best.rate else "over the best"
-        self.axes.text(1.108, 0.5, title, rotation=90, size=9, **side)
+        ratios = {self.y(tick): tick / best.time_us for tick in self.y.ticks()}
+        labels = {
+            height: format_rate(best.rate.value / ratio) if best.rate else format_cost(ratio - 1)
+            for height, ratio in ratios.items()
+        }
+        label_right(self.axes, labels, best.rate.unit if best.rate else "over the best")
 
     def draw_occupancy(self, axes: Any) -> None:
         width = min(0.05, max(0.8 * self.x.least_gap, 0.004))
@@ -231,9 +229,7 @@ class _Curve:
             if limit:
                 label = f"occupancy limited by {limit.replace('_', ' ')}"
                 self.legend.append((Patch(**style), label))
-        axes.set_yticks([0, 0.5, 1], ["0", "50%", "100%"], size=8)
         axes.set_ylim(0, 1.04)
-        axes.text(
-            1.01, 0.5, "occupancy", transform=axes.transAxes, va="center", size=8.5, color=GREY
-        )
-        axes.grid(axis="y")
+        label_left(axes, {0: "0", 0.5: "50%", 1: "100%"}, size=8)
+        label_right(axes, {0.5: "occupancy"})
+        draw_grid(axes, [0.5, 1])

@@ -11,8 +11,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from warpgauge.report.plots.highlights import Highlight, highlights
-from warpgauge.report.plots.scales import CHARACTER_WIDTH, axis_title, time_unit
+from warpgauge.report.plots.scales import axis_title, time_unit
 from warpgauge.report.plots.style import GREY, INK, WIDTH, Canvas, LegendEntry, shorten
+from warpgauge.report.plots.ticks import CHARACTER_WIDTH, label_bottom, label_left
 from warpgauge.report.points import Point
 from warpgauge.report.sweeps import Sweep, are_numbers, in_order
 from warpgauge.report.wording import describe, format_cost, format_value
@@ -113,10 +114,8 @@ class _Grid:
         x_step, y_step = math.ceil(longest / self._cell_width), math.ceil(0.16 / self._cell_height)
         # Every second block from 64 reads better than from 32.
         ticks = range(len(x_labels))[x_step - 1 :: x_step]
-        axes.set_xticks(ticks, [x_labels[tick] for tick in ticks])
-        axes.set_yticks(range(0, len(y_labels), y_step), y_labels[::y_step])
-        axes.set(xlabel=shorten(x_title, 60), ylabel=shorten(y_title, 22))
-        axes.tick_params(length=0)
+        label_bottom(axes, {tick: x_labels[tick] for tick in ticks}, shorten(x_title, 60))
+        label_left(axes, dict(list(enumerate(y_labels))[::y_step]), shorten(y_title, 22))
         axes.spines[:].set_visible(False)
 
     def fill(self, cell: Cell, sweep: Sweep, point: Point, text: str) -> None:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from matplotlib.figure import Figure
 
 from warpgauge.report.plots.highlights import VERDICTS
-from warpgauge.report.plots.scales import CHARACTER_WIDTH, LEAST_SPAN, time_unit
+from warpgauge.report.plots.scales import LEAST_SPAN, time_unit
 from warpgauge.report.plots.style import BLUE, GREY, INK, Canvas, LegendEntry, shorten
+from warpgauge.report.plots.ticks import CHARACTER_WIDTH
 from warpgauge.report.points import CONFIDENCE, Estimate
 from warpgauge.report.sweeps import Sweep
 from warpgauge.text import format_time

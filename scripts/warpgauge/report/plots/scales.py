@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from warpgauge.report.plots.style import GREY, LEFT, RIGHT, WIDTH, shorten
+from warpgauge.report.plots.ticks import CHARACTER_WIDTH, draw_grid, label_bottom, label_left
 from warpgauge.report.sweeps import are_numbers
 from warpgauge.report.wording import format_value
 from warpgauge.results import AxisValue
@@ -18,7 +19,6 @@ NEAR_BEST = 1.6  # times over the best beyond which a configuration is merely ba
 LINEAR_RANGE = 1.9  # slowest over fastest, up to which a plain linear scale shows everything
 LEAST_SPAN = 0.06  # of the time; a closer zoom would dress noise up as a curve
 KNEE = 0.76  # share of the height under the compressed band
-CHARACTER_WIDTH = 0.086  # inches, of a digit in a tick label
 
 
 class TimeScale:
@@ -75,11 +75,12 @@ class TimeScale:
 
     def label(self, axes: Any, labels: Sequence[str], title: str) -> None:
         """Puts `labels` at `ticks()` of the y axis, and shades the compressed band."""
-        axes.set_yticks([self(tick) for tick in self.ticks()], labels)
-        axes.set_ylabel(title + (", log scale" if self._logarithmic else ""))
-        axes.grid(axis="y")
+        heights = [self(tick) for tick in self.ticks()]
+        title += ", log scale" if self._logarithmic else ""
+        label_left(axes, dict(zip(heights, labels, strict=True)), title)
+        draw_grid(axes, heights)
         if self.compressed:
-            axes.axhspan(KNEE, 1, color="#eef1f4", lw=0, zorder=0)
+            axes.axhspan(KNEE, 1, color="#edefef", lw=0, zorder=0)
             note = {"size": 7.5, "color": GREY, "ha": "right", "va": "bottom", "style": "italic"}
             axes.text(1, 1.008, "shaded: compressed scale", transform=axes.transAxes, **note)
         axes.set_ylim(0, 1)
@@ -129,7 +130,6 @@ class ValueScale:
     def label(self, axes: Any, title: str, important: Sequence[AxisValue] = ()) -> None:
         """Ticks the values themselves, as many as fit: `important` ones, then powers of two."""
         axes.set_xlim(0, 1)
-        axes.set_xlabel(shorten(title, 70))
         inches = WIDTH - LEFT - RIGHT
         room = int(self.least_gap * inches / CHARACTER_WIDTH)
         labels = {
@@ -140,13 +140,13 @@ class ValueScale:
         for value in sorted(labels, key=lambda v: (v not in important, not _is_power_of_two(v))):
             if all(
                 abs(self(value) - self(other)) * inches
-                >= (len(labels[value]) + len(labels[other]) + 3 * self.numeric)
+                >= (len(labels[value]) + len(labels[other]) + 1.5 * self.numeric)
                 / 2
                 * CHARACTER_WIDTH
                 for other in kept
             ):
                 kept.append(value)
-        axes.set_xticks([self(value) for value in kept], [labels[value] for value in kept])
+        label_bottom(axes, {self(value): labels[value] for value in kept}, shorten(title, 70))
 
 
 def _is_power_of_two(value: AxisValue) -> bool:

@@ -12,7 +12,7 @@ from warpgauge.text import printable
 # Okabe and Ito's colour-blind-safe palette. Shape repeats whatever colour says.
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY = "#CC79A7", "#56B4E9"
-INK, GREY, PALE = "#1c2530", "#66707c", "#e6e9ed"
+INK, GREY, PALE = "#1c2530", "#66707c", "#dcdfdf"
 SERIES_COLOURS = (BLUE, ORANGE, GREEN, PURPLE, VERMILION, SKY, INK)
 SERIES_MARKERS = ("o", "s", "^", "D", "v", "P")
 
@@ -25,6 +25,7 @@ RC: dict[str, Any] = {
     "figure.dpi": 150,
     "font.size": 10,
     "text.parse_math": False,  # `$` in a name is a dollar sign.
+    "text.hinting": "no_hinting",  # Text is measured as it is drawn: from outlines.
     "text.color": INK,
     "axes.edgecolor": GREY,
     "axes.labelcolor": INK,
@@ -94,6 +95,7 @@ class Canvas:
                 ncol=2,
                 frameon=False,
                 fontsize=8.5,
+                markerscale=0.85,
                 borderaxespad=0,
                 columnspacing=1.2,
                 handlelength=1.8,
