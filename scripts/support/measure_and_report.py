@@ -1,0 +1,132 @@
+"""What scripts/run does once the suite is built.
+
+Usage: measure_and_report.py BINARY REPORTS_DIR [FLAG...]
+"""
+
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from warpgauge import cli
+from warpgauge.compare import Options, compare
+from warpgauge.errors import ExitCode, WarpgaugeError
+from warpgauge.files import write_json
+from warpgauge.report.writing import write_report
+from warpgauge.results import Group, load_results
+from warpgauge.results.grouping import result_files
+from warpgauge.text import printable
+from warpgauge.verdicts.terminal import print_comparison
+from warpgauge.verdicts.verdict_file import verdict_document
+
+MEASURE_NOTHING = {"-h", "--help", "--version", "--benchmark_list_tests"}
+SELECT_A_PART = {"--benchmark_filter", "--shard", "--axis", "--no-heuristic"}
+
+
+def say(message: str) -> None:
+    print(f"warpgauge: {printable(message)}", file=sys.stderr)
+
+
+def call(command: list[str]) -> int:
+    """Ctrl-C reaches the binary too, which needs a moment to save what it has."""
+    previous = signal.signal(signal.SIGINT, lambda *_: None)
+    try:
+        status = subprocess.call(command)
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    return status if status >= 0 else 128 - status
+
+
+def has_results(directory: Path) -> bool:
+    return directory.is_dir() and bool(result_files(directory))
+
+
+def draw_recorded(recorded: Path, latest: Path) -> int:
+    if not has_results(recorded):
+        raise WarpgaugeError(f"there is no GPU, and {recorded} has no results", ExitCode.NO_GPU)
+    say(f"nothing was measured, as there is no GPU; drawing the results recorded in {recorded}")
+    return cli.main(["report", str(recorded), "--recorded", "--out", str(latest)])
+
+
+def baseline_for(measured: list[Group], recorded: Path, latest: Path, part: bool) -> list[Group]:
+    """The same GPU models' recorded results. For a `part` of the suite, that part of them."""
+    stored = load_results(recorded) if has_results(recorded) else []
+    by_gpu = {group.gpu_name: group for group in stored}
+    baseline = []
+    for group in measured:
+        before = by_gpu.get(group.gpu_name)
+        if before is None:
+            file = group.runs[0].path
+            how = f"cp {shlex.quote(str(file))} {shlex.quote(str(recorded))}/"
+            if part:
+                how = f"run the whole suite, then copy its file from {latest} to {recorded}"
+            say(f"{group.label} has no baseline, so no verdicts. To record one: {how}")
+        elif not part:
+            baseline.append(before)
+        elif shared := {
+            name: each
+            for name, each in before.configurations.items()
+            if name in group.configurations
+        }:
+            baseline.append(replace(before, configurations=shared))
+        else:
+            say(f"the baseline of {group.label} has none of these configurations, so no verdicts")
+    return baseline
+
+
+def judge_and_draw(recorded: Path, latest: Path, part: bool) -> int:
+    measured = load_results(latest)
+    options = Options(expect_all_shards=not part)
+    status = ExitCode.PASSED
+    try:
+        if baseline := baseline_for(measured, recorded, latest, part):
+            comparison = compare(baseline, measured, options)
+            write_json(latest / "verdicts.json", verdict_document(comparison))
+            print_comparison(comparison)
+            status = comparison.exit_code
+    except WarpgaugeError as error:
+        say(f"no verdicts: {error}")  # The measurements are still worth drawing.
+        baseline, status = [], error.exit_code
+    print(f"Report: {write_report(measured, latest, baseline or None, options).page}")
+    return status
+
+
+def run(binary: str, reports: Path, flags: list[str]) -> int:
+    names = {flag.partition("=")[0] for flag in flags}
+    if names & MEASURE_NOTHING:
+        return call([binary, *flags])
+    recorded, latest = reports / "baseline", reports / "latest"
+    if "--out-dir" in names:
+        raise WarpgaugeError(f"scripts/run writes to {latest}; for --out-dir, run {binary}")
+    if latest.exists():
+        shutil.rmtree(latest)
+
+    status = call([binary, "--out-dir", str(latest), *flags])
+    if status == ExitCode.NO_GPU and not has_results(latest):
+        # With --devices the GPU that is absent is one that the user asked for.
+        return status if "--devices" in names else draw_recorded(recorded, latest)
+    if status not in (ExitCode.PASSED, ExitCode.BROKEN) or not has_results(latest):
+        return status
+    part = bool(names & SELECT_A_PART or os.environ.get("BENCHMARK_FILTER"))
+    return max(status, judge_and_draw(recorded, latest, part))
+
+
+def main(binary: str, reports: str, *flags: str) -> int:
+    try:
+        return run(binary, Path(reports), list(flags))
+    except WarpgaugeError as error:
+        say(str(error))
+        return error.exit_code
+    except OSError as error:
+        say(str(error))
+        return ExitCode.USAGE
+    except KeyboardInterrupt:
+        return ExitCode.INTERRUPTED
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
