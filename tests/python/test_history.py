@@ -181,6 +181,13 @@ def test_one_odd_run_is_no_change(index, ratio, seed):
     assert (changes.steps, changes.drift) == ([], None)
 
 
+@quick
+@given(st.integers(0, 999))
+def test_a_kernel_that_flips_between_two_speeds_has_no_steps(seed):
+    fast = np.random.default_rng(seed).random(100) < 0.3
+    assert on_one_card(noise(100, seed) * np.where(fast, 0.985, 1)).steps == []
+
+
 def test_a_step_and_its_revert_are_both_found():
     times = noise()
     times[20:23] *= 1.05

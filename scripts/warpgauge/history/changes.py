@@ -25,7 +25,8 @@ SIGNIFICANCE = 5.0
 LEAST_NOISE = 1e-4
 FEWEST_RUNS_FOR_DRIFT = 8
 FEWEST_CARD_SWITCHES = 3
-MEDIAN_DIFFERENCE_PER_SIGMA = 0.954  # the median of |a - b| for two standard normal values
+# The median and the 88th percentile of |a - b|, for two standard normal values.
+MEDIAN_DIFFERENCE, HIGH_DIFFERENCE = 0.954, 2.2
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,7 @@ def find_changes(times: Sequence[float], cards: Sequence[str | None], noise: flo
     if len(times) < 2 * RUNS_PER_LEVEL:
         return Changes([], None)
     logs = _without_card_offsets(np.log(times), cards)
-    scatter = float(np.median(np.abs(np.diff(logs)))) / MEDIAN_DIFFERENCE_PER_SIGMA
-    sigma = max(scatter, noise, LEAST_NOISE)
+    sigma = max(_scatter(logs), noise, LEAST_NOISE)
     smooth = _without_outliers(logs)
     steps = _steps(smooth, sigma)
     for step in steps:
@@ -73,6 +73,18 @@ def _without_card_offsets(logs: Floats, cards: Sequence[str | None]) -> Floats:
             levelled[own] -= np.median(offsets)
         done |= own
     return levelled
+
+
+def _scatter(logs: Floats) -> float:
+    """One run's noise, from the differences between neighbours, of which steps spoil only a few.
+
+    Some kernels flip between two speeds from process to process. The median difference misses
+    that, so the largest one that is not set aside for steps counts too.
+    """
+    differences = np.sort(np.abs(np.diff(logs)))
+    set_aside = max(2, round(0.12 * len(differences)))
+    high = differences[-set_aside - 1] / HIGH_DIFFERENCE
+    return float(max(np.median(differences) / MEDIAN_DIFFERENCE, high))
 
 
 def _without_outliers(logs: Floats) -> Floats:

@@ -1,14 +1,13 @@
 """Puts stored result files in order, as one series of times per GPU and configuration."""
 
-import math
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from pathlib import Path
-from statistics import stdev
 
 from warpgauge.errors import WarpgaugeError
+from warpgauge.report.points import Estimate
 from warpgauge.results import Axes, Configuration, Run, Workload, read_runs
 
 # What may explain a step other than the code -> its field in `context`.
@@ -138,9 +137,9 @@ def _add_sample(timeline: Timeline, run: Run, source: Source, each: Configuratio
     if key not in timeline.series:
         workload = Workload(each.benchmark, each.workload).name
         timeline.series[key] = Series(each.name, workload, each.tuning, first.cache)
-    times = each.times_us
-    error = stdev(times) / math.sqrt(len(times)) / each.time_us if len(times) > 1 else 0.0
-    timeline.series[key].samples.append(Sample(source, each.time_us, error))
+    estimate = Estimate.of(each)
+    sample = Sample(source, estimate.time_us, estimate.error_us / estimate.time_us)
+    timeline.series[key].samples.append(sample)
 
 
 def _number_runs(sources: list[Source]) -> None:

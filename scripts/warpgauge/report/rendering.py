@@ -6,7 +6,7 @@ import os
 import re
 import signal
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from warpgauge.errors import WarpgaugeError
 from warpgauge.files import write_atomically
 from warpgauge.report.png import render
 from warpgauge.text import counted
@@ -67,6 +68,8 @@ def _render_all(draws: Sequence[Callable[[], Figure]]) -> Iterator[bytes]:
     pool = ProcessPoolExecutor(workers, initializer=_prepare_worker)
     try:
         yield from pool.map(render, draws)
+    except BrokenExecutor:
+        raise WarpgaugeError("a drawing process was killed, perhaps for lack of memory") from None
     finally:
         pool.shutdown(cancel_futures=True)
 
