@@ -8,7 +8,7 @@ from warpgauge.compare.model import Cause
 from warpgauge.compare.pairing import Pair
 from warpgauge.results import Configuration
 
-_KERNEL_FIELDS = {
+KERNEL_FIELDS = {
     "registers": "registers",
     "local_bytes": "spills and local bytes",
     "static_shared_bytes": "static shared bytes",
@@ -30,7 +30,7 @@ _CLOCK_TOLERANCE = 0.005
 
 
 def find_causes(pair: Pair, baseline: Configuration, candidate: Configuration) -> list[Cause]:
-    causes = _differences(_KERNEL_FIELDS, baseline.details, candidate.details)
+    causes = _differences(KERNEL_FIELDS, baseline.details, candidate.details)
     before, after = _clock_mhz(baseline), _clock_mhz(candidate)
     if before and after and abs(after - before) > _CLOCK_TOLERANCE * before:
         causes.append(Cause("SM clock", f"{before:.0f} MHz", f"{after:.0f} MHz"))

@@ -9,7 +9,7 @@ from warpgauge.text import printable
 from warpgauge.verdicts import summary
 
 _MAX_LINES = 200
-_MAX_NAME_PADDING = 60
+_MAX_NAME_PADDING = 80
 _STYLES = {
     Verdict.FAILED: "bold red",
     Verdict.MISSING: "bold red",
