@@ -1,0 +1,47 @@
+// Occupancy arithmetic. It needs no GPU, no CUDA library and no Google Benchmark: the two structs
+// can come from the runtime, or be filled in by hand.
+//
+// Every function throws std::invalid_argument for properties that describe no known GPU.
+#pragma once
+
+#include <driver_types.h>
+
+#include <cstddef>
+#include <functional>
+
+namespace warpgauge {
+
+/// The resource that allows no more blocks on a multiprocessor.
+enum class OccupancyLimit { warps, blocks, registers, shared_memory, barriers };
+
+const char* to_string(OccupancyLimit limit);
+
+struct Occupancy {
+  /// 0 when the block cannot launch.
+  int blocks_per_multiprocessor;
+  /// Resident warps over the multiprocessor's maximum.
+  double fraction;
+  /// Where several bind at once, the first in OccupancyLimit's order.
+  OccupancyLimit limit;
+};
+
+Occupancy occupancy_at(const cudaFuncAttributes& kernel, const cudaDeviceProp& device,
+                       std::size_t block_size, std::size_t dynamic_shared_bytes = 0);
+
+/// The largest block that reaches the highest occupancy, as cudaOccupancyMaxPotentialBlockSize
+/// picks it; 0 when no block can launch.
+std::size_t block_size_with_maximum_potential_occupancy(const cudaFuncAttributes& kernel,
+                                                        const cudaDeviceProp& device,
+                                                        std::size_t dynamic_shared_bytes = 0);
+
+/// The same, for dynamic shared memory that is a function of the block size.
+std::size_t block_size_with_maximum_potential_occupancy(
+    const cudaFuncAttributes& kernel, const cudaDeviceProp& device,
+    const std::function<std::size_t(std::size_t block_size)>& dynamic_shared_bytes);
+
+/// ceil(n / (block_size × items_per_thread)): 0 for no items. Throws std::invalid_argument for an
+/// empty block, and std::out_of_range beyond a grid's 2^31 - 1 blocks.
+unsigned grid_size_covering(std::size_t n, std::size_t block_size,
+                            std::size_t items_per_thread = 1);
+
+}  // namespace warpgauge

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <vector_types.h>
+
+#include <cstddef>
+#include <functional>
+#include <utility>
+
+namespace warpgauge {
+
+/// A launch's grid, block and dynamic shared memory.
+class Shape {
+ public:
+  Shape(dim3 grid, dim3 block) : grid_(grid), block_(block) {}
+
+  /// Dynamic shared memory that is the same for every block size.
+  [[nodiscard]] Shape shared(std::size_t bytes) const {
+    return shared_for([bytes](std::size_t /*threads*/) { return bytes; });
+  }
+  /// Dynamic shared memory in proportion to the block.
+  [[nodiscard]] Shape shared_per_thread(std::size_t bytes) const {
+    return shared_for([bytes](std::size_t threads) { return bytes * threads; });
+  }
+  /// Dynamic shared memory as any function of the threads per block. The occupancy heuristic asks
+  /// it about other blocks too.
+  [[nodiscard]] Shape shared_for(std::function<std::size_t(std::size_t)> bytes) const {
+    Shape shape = *this;
+    shape.shared_ = std::move(bytes);
+    return shape;
+  }
+
+  [[nodiscard]] dim3 grid() const { return grid_; }
+  [[nodiscard]] dim3 block() const { return block_; }
+  [[nodiscard]] std::size_t threads() const { return std::size_t{block_.x} * block_.y * block_.z; }
+  [[nodiscard]] std::size_t shared_bytes() const { return shared_bytes_at(threads()); }
+  [[nodiscard]] std::size_t shared_bytes_at(std::size_t threads) const {
+    return shared_ ? shared_(threads) : 0;
+  }
+
+ private:
+  dim3 grid_;
+  dim3 block_;
+  std::function<std::size_t(std::size_t)> shared_;
+};
+
+}  // namespace warpgauge
