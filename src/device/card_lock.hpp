@@ -1,0 +1,16 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "descriptor.hpp"
+
+namespace warpgauge::detail {
+
+/// Waits until no other warpgauge process measures on the card, calling `on_wait` first if one
+/// does. The turn lasts until the descriptor closes, so a crash gives it up.
+///
+/// The lock file is in $WARPGAUGE_LOCK_DIR, else /tmp. Throws UsageError if it cannot be opened.
+Descriptor take_turn(const std::string& gpu_uuid, const std::function<void()>& on_wait);
+
+}  // namespace warpgauge::detail

@@ -1,0 +1,179 @@
+#include <warpgauge/case.hpp>
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include <warpgauge/occupancy.hpp>
+
+#include "errors.hpp"
+#include "measure/case_state.hpp"
+#include "measure/launch_limits.hpp"
+#include "measure/verification.hpp"
+
+namespace warpgauge {
+namespace {
+
+using detail::BufferKind;
+
+class TimeoutPause {
+ public:
+  explicit TimeoutPause(const detail::CaseState& state) : pause_(state.pause_timeout) {
+    pause_(true);
+  }
+  TimeoutPause(const TimeoutPause&) = delete;
+  TimeoutPause& operator=(const TimeoutPause&) = delete;
+  ~TimeoutPause() { pause_(false); }
+
+ private:
+  const detail::PauseTimeout& pause_;
+};
+
+unsigned blocks_covering(std::size_t n, unsigned threads, std::size_t items_per_thread = 1) {
+  try {
+    return grid_size_covering(n, threads, items_per_thread);
+  } catch (const std::out_of_range& error) {
+    throw detail::Skip(fmt::format("cannot launch: {}", error.what()));
+  }
+}
+
+}  // namespace
+
+const Parameters& Case::parameters() const {
+  return state_->parameters;
+}
+
+const cudaDeviceProp& Case::device() const {
+  return state_->device;
+}
+
+dim3 Case::block() const {
+  const auto has = [&](const char* axis) { return parameters().find(axis) != nullptr; };
+  const auto extent = [&](const char* axis) { return has(axis) ? get<unsigned>(axis) : 1; };
+  if (!has("block_x") && !has("block_y") && !has("block_z")) return {get<unsigned>("block")};
+  return {extent("block_x"), extent("block_y"), extent("block_z")};
+}
+
+Shape Case::cover(std::size_t x, std::size_t y, std::size_t z) const {
+  const dim3 threads = block();
+  return {
+      {blocks_covering(x, threads.x), blocks_covering(y, threads.y), blocks_covering(z, threads.z)},
+      threads};
+}
+
+Shape Case::cover_items(std::size_t n, std::size_t items_per_thread) const {
+  const dim3 threads = block();
+  return {blocks_covering(n, threads.x * threads.y * threads.z, items_per_thread), threads};
+}
+
+const detail::StorageView& Case::acquire(BufferKind kind, detail::Element element,
+                                         std::size_t count, const detail::Source& source) {
+  const std::size_t position = state_->buffers.size();
+  detail::Storage* storage = state_->store.find(position, kind, element, count);
+  if (storage == nullptr) {
+    const TimeoutPause pause(*state_);
+    storage = &state_->store.create(position, kind, element, count, source);
+  }
+  // The body, and a reference in it, may read the buffer before the first sample is prepared.
+  storage->restore();
+  if (kind == BufferKind::scratch) storage->fill_bytes(0);
+  state_->buffers.push_back(storage);
+  return storage->view();
+}
+
+void* Case::keep(const std::type_info& maker, const std::function<std::shared_ptr<void>()>& make) {
+  std::shared_ptr<void>& kept = state_->store.kept(state_->kept_objects++, maker);
+  if (!kept) {
+    const TimeoutPause pause(*state_);
+    kept = make();
+  }
+  return kept.get();
+}
+
+void Case::add_kernel(const void* kernel, const Shape& shape) {
+  if (shape.threads() == 0) throw std::invalid_argument("a block needs at least one thread");
+  cudaFuncAttributes attributes{};
+  WARPGAUGE_CHECK(cudaFuncGetAttributes(&attributes, kernel));
+  const std::string obstacle = detail::launch_obstacle(shape, attributes, device());
+
+  // The heuristic must not depend on how far earlier configurations happened to opt in.
+  const int allowed = attributes.maxDynamicSharedSizeBytes;
+  attributes.maxDynamicSharedSizeBytes =
+      static_cast<int>(detail::dynamic_shared_limit(attributes, device()));
+  if (!state_->outcome.kernel) {
+    state_->outcome.kernel = {
+        shape.grid(),
+        shape.block(),
+        attributes.numRegs,
+        attributes.sharedSizeBytes,
+        shape.shared_bytes(),
+        attributes.localSizeBytes,
+        occupancy_at(attributes, device(), shape.threads(), shape.shared_bytes()),
+        block_size_with_maximum_potential_occupancy(attributes, device(), [&](std::size_t threads) {
+          return shape.shared_bytes_at(threads);
+        })};
+  }
+
+  if (!obstacle.empty()) skip("cannot launch: " + obstacle);
+  if (shape.shared_bytes() > static_cast<std::size_t>(allowed)) {
+    WARPGAUGE_CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                         static_cast<int>(shape.shared_bytes())));
+  }
+}
+
+void Case::add_launch(const void* kernel, const Shape& shape, std::vector<void*> arguments,
+                      const std::shared_ptr<void>& argument_owner) {
+  add_kernel(kernel, shape);
+  state_->steps.emplace_back([kernel, grid = shape.grid(), block = shape.block(),
+                              shared = shape.shared_bytes(), arguments = std::move(arguments),
+                              argument_owner](cudaStream_t stream) mutable {
+    if (grid.x == 0 || grid.y == 0 || grid.z == 0) return cudaSuccess;
+    return cudaLaunchKernel(kernel, grid, block, arguments.data(), shared, stream);
+  });
+}
+
+void Case::run(Work work) {
+  state_->steps.push_back(std::move(work));
+  state_->has_callable = true;
+}
+
+void Case::reset(Work work) {
+  state_->resets.push_back(std::move(work));
+}
+
+void Case::add_expectation(detail::Storage& result, const detail::Source& source,
+                           std::optional<Tolerance> tolerance) {
+  if (result.kind() == BufferKind::input || result.kind() == BufferKind::scratch) {
+    throw std::invalid_argument("expect() needs an output, zeroed or in/out buffer");
+  }
+  if (result.reference() == nullptr) {
+    const TimeoutPause pause(*state_);
+    result.set_reference(source);
+  }
+  const auto& buffers = state_->buffers;
+  const std::size_t position = std::find(buffers.begin(), buffers.end(), &result) - buffers.begin();
+  state_->expectations.push_back(
+      {&result, tolerance.value_or(detail::default_tolerance(result.element())), position + 1});
+}
+
+void Case::bytes(double count) {
+  state_->declared_bytes = count;
+}
+
+void Case::flops(double count) {
+  state_->outcome.amounts.flops = count;
+}
+
+void Case::items(double count) {
+  state_->outcome.amounts.items = count;
+}
+
+void Case::counter(const std::string& name, double value) {
+  state_->outcome.counters[name] = value;
+}
+
+void Case::skip(const std::string& reason) {
+  throw detail::Skip(reason);
+}
+
+}  // namespace warpgauge

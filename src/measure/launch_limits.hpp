@@ -1,0 +1,19 @@
+#pragma once
+
+#include <driver_types.h>
+
+#include <string>
+
+#include <warpgauge/shape.hpp>
+
+namespace warpgauge::detail {
+
+/// Why the launch cannot run on the device, or nothing if it can. The runtime would only say
+/// "invalid argument".
+std::string launch_obstacle(const Shape& shape, const cudaFuncAttributes& kernel,
+                            const cudaDeviceProp& device);
+
+/// The most dynamic shared memory that the kernel can opt in to.
+std::size_t dynamic_shared_limit(const cudaFuncAttributes& kernel, const cudaDeviceProp& device);
+
+}  // namespace warpgauge::detail

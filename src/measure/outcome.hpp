@@ -1,0 +1,53 @@
+// What running one configuration in one process gives.
+#pragma once
+
+#include <vector_types.h>
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <warpgauge/occupancy.hpp>
+
+#include "measure/sampling.hpp"
+
+namespace warpgauge::detail {
+
+struct KernelFacts {
+  dim3 grid;
+  dim3 block;
+  int registers = 0;
+  std::size_t static_shared_bytes = 0;
+  std::size_t dynamic_shared_bytes = 0;
+  std::size_t local_bytes = 0;
+  Occupancy occupancy{};
+  std::size_t heuristic_block = 0;
+};
+
+/// Per run of the work; 0 where unknown.
+struct Amounts {
+  double bytes = 0;
+  double flops = 0;
+  double items = 0;
+};
+
+enum class Status { measured, skipped, failed };
+enum class Verification { none, passed, failed };
+
+struct Outcome {
+  Status status = Status::measured;
+  /// Why it was skipped or failed.
+  std::string message;
+  /// The CUDA context is unusable, so the process must end.
+  bool fatal = false;
+  Verification verification = Verification::none;
+  Timing timing;
+  std::optional<KernelFacts> kernel;
+  Amounts amounts;
+  std::map<std::string, double> counters;
+  std::vector<std::string> warnings;
+  std::size_t device_memory_bytes = 0;
+};
+
+}  // namespace warpgauge::detail

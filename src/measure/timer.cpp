@@ -1,0 +1,49 @@
+#include <warpgauge/timer.hpp>
+
+#include "device/card_lock.hpp"
+#include "measure/round_timer.hpp"
+
+namespace warpgauge {
+namespace {
+
+detail::Timing measure(const Work& work, const TimerOptions& options) {
+  int index = 0;
+  WARPGAUGE_CHECK(cudaGetDevice(&index));
+  const detail::DeviceInfo device = detail::query_device(index);
+  const detail::Descriptor turn = detail::take_turn(device.uuid, [] {});
+  detail::RoundTimer timer(device);
+
+  const auto reset = [&](bool /*last*/) {
+    if (options.reset) options.reset(detail::timed_stream());
+  };
+  reset(true);
+  work(detail::timed_stream());
+  check(cudaDeviceSynchronize(), "the first launch");
+
+  timer.warm_up();
+  const detail::SamplePlan plan{work, reset, options.cache};
+  return detail::take_samples(
+      [&](std::size_t samples, bool held) { return timer.run(plan, samples, held); }, {});
+}
+
+}  // namespace
+
+void time(benchmark::State& state, const Work& work, const TimerOptions& options) {
+  detail::Timing timing;
+  try {
+    timing = measure(work, options);
+  } catch (const std::exception& error) {
+    state.SkipWithError(error.what());
+    return;
+  }
+  const benchmark::IterationCount iterations = state.max_iterations;
+  while (state.KeepRunningBatch(iterations)) {
+    state.SetIterationTime(timing.net_us * 1e-6 * static_cast<double>(iterations));
+  }
+  state.counters["samples"] = static_cast<double>(timing.samples);
+  if (!timing.held || timing.below_resolution) {
+    state.SetLabel(timing.held ? "below resolution" : "unheld");
+  }
+}
+
+}  // namespace warpgauge

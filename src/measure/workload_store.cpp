@@ -1,0 +1,32 @@
+#include "measure/workload_store.hpp"
+
+namespace warpgauge::detail {
+
+Storage* WorkloadStore::find(std::size_t position, BufferKind kind, Element element,
+                             std::size_t count) const {
+  Storage* found = position < buffers_.size() ? buffers_[position].get() : nullptr;
+  const bool fits = found != nullptr && found->kind() == kind && found->view().count == count &&
+                    found->element().encoding == element.encoding &&
+                    found->element().bytes == element.bytes;
+  return fits ? found : nullptr;
+}
+
+Storage& WorkloadStore::create(std::size_t position, BufferKind kind, Element element,
+                               std::size_t count, const Source& source) {
+  if (position >= buffers_.size()) buffers_.resize(position + 1);
+  buffers_[position].reset();  // first, so that the old and the new never need room together
+  if (kind == BufferKind::input || kind == BufferKind::inout) {
+    for (const auto& buffer : buffers_) {
+      if (buffer) buffer->drop_reference();
+    }
+  }
+  buffers_[position] = std::make_unique<Storage>(kind, element, count, source, position + 1);
+  return *buffers_[position];
+}
+
+void WorkloadStore::clear() {
+  kept_.clear();
+  buffers_.clear();
+}
+
+}  // namespace warpgauge::detail

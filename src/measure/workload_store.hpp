@@ -1,0 +1,36 @@
+// What the configurations of one workload share.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <typeindex>
+#include <vector>
+
+#include "measure/storage.hpp"
+
+namespace warpgauge::detail {
+
+/// A buffer is known by its position among the body's calls.
+class WorkloadStore {
+ public:
+  /// The buffer of an earlier configuration, if kind, type and size agree; else null.
+  [[nodiscard]] Storage* find(std::size_t position, BufferKind kind, Element element,
+                              std::size_t count) const;
+  /// Replaces the buffer at `position`. A new input makes every reference stale.
+  Storage& create(std::size_t position, BufferKind kind, Element element, std::size_t count,
+                  const Source& source);
+
+  /// Empty until the caller fills it. `maker` is the type of the callable given to Case::once.
+  std::shared_ptr<void>& kept(std::size_t position, std::type_index maker) {
+    return kept_[{position, maker}];
+  }
+
+  [[nodiscard]] bool empty() const { return buffers_.empty() && kept_.empty(); }
+  void clear();
+
+ private:
+  std::vector<std::unique_ptr<Storage>> buffers_;
+  std::map<std::pair<std::size_t, std::type_index>, std::shared_ptr<void>> kept_;
+};
+
+}  // namespace warpgauge::detail
