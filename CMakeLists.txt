@@ -1,0 +1,39 @@
+cmake_minimum_required(VERSION 3.22)
+
+include("${CMAKE_CURRENT_LIST_DIR}/cmake/Architectures.cmake")
+project(warpgauge VERSION 0.1.0 LANGUAGES CXX CUDA
+        DESCRIPTION "A performance regression harness for CUDA kernels")
+
+include(CMakeDependentOption)
+option(WARPGAUGE_BUILD_HARNESS "Build more than warpgauge::occupancy" ON)
+cmake_dependent_option(WARPGAUGE_BUILD_SUITE "Build the kernel suite, its tools and the examples"
+                       ${PROJECT_IS_TOP_LEVEL} WARPGAUGE_BUILD_HARNESS OFF)
+option(WARPGAUGE_BUILD_TESTS "Build the tests, which need the suite" ${WARPGAUGE_BUILD_SUITE})
+option(WARPGAUGE_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
+option(WARPGAUGE_WERROR "Treat compiler warnings as errors" OFF)
+
+if(PROJECT_IS_TOP_LEVEL)
+  if(NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+  endif()
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+endif()
+
+include(cmake/Dependencies.cmake)
+include(cmake/GitCommit.cmake)
+include(cmake/Warnings.cmake)
+
+add_subdirectory(src)
+if(WARPGAUGE_INSTALL)
+  include(cmake/Install.cmake)
+endif()
+if(WARPGAUGE_BUILD_SUITE)
+  add_subdirectory(kernels)
+  add_subdirectory(benchmarks)
+  add_subdirectory(examples)
+endif()
+if(WARPGAUGE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

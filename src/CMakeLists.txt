@@ -1,0 +1,83 @@
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(public_headers "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
+
+add_library(warpgauge_occupancy STATIC occupancy/occupancy.cpp)
+add_library(warpgauge::occupancy ALIAS warpgauge_occupancy)
+target_include_directories(warpgauge_occupancy PUBLIC ${public_headers})
+target_compile_features(warpgauge_occupancy PUBLIC cxx_std_17)
+target_link_libraries(warpgauge_occupancy PUBLIC CUDA::toolkit)
+if(NOT WARPGAUGE_BUILD_HARNESS)
+  return()
+endif()
+
+add_library(warpgauge STATIC
+  device/card_lock.cpp
+  device/device_info.cpp
+  device/element_kernels.cu
+  device/resources.cpp
+  device/timing_kernels.cu
+  measure/case.cpp
+  measure/clock_watch.cpp
+  measure/cuda_backend.cpp
+  measure/launch_limits.cpp
+  measure/round_timer.cpp
+  measure/sampling.cpp
+  measure/statistics.cpp
+  measure/storage.cpp
+  measure/timer.cpp
+  measure/trial.cpp
+  measure/verification.cpp
+  measure/workload_store.cpp
+  output/console.cpp
+  output/document.cpp
+  output/files.cpp
+  output/results.cpp
+  output/row.cpp
+  output/text_table.cpp
+  runner/channel.cpp
+  runner/child.cpp
+  runner/context.cpp
+  runner/google_benchmark.cpp
+  runner/heuristic_rows.cpp
+  runner/interrupt.cpp
+  runner/local_worker.cpp
+  runner/options.cpp
+  runner/plain.cpp
+  runner/plan.cpp
+  runner/progress.cpp
+  runner/publisher.cpp
+  runner/remote_worker.cpp
+  runner/run.cpp
+  runner/sweeper.cpp
+  sweep/configuration.cpp
+  sweep/expand.cpp
+  sweep/heuristic.cpp
+  sweep/overrides.cpp
+  sweep/parameters.cpp
+  sweep/ranking.cpp
+  sweep/registry.cpp
+  sweep/shard.cpp)
+add_library(warpgauge::warpgauge ALIAS warpgauge)
+target_include_directories(warpgauge PUBLIC ${public_headers} PRIVATE .)
+target_compile_features(warpgauge PUBLIC cxx_std_17 cuda_std_17)
+target_compile_definitions(warpgauge PRIVATE
+  WARPGAUGE_VERSION="${PROJECT_VERSION}"
+  WARPGAUGE_MIN_TIME_HAS_UNITS=$<VERSION_GREATER_EQUAL:${benchmark_VERSION},1.8>)
+target_link_libraries(warpgauge
+  PUBLIC warpgauge::occupancy benchmark::benchmark
+  PRIVATE fmt::fmt "$<BUILD_INTERFACE:warpgauge_git_commit>"
+          "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>" "$<BUILD_INTERFACE:CLI11::CLI11>")
+# CMake adds the runtime only in projects that enable CUDA. The property is the consumer's.
+set(runtime "$<UPPER_CASE:$<TARGET_PROPERTY:CUDA_RUNTIME_LIBRARY>>")
+target_link_libraries(warpgauge INTERFACE
+  "$<$<STREQUAL:${runtime},SHARED>:CUDA::cudart>"
+  "$<$<OR:$<STREQUAL:${runtime},>,$<STREQUAL:${runtime},STATIC>>:CUDA::cudart_static>")
+
+add_library(warpgauge_main STATIC runner/main.cpp)
+add_library(warpgauge::main ALIAS warpgauge_main)
+target_link_libraries(warpgauge_main PUBLIC warpgauge::warpgauge)
+
+# For this project's own tests and tools, which reach behind the public headers.
+add_library(warpgauge_internals INTERFACE)
+target_include_directories(warpgauge_internals INTERFACE .)
+target_link_libraries(warpgauge_internals INTERFACE warpgauge::warpgauge)

@@ -1,0 +1,80 @@
+#include "runner/context.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <array>
+#include <ctime>
+#include <fstream>
+#include <sstream>
+#include <thread>
+
+#include "errors.hpp"
+#include "output/results.hpp"
+#include "output/row.hpp"
+
+namespace warpgauge::detail {
+namespace {
+
+constexpr int kSchema = 1;
+
+std::string date_now() {
+  const std::time_t now = std::time(nullptr);
+  std::array<char, 32> text{};
+  std::strftime(text.data(), text.size(), "%FT%T+00:00", std::gmtime(&now));
+  return text.data();
+}
+
+std::string host_name() {
+  std::array<char, 256> name{};
+  return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "unknown";
+}
+
+std::string binary_hash() {
+  std::ostringstream bytes;
+  bytes << std::ifstream("/proc/self/exe", std::ios::binary).rdbuf();
+  return hash_text(bytes.str());
+}
+
+}  // namespace
+
+Json run_context(const Options& options, const Plan& plan) {
+  std::set<std::string> compilers;
+  std::set<std::string> caches;
+  for (const Configuration& configuration : plan.configurations) {
+    compilers.insert(configuration.definition->compiler);
+    caches.insert(to_string(options.settings_for(configuration).cache));
+  }
+  if (caches.empty()) caches.insert(to_string(options.cache.value_or(Cache::cold)));
+
+  Json context = {
+      {"date", date_now()},
+      {"host_name", host_name()},
+      {"executable", options.executable},
+      {"num_cpus", std::thread::hardware_concurrency()},
+      {"json_schema_version", 1},
+      {"warpgauge_schema", kSchema},
+      {"warpgauge_version", WARPGAUGE_VERSION},
+      {"timing_method", kTimingMethod},
+      {"timer_resolution_us", kTimerResolutionUs},
+      {"binary_hash", binary_hash()},
+      {"git_commit", git_commit()},
+      {"compiler", fmt::format("{}", fmt::join(compilers, "; "))},
+      {"cache", caches.size() == 1 ? *caches.begin() : "mixed"},
+      {"processes", options.processes},
+      {"shard",
+       {{"index", options.shard.index}, {"count", options.shard.count}, {"plan", plan.hash}}}};
+
+  Json reserved = device_fields({});
+  reserved.update({{"gpu_index", 0}, {"completed", false}, {"warnings", nullptr}});
+  reserved.update(context);
+  for (const auto& [key, value] : options.context) {
+    if (key != "git_commit" && reserved.contains(key)) {
+      throw UsageError(fmt::format("--benchmark_context: '{}' is warpgauge's own field", key));
+    }
+    context[key] = value;
+  }
+  return context;
+}
+
+}  // namespace warpgauge::detail

@@ -1,0 +1,15 @@
+#pragma once
+
+#include "json.hpp"
+#include "runner/plan.hpp"
+
+namespace warpgauge::detail {
+
+/// The context fields that do not depend on the card. Throws UsageError when --benchmark_context
+/// would replace one.
+Json run_context(const Options& options, const Plan& plan);
+
+/// Generated at build time, for the project that is being built (cmake/GitCommit.cmake).
+const char* git_commit();
+
+}  // namespace warpgauge::detail

@@ -1,0 +1,28 @@
+#include "runner/interrupt.hpp"
+
+#include <csignal>
+#include <initializer_list>
+
+namespace warpgauge::detail {
+namespace {
+
+volatile std::sig_atomic_t caught = 0;
+
+}  // namespace
+
+void catch_interrupts(bool second_kills) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+    struct sigaction action {};
+    sigaction(signal, nullptr, &action);
+    if (signal == SIGHUP && action.sa_handler == SIG_IGN) continue;  // nohup
+    action.sa_handler = [](int number) { caught = number; };
+    action.sa_flags = SA_RESTART | (second_kills ? static_cast<int>(SA_RESETHAND) : 0);
+    sigaction(signal, &action, nullptr);
+  }
+}
+
+void throw_if_interrupted() {
+  if (caught != 0) throw Interrupted{caught};
+}
+
+}  // namespace warpgauge::detail

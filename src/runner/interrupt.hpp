@@ -1,0 +1,16 @@
+// Ctrl-C, and its kin from CI runners and terminals, as an exception at a safe point.
+#pragma once
+
+namespace warpgauge::detail {
+
+/// Not a std::exception, so that nothing mistakes it for a failure.
+struct Interrupted {
+  int signal;
+};
+
+/// With `second_kills`, a repeated signal has its usual effect: in process, nothing else can stop a
+/// stuck configuration.
+void catch_interrupts(bool second_kills);
+void throw_if_interrupted();
+
+}  // namespace warpgauge::detail

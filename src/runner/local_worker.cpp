@@ -1,0 +1,55 @@
+#include <algorithm>
+
+#include "device/card_lock.hpp"
+#include "output/row.hpp"
+#include "runner/child.hpp"
+#include "runner/google_benchmark.hpp"
+#include "runner/worker.hpp"
+
+namespace warpgauge::detail {
+namespace {
+
+class LocalWorker : public Worker {
+ public:
+  LocalWorker(std::unique_ptr<Backend> backend, PauseTimeout pause_timeout)
+      : backend_(std::move(backend)), pause_timeout_(std::move(pause_timeout)) {}
+
+  Json start(int device, const std::function<void()>& on_wait) override {
+    device_ = backend_->identify(device);
+    turn_ = take_turn(device_.uuid, on_wait);
+    backend_->open();
+    return device_fields(device_);
+  }
+
+  Json measure(const Configuration& configuration, const RunSettings& settings) override {
+    Outcome outcome;
+    const ManualRun reported = run_as_benchmark(configuration.base_name(), [&] {
+      outcome = backend_->run(configuration, settings, pause_timeout_);
+      return ManualRun{std::max<std::size_t>(outcome.timing.samples, 1), outcome.timing.net_us};
+    });
+    outcome.timing.samples = reported.iterations;
+    outcome.timing.net_us = reported.microseconds;
+    usable_ = !outcome.fatal;
+    Json row = outcome_fields(outcome, device_.peak_bytes_per_second);
+    row["process_id"] = process_id();
+    return row;
+  }
+
+  [[nodiscard]] bool usable() const override { return usable_; }
+
+ private:
+  Descriptor turn_;  // before the backend, so that the turn outlasts its clean-up
+  std::unique_ptr<Backend> backend_;
+  PauseTimeout pause_timeout_;
+  DeviceInfo device_;
+  bool usable_ = true;
+};
+
+}  // namespace
+
+std::unique_ptr<Worker> make_local_worker(std::unique_ptr<Backend> backend,
+                                          PauseTimeout pause_timeout) {
+  return std::make_unique<LocalWorker>(std::move(backend), std::move(pause_timeout));
+}
+
+}  // namespace warpgauge::detail

@@ -1,0 +1,5 @@
+#include <warpgauge/main.hpp>
+
+int main(int argc, char** argv) {
+  return warpgauge::run(argc, argv);
+}

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "measure/backend.hpp"
+#include "sweep/overrides.hpp"
+#include "sweep/shard.hpp"
+
+namespace warpgauge::detail {
+
+enum class Format { console, json, csv };
+
+struct Options {
+  std::string executable;
+  std::string filter;
+  bool list = false;
+  std::vector<AxisOverride> axes;
+  Shard shard;
+  bool heuristic = true;
+
+  std::vector<int> devices{0};
+  int processes = 5;
+  bool in_process = false;
+  bool shuffle = false;
+  double timeout_seconds = 60;
+  /// Replaces each benchmark's own.
+  std::optional<Cache> cache;
+  RunSettings settings;
+
+  std::string out_dir;
+  std::string out;
+  Format out_format = Format::json;
+  Format format = Format::console;
+  bool report_aggregates_only = false;
+  bool display_aggregates_only = false;
+  std::string time_unit = "us";
+  std::map<std::string, std::string> context;
+
+  /// Google Benchmark's flags as the user gave them, for plain BENCHMARK()s.
+  std::vector<std::string> plain_flags;
+
+  [[nodiscard]] RunSettings settings_for(const Configuration& configuration) const;
+};
+
+/// Nothing after --help or --version, which it prints. Throws UsageError.
+std::optional<Options> parse_options(int argc, const char* const* argv);
+
+}  // namespace warpgauge::detail

@@ -1,0 +1,43 @@
+#include "runner/plan.hpp"
+
+#include <fmt/format.h>
+
+#include "runner/google_benchmark.hpp"
+#include "sweep/expand.hpp"
+#include "sweep/heuristic.hpp"
+#include "sweep/registry.hpp"
+
+namespace warpgauge::detail {
+
+std::string hash_text(std::string_view bytes) {
+  return fmt::format("{:016x}", std::hash<std::string_view>()(bytes));
+}
+
+Plan make_plan(const Options& options) {
+  const std::vector<Configuration> all = expand(registry(), options.axes);
+  Matches matches = match(all, options.filter);
+  if (matches.configurations.empty() && matches.plain.empty()) {
+    throw std::runtime_error(
+        options.filter.empty()
+            ? "there is no benchmark to run"
+            : fmt::format("no benchmark matches '{}' (see --benchmark_list_tests)",
+                          options.filter));
+  }
+
+  std::set<std::string> names(matches.plain.begin(), matches.plain.end());
+  for (const Configuration& configuration : matches.configurations)
+    names.insert(configuration.run_name());
+
+  Plan plan;
+  plan.configurations = take_shard(matches.configurations, options.shard);
+  if (options.shard.index == 1) plan.plain = std::move(matches.plain);
+  plan.needs_gpu = !matches.configurations.empty();
+  for (const Configuration& configuration : all) {
+    if (names.count(configuration.run_name()) == 0)
+      plan.partial_curves.insert(curve_of(configuration));
+  }
+  plan.hash = hash_text(fmt::format("{}", fmt::join(names, "\n")));
+  return plan;
+}
+
+}  // namespace warpgauge::detail

@@ -1,0 +1,34 @@
+// Sends results where the options say.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+
+#include "output/results.hpp"
+#include "runner/options.hpp"
+#include "stopwatch.hpp"
+
+namespace warpgauge::detail {
+
+class Publisher {
+ public:
+  /// Throws UsageError for a path that cannot be written, before anything is measured.
+  explicit Publisher(const Options& options);
+
+  /// Saves now and then, so that even SIGKILL loses little.
+  void checkpoint(const Results& results);
+  void publish(const Results& results);
+
+ private:
+  std::filesystem::path path_in_out_dir(const Results& results);
+  [[nodiscard]] std::string render(const Results& results, Format format, bool aggregates) const;
+  void save(const Results& results, bool final);
+
+  const Options& options_;
+  /// For each file stem, the device that got it without a suffix.
+  std::map<std::string, int> first_devices_;
+  Stopwatch since_save_;
+};
+
+}  // namespace warpgauge::detail

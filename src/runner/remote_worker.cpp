@@ -1,0 +1,143 @@
+// Both ends of the conversation with a worker process. The supervisor asks for one configuration
+// at a time, so a request without an answer names the one that crashed.
+
+#include <fmt/core.h>
+
+#include <cstdio>
+
+#include "errors.hpp"
+#include "output/row.hpp"
+#include "runner/child.hpp"
+#include "runner/worker.hpp"
+#include "sweep/registry.hpp"
+
+namespace warpgauge::detail {
+namespace {
+
+Json request_for(const Configuration& configuration, const RunSettings& settings) {
+  const auto& definitions = registry();
+  const auto found = std::find_if(definitions.begin(), definitions.end(), [&](const Definition& d) {
+    return &d == configuration.definition;
+  });
+  return {{"definition", found - definitions.begin()},
+          {"variant", configuration.variant},
+          {"workload", parameters_json(configuration.workload)},
+          {"tuning", parameters_json(configuration.tuning)},
+          {"cache", settings.cache},
+          {"min_seconds", settings.limits.min_seconds},
+          {"min_samples", settings.limits.min_samples},
+          {"dry_run", settings.limits.dry_run},
+          {"min_warm_up_seconds", settings.min_warm_up_seconds}};
+}
+
+Json answer(Worker& worker, const Json& request) {
+  const Configuration configuration{&registry().at(request["definition"].get<std::size_t>()),
+                                    request["variant"].get<std::size_t>(),
+                                    parameters_from(request["workload"]),
+                                    parameters_from(request["tuning"])};
+  RunSettings settings;
+  request["cache"].get_to(settings.cache);
+  request["min_seconds"].get_to(settings.limits.min_seconds);
+  request["min_samples"].get_to(settings.limits.min_samples);
+  request["dry_run"].get_to(settings.limits.dry_run);
+  request["min_warm_up_seconds"].get_to(settings.min_warm_up_seconds);
+  Json row = worker.measure(configuration, settings);
+  return {{"row", std::move(row)}, {"usable", worker.usable()}};
+}
+
+class RemoteWorker : public Worker {
+ public:
+  explicit RemoteWorker(double timeout_seconds) : timeout_seconds_(timeout_seconds) {}
+  RemoteWorker(const RemoteWorker&) = delete;
+  RemoteWorker& operator=(const RemoteWorker&) = delete;
+  ~RemoteWorker() override {
+    if (idle_) child_.finish();
+  }
+
+  Json start(int device, const std::function<void()>& on_wait) override {
+    constexpr double kStartSeconds = 300;
+    double seconds_left = kStartSeconds;
+    child_.channel().send({{"device", device}});
+    std::optional<Json> reply = child_.channel().receive(seconds_left);
+    if (reply && reply->contains("waiting")) {
+      on_wait();
+      reply = child_.channel().receive();
+    }
+    if (!reply && seconds_left <= 0) {
+      throw NoGpuError(fmt::format("CUDA did not start within {} s", kStartSeconds));
+    }
+    if (!reply) throw std::runtime_error("a worker " + child_.finish() + " while it started");
+    if (reply->contains("no_gpu")) throw NoGpuError(reply->value("no_gpu", ""));
+    if (reply->contains("usage")) throw UsageError(reply->value("usage", ""));
+    process_id_ = reply->value("process_id", "");
+    idle_ = true;
+    return (*reply)["device"];
+  }
+
+  Json measure(const Configuration& configuration, const RunSettings& settings) override {
+    idle_ = false;
+    child_.channel().send(request_for(configuration, settings));
+    double seconds_left =
+        timeout_seconds_ + settings.limits.min_seconds + settings.min_warm_up_seconds;
+    for (bool paused = false;;) {
+      const std::optional<Json> reply =
+          paused ? child_.channel().receive() : child_.channel().receive(seconds_left);
+      if (!reply) return lose_child(!paused && seconds_left <= 0);
+      if (reply->contains("row")) {
+        idle_ = reply->value("usable", false);
+        return (*reply)["row"];
+      }
+      paused = reply->value("paused", false);
+    }
+  }
+
+  [[nodiscard]] bool usable() const override { return idle_; }
+
+ private:
+  Json lose_child(bool timed_out) {
+    if (timed_out) child_.kill();
+    Json row = failure_fields(
+        timed_out ? fmt::format("timed out after {} s (see --timeout)", timeout_seconds_)
+                  : "crashed: the worker " + child_.finish());
+    row["process_id"] = process_id_;
+    return row;
+  }
+
+  double timeout_seconds_;
+  Child child_;
+  std::string process_id_;
+  bool idle_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Worker> make_remote_worker(double timeout_seconds) {
+  return std::make_unique<RemoteWorker>(timeout_seconds);
+}
+
+void serve_measurements(Channel& channel, const Json& start, std::unique_ptr<Backend> backend) {
+  // What a benchmark prints must not land in the supervisor's JSON.
+  dup2(STDERR_FILENO, STDOUT_FILENO);
+  const auto worker = make_local_worker(std::move(backend), [&](bool paused) {
+    channel.send({{"paused", paused}});
+  });
+  try {
+    Json device = worker->start(start["device"].get<int>(), [&] {
+      channel.send({{"waiting", true}});
+    });
+    channel.send({{"device", std::move(device)}, {"process_id", process_id()}});
+  } catch (const UsageError& error) {
+    channel.send({{"usage", error.what()}});
+  } catch (const std::runtime_error& error) {
+    channel.send({{"no_gpu", error.what()}});
+  }
+  while (const std::optional<Json> request = channel.receive()) {
+    const Json reply = answer(*worker, *request);
+    std::fflush(nullptr);
+    channel.send(reply);
+  }
+  // The driver frees everything at exit, and quicker than one buffer at a time.
+  _exit(0);
+}
+
+}  // namespace warpgauge::detail

@@ -1,0 +1,98 @@
+// The supervisor, which never initialises CUDA itself unless --in-process asks it to.
+
+#include "runner/run.hpp"
+
+#include <iostream>
+
+#include <warpgauge/main.hpp>
+
+#include "errors.hpp"
+#include "runner/child.hpp"
+#include "runner/context.hpp"
+#include "runner/interrupt.hpp"
+#include "runner/plain.hpp"
+#include "runner/publisher.hpp"
+#include "runner/sweeper.hpp"
+
+namespace warpgauge::detail {
+namespace {
+
+int serve(Channel& channel, const BackendFactory& make_backend) {
+  const std::optional<Json> request = channel.receive();
+  if (request && request->contains("plain")) serve_plain(channel, *request);
+  if (request && request->contains("device")) serve_measurements(channel, *request, make_backend());
+  return kPassed;
+}
+
+int measure(const Options& options, const Plan& plan, const BackendFactory& make_backend) {
+  const Json context = run_context(options, plan);
+  Publisher publisher(options);
+  catch_interrupts(options.in_process);
+  const WorkerFactory make_worker = [&] {
+    return options.in_process ? make_local_worker(make_backend())
+                              : make_remote_worker(options.timeout_seconds);
+  };
+
+  bool failed = false;
+  for (const int device : options.devices) {
+    Results results;
+    results.context = context;
+    try {
+      if (device == options.devices.front() && !plan.plain.empty()) {
+        run_plain(plan.plain, options, results.plain_rows);
+      }
+      if (plan.needs_gpu) {
+        sweep_device(device, plan, options, make_worker, results,
+                     [&] { publisher.checkpoint(results); });
+      }
+    } catch (...) {
+      if (!results.workloads.empty() || !results.plain_rows.empty()) publisher.publish(results);
+      throw;
+    }
+    results.completed = true;
+    publisher.publish(results);
+    failed = failed || results.any_failed();
+    if (!plan.needs_gpu) break;
+  }
+  return failed ? kBroken : kPassed;
+}
+
+int supervise(int argc, char** argv, const BackendFactory& make_backend) {
+  const std::optional<Options> options = parse_options(argc, argv);
+  if (!options) return kPassed;
+  const Plan plan = make_plan(*options);
+  if (!options->list) return measure(*options, plan, make_backend);
+  for (const Configuration& configuration : plan.configurations)
+    std::cout << configuration.run_name() << '\n';
+  for (const std::string& name : plan.plain) std::cout << name << '\n';
+  return kPassed;
+}
+
+int complain(const std::string& message, int exit_code) {
+  std::cerr << "warpgauge: " + message + '\n';
+  return exit_code;
+}
+
+}  // namespace
+
+int run(int argc, char** argv, const BackendFactory& make_backend) {
+  try {
+    if (std::optional<Channel> channel = connect_to_supervisor())
+      return serve(*channel, make_backend);
+    return supervise(argc, argv, make_backend);
+  } catch (const Interrupted& interruption) {
+    return complain("interrupted; what was measured is kept", 128 + interruption.signal);
+  } catch (const UsageError& error) {
+    return complain(error.what(), kUsage);
+  } catch (const NoGpuError& error) {
+    return complain(std::string("no usable GPU: ") + error.what(), kNoGpu);
+  } catch (const std::exception& error) {
+    return complain(error.what(), kBroken);
+  }
+}
+
+}  // namespace warpgauge::detail
+
+int warpgauge::run(int argc, char** argv) {
+  return detail::run(argc, argv, detail::make_cuda_backend);
+}
