@@ -8,8 +8,9 @@ from warpgauge.compare.estimation import Estimate, estimate, mean, step_up_level
 from warpgauge.compare.model import Evidence, Judgement, Verdict
 from warpgauge.text import format_time
 
-# The chance that unchanged code shows any significant slowdown, over the whole comparison.
-FALSE_ALARM_RATE = 0.01
+# The chance that unchanged code shows any significant slowdown, over the whole comparison. The
+# promise is 1%: the rest is room for noise that is not quite normal.
+FALSE_ALARM_RATE = 0.007
 
 _INTERVAL_TAIL = 0.05
 _MISS_RATE = 0.2
