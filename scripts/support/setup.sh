@@ -6,7 +6,6 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build_dir=$(realpath -m "${WARPGAUGE_BUILD_DIR:-$root/build}")
 venv=$root/.venv
-export WARPGAUGE_BUILD_DIR=$build_dir
 export PYTHONPATH=$root/scripts${PYTHONPATH:+:$PYTHONPATH}
 
 say() { printf 'warpgauge: %s\n' "$*" >&2; }

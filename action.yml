@@ -1,0 +1,48 @@
+name: warpgauge
+description: >-
+  Builds and measures CUDA benchmarks on a GPU runner, gates a pull request against its base,
+  writes the job summary and uploads the report.
+
+inputs:
+  binary:
+    description: The benchmark binary that the build leaves, relative to working-directory.
+    required: true
+  build:
+    description: The shell command that builds it. The default is a CMake Release build in build/.
+    default: ""
+  name:
+    description: Tells the jobs of a matrix apart, in the artifact's name and in the comment.
+    default: gpu
+  base:
+    description: >-
+      The commit to gate against; empty to measure alone. The default, on a pull request, is the
+      first parent of the merge commit, which needs a checkout with fetch-depth 2.
+    default: ${{ github.event_name == 'pull_request' && 'HEAD^1' || '' }}
+  arguments:
+    description: More arguments of `warpgauge ci-measure`, one on each line.
+    default: ""
+  working-directory:
+    description: The project's directory within the checkout.
+    default: .
+
+runs:
+  using: composite
+  steps:
+    - name: Measure
+      shell: bash
+      working-directory: ${{ inputs.working-directory }}
+      env:
+        INPUT_BINARY: ${{ inputs.binary }}
+        INPUT_BUILD: ${{ inputs.build }}
+        INPUT_NAME: ${{ inputs.name }}
+        INPUT_BASE: ${{ inputs.base }}
+        INPUT_ARGUMENTS: ${{ inputs.arguments }}
+      run: '"$GITHUB_ACTION_PATH/actions/measure.sh"'
+    - name: Upload the results and the report
+      if: ${{ !cancelled() }}
+      uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+      with:
+        name: warpgauge-${{ inputs.name }}
+        # Holds one folder with the job's name, so that the artifacts of a matrix can be merged.
+        path: ${{ runner.temp }}/warpgauge-out
+        overwrite: true

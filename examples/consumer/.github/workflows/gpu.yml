@@ -1,0 +1,46 @@
+name: GPU
+
+on:
+  pull_request:
+  push:
+    branches: [main]
+
+permissions:
+  contents: read
+
+# A group keeps only one pending run, so each push to main has a group of its own.
+concurrency:
+  group: gpu-${{ github.event.pull_request.number || github.run_id }}
+  cancel-in-progress: true
+
+jobs:
+  measure:
+    strategy:
+      fail-fast: false
+      matrix:
+        gpu: [h100, h200] # Your runners' labels.
+    runs-on: ${{ matrix.gpu }}
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          fetch-depth: 2
+          persist-credentials: false
+      - uses: OWNER/warpgauge@COMMIT
+        with:
+          name: ${{ matrix.gpu }}
+          binary: build/bench
+          build: |
+            cmake -S . -B build -DCMAKE_BUILD_TYPE=Release -DCMAKE_CUDA_ARCHITECTURES=native \
+              -DWARPGAUGE_URL=https://github.com/OWNER/warpgauge.git -DWARPGAUGE_TAG=COMMIT
+            cmake --build build --parallel "$(nproc)"
+
+  history:
+    needs: measure
+    if: ${{ github.event_name == 'push' && !cancelled() }}
+    runs-on: ubuntu-24.04
+    timeout-minutes: 20
+    permissions:
+      contents: write # To push to the history branch.
+    steps:
+      - uses: OWNER/warpgauge/actions/history@COMMIT

@@ -1,0 +1,70 @@
+"""Builds the benchmark binary of the working tree, and of a base commit."""
+
+import subprocess
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from warpgauge.ci.git import git
+from warpgauge.errors import ExitCode, WarpgaugeError
+
+_SOURCES = ("*.cu", "*.cuh", "*.cpp", "*.cc", "*.cxx", "*.hpp", "*.h")
+
+
+class BuildError(WarpgaugeError):
+    def __init__(self, message: str) -> None:
+        super().__init__(message, ExitCode.BROKEN)
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A shell command, and the binary that it leaves, relative to where it runs."""
+
+    command: str
+    binary: Path
+
+    def build(self, directory: Path, side: str) -> Path:
+        print(f"building the {side}", file=sys.stderr)
+        status = subprocess.call(
+            ["bash", "-e", "-o", "pipefail", "-c", self.command],
+            cwd=directory,
+            stdin=subprocess.DEVNULL,
+        )
+        if status:
+            raise BuildError(f"the {side} does not build: the command exited with {status}")
+        binary = (directory / self.binary).absolute()
+        if not binary.is_file():
+            raise BuildError(f"building the {side} left no {self.binary}")
+        if not _ask(binary, "--version").stdout.startswith(b"warpgauge "):
+            raise BuildError(f"the {side}'s {self.binary} does not run as a warpgauge benchmark")
+        return binary
+
+
+def build_base(recipe: Recipe, tree: Path, flags: Sequence[str]) -> Path | None:
+    """The binary in the work tree `tree`, or None if that commit has no benchmarks to run yet.
+
+    A base that uses warpgauge and does not build is an error, or the gate would pass unseen.
+    """
+    directory = tree / git("rev-parse", "--show-prefix")
+    if not directory.is_dir():
+        return None
+    try:
+        binary = recipe.build(directory, "base")
+    except BuildError:
+        if _includes_warpgauge(directory):
+            raise
+        return None
+    nothing_matches = _ask(binary, *flags, "--benchmark_list_tests").returncode == ExitCode.BROKEN
+    return None if nothing_matches else binary
+
+
+def _ask(binary: Path, *flags: str) -> "subprocess.CompletedProcess[bytes]":
+    return subprocess.run(
+        [binary, *flags], stdin=subprocess.DEVNULL, capture_output=True, check=False
+    )
+
+
+def _includes_warpgauge(directory: Path) -> bool:
+    search = ["git", "grep", "--quiet", "-E", '#[[:space:]]*include[[:space:]]*[<"]warpgauge/']
+    return subprocess.call([*search, "--", *_SOURCES], cwd=directory) != 1  # 1 is "not found".

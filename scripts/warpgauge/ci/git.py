@@ -1,0 +1,51 @@
+"""Runs git, and checks a revision out beside the working tree."""
+
+import subprocess
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from warpgauge.errors import WarpgaugeError
+
+
+class GitError(WarpgaugeError):
+    pass
+
+
+def git(*arguments: str | Path, cwd: Path | None = None) -> str:
+    """Returns the standard output, without its last newline."""
+    result = subprocess.run(
+        ["git", *arguments],
+        cwd=cwd,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        errors="surrogateescape",
+        check=False,
+    )
+    if result.returncode:
+        raise GitError(f"git {arguments[0]} failed: {result.stderr.strip()}")
+    return result.stdout.removesuffix("\n")
+
+
+def resolve_commit(revision: str) -> str:
+    git("rev-parse", "--git-dir")  # Says so when this is no repository.
+    try:
+        return git("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+    except GitError as error:
+        raise WarpgaugeError(
+            f"{revision} is not a commit here; a shallow clone must reach it (for a pull "
+            "request, give actions/checkout `fetch-depth: 2`)"
+        ) from error
+
+
+@contextmanager
+def checked_out(commit: str) -> Iterator[Path]:
+    """A temporary work tree of `commit`, which yields its top directory."""
+    with tempfile.TemporaryDirectory(prefix="warpgauge-") as directory:
+        tree = Path(directory, "base")
+        git("worktree", "add", "--detach", tree, commit)
+        try:
+            yield tree
+        finally:
+            git("worktree", "remove", "--force", tree)

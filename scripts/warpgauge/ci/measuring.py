@@ -1,0 +1,78 @@
+"""Measures the working tree, against a base commit if there is one, and writes the outputs."""
+
+import shutil
+import subprocess
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from warpgauge import markdown
+from warpgauge.ci.building import Recipe, build_base
+from warpgauge.ci.comment import SUMMARY_FILE
+from warpgauge.ci.git import checked_out
+from warpgauge.compare import Comparison, Options
+from warpgauge.errors import ExitCode, WarpgaugeError
+from warpgauge.files import write_json
+from warpgauge.gate.binary import Binary
+from warpgauge.gate.flags import BinaryFlags
+from warpgauge.gate.live import run_gate
+from warpgauge.report.writing import write_report
+from warpgauge.results import load_results
+from warpgauge.results.grouping import result_files
+from warpgauge.verdicts.comment import render_comment
+from warpgauge.verdicts.verdict_file import verdict_document
+
+
+@dataclass(frozen=True)
+class Outcome:
+    exit_code: ExitCode
+    summary: str  # Markdown
+    comparison: Comparison | None = None
+
+
+@dataclass(frozen=True)
+class Job:
+    recipe: Recipe
+    flags: Sequence[str]
+    options: Options
+    budget_s: float | None
+    out: Path
+
+    def clear_outputs(self) -> None:
+        """A runner that is kept between jobs still has the last one's."""
+        for name in ("baseline", "candidate", "report"):
+            if (self.out / name).exists():
+                shutil.rmtree(self.out / name)
+        for name in ("verdicts.json", SUMMARY_FILE):
+            (self.out / name).unlink(missing_ok=True)
+
+    def measure_alone(self) -> Outcome:
+        return self._alone(self.recipe.build(Path(), "head"), "")
+
+    def measure_against(self, commit: str) -> Outcome:
+        flags = BinaryFlags.parse(self.flags)
+        head = self.recipe.build(Path(), "head")
+        with checked_out(commit) as tree:
+            base = build_base(self.recipe, tree, self.flags)
+            if base is None:
+                return self._alone(head, f"The base, {commit[:12]}, has no benchmarks to run yet.")
+            binaries = Binary(base, flags), Binary(head, flags)
+            comparison = run_gate(*binaries, self.options, self.budget_s, self.out)
+        comparison.notes.append(f"The base is {commit[:12]}.")
+        write_json(self.out / "verdicts.json", verdict_document(comparison))
+        baseline, candidate = (load_results(self.out / side) for side in ("baseline", "candidate"))
+        write_report(candidate, self.out / "report", baseline, self.options)
+        return Outcome(comparison.exit_code, render_comment(comparison), comparison)
+
+    def _alone(self, binary: Path, note: str) -> Outcome:
+        results = self.out / "candidate"
+        status = subprocess.call([binary, *self.flags, "--out-dir", results])
+        if status in (ExitCode.USAGE, ExitCode.NO_GPU):
+            cause = "found no usable GPU" if status == ExitCode.NO_GPU else "refused its flags"
+            raise WarpgaugeError(f"{self.recipe.binary} {cause}", ExitCode(status))
+        if not results.is_dir() or not result_files(results):
+            raise WarpgaugeError(f"{self.recipe.binary} measured nothing", ExitCode.BROKEN)
+        report = write_report(load_results(results), self.out / "report", None, self.options)
+        outcome = "Broken" if status else "Measured"
+        summary = f"### warpgauge: {outcome}: {markdown.escape(report.headline.text)}\n\n{note}\n"
+        return Outcome(ExitCode.BROKEN if status else ExitCode.PASSED, summary)

@@ -1,0 +1,142 @@
+"""ci-measure and the actions, on repositories whose benchmark is a stand-in with made-up times."""
+
+import json
+import shlex
+from importlib.util import find_spec
+
+import pytest
+
+import fake_binary
+import github_mock
+from pipeline import Runner, commit_all, files_on, git
+from warpgauge.cli import main
+
+BUILD = "mkdir -p build\ncp bench.sh build/bench"
+
+
+class Project:
+    def __init__(self, directory):
+        self.stand_ins = directory / "stand-ins"
+        self.tree = directory / "a project"
+        self.tree.mkdir()
+        (self.tree / ".gitignore").write_text("build/\nwarpgauge-ci/\n")
+        self.first = commit_all(self.tree)
+
+    def commit(self, time=100.0, script=None, folder=".", **behaviour):
+        name = git(self.tree, "rev-parse", "HEAD")
+        stand_in = fake_binary.install(self.stand_ins / name, {"scale/256": time}, **behaviour)
+        script = script or (
+            'case "$*" in --version) echo warpgauge 0.1.0 ;; *--benchmark_list_tests) ;;\n'
+            f'*) exec {shlex.quote(stand_in)} --processes 1 "$@" ;; esac'
+        )
+        path = self.tree / folder / "bench.sh"
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(f"#!/bin/sh\n{script}\n")
+        path.chmod(0o755)
+        return commit_all(self.tree)
+
+    def measure(self, *arguments):
+        return main(["ci-measure", "--binary=build/bench", f"--build={BUILD}", *arguments])
+
+    def summary(self):
+        return (self.tree / "warpgauge-ci/summary.md").read_text()
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    project = Project(tmp_path)
+    monkeypatch.chdir(project.tree)
+    return project
+
+
+def test_the_actions_take_a_slower_commit_to_a_comment_and_the_history(project, tmp_path):
+    base, head = project.commit(100.0), project.commit(120.0)
+    runner = Runner(tmp_path)
+    inputs = {"binary": "build/bench", "build": BUILD}
+    arguments = "--threshold=2%\n\n--\n--benchmark_filter=scale|$(exit 9) x\n"
+    assert runner.measure(project.tree, base="HEAD^1", arguments=arguments, **inputs) == 1
+    (verdict,) = json.loads((runner.out / "verdicts.json").read_text())["verdicts"]
+    assert (verdict["verdict"], verdict["threshold"]) == ("regression", 0.02)
+    assert (
+        "--benchmark_filter=scale|$(exit 9) x" in fake_binary.calls(project.stand_ins)[0]["flags"]
+    )
+    assert "Regression" in (runner.out / "report/index.html").read_text()
+    assert base[:12] in runner.summary.read_text()
+    assert len(git(project.tree, "worktree", "list").splitlines()) == 1
+    assert git(project.tree, "status", "--porcelain") == ""
+
+    with github_mock.serving() as github:
+        github.open_pull_request(7, head)
+        assert runner.comment(github, head, "failure") == 0
+    assert "warpgauge: Regression" in github.comments[0]["body"]
+
+    assert runner.measure(project.tree, base="", **inputs) == 0
+    assert not (runner.out / "baseline").exists()
+    assert runner.append() == 0
+    assert len(files_on(runner.remote)) == 1
+    if find_spec("ruptures"):
+        assert runner.step("history/draw.sh") == 0
+        assert (runner.temp / "warpgauge-trends/index.html").is_file()
+
+
+@pytest.mark.parametrize(
+    "script",
+    [None, "exit 1", '[ "$1" = --version ] || exit 3; echo warpgauge 0.1.0'],
+    ids=["nothing to build", "another harness", "nothing registered"],
+)
+def test_a_base_without_benchmarks_passes(project, script):
+    if script:
+        project.commit(script=script)
+    project.commit()
+    assert project.measure("--base=HEAD^") == 0
+    assert "has no benchmarks to run yet" in project.summary()
+    assert (project.tree / "warpgauge-ci/report/index.html").is_file()
+
+
+def test_wrong_output_fails_even_without_a_base(project):
+    project.commit("y[3] is 1, expected 2")
+    assert project.measure("--base=HEAD^") == 3
+    assert "Broken: 1 configuration failed" in project.summary()
+
+
+def test_a_base_that_uses_warpgauge_must_build(project):
+    (project.tree / "bench.cu").write_text("#include <warpgauge/warpgauge.hpp>\n")
+    commit_all(project.tree)
+    project.commit()
+    assert project.measure("--base=HEAD^") == 3
+    assert "the base does not build" in project.summary()
+    assert len(git(project.tree, "worktree", "list").splitlines()) == 1
+
+
+def test_a_head_that_does_not_build_replaces_the_last_outputs(project):
+    project.commit(), project.commit()
+    assert project.measure("--base=HEAD^") == 0
+    (project.tree / "bench.sh").unlink()
+    assert project.measure("--base=HEAD^") == 3
+    assert [each.name for each in (project.tree / "warpgauge-ci").iterdir()] == ["summary.md"]
+    assert "the head does not build" in project.summary()
+
+
+def test_a_project_in_a_folder_is_built_there_on_both_sides(project, monkeypatch):
+    project.commit(100.0, folder="gpu"), project.commit(120.0, folder="gpu")
+    monkeypatch.chdir(project.tree / "gpu")
+    assert project.measure("--base=HEAD^") == 1
+
+
+def test_no_gpu_exits_4(project):
+    project.commit(stop=(1, 4))
+    assert project.measure() == 4
+    assert "no usable GPU" in project.summary()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["--base=HEAD^"], "fetch-depth: 2"),
+        (["--binary=/bin/true"], "must be a relative path"),
+        (["--", "--shard=1/2"], "--shard needs one build"),
+    ],
+)
+def test_bad_usage_names_the_cause(project, capsys, arguments, cause):
+    assert project.measure(*arguments) == 2
+    assert cause in capsys.readouterr().err
