@@ -145,6 +145,12 @@ def test_a_process_that_fell_back_to_an_unheld_stream_is_left_out(tmp_path):
     assert (result.verdicts, result.worst["processes"]) == (["same"], [5, 3])
 
 
+def test_our_own_file_of_aggregates_is_a_single_process(tmp_path):
+    (median,) = rows([44.0], run_type="aggregate", aggregate_name="median", timing=None)
+    result = compare(tmp_path, steady(40), [median | {"name": median["name"] + "_median"}])
+    assert (result.verdicts, result.worst["evidence"]) == (["regression"], "single_process")
+
+
 def test_another_model_needs_any_gpu_and_another_index_needs_nothing(tmp_path):
     elsewhere = document(steady(30), gpu_name="NVIDIA H200", gpu_uuid="GPU-another")
     assert compare(tmp_path, steady(40), elsewhere, "--any-gpu").verdicts == ["improvement"]

@@ -152,7 +152,8 @@ def _alike(
     if caches in (("cold", "hot"), ("hot", "cold")):
         raise refusal("cache modes", *caches)
     first_timings, second_timings = {m.timing for m in first}, {m.timing for m in second}
-    if len(first_timings | second_timings) == 1:
+    # Aggregates do not say how they were timed.
+    if len((first_timings | second_timings) - {None}) <= 1:
         return first, second
     common = first_timings & second_timings
     if not common:
