@@ -1,0 +1,8 @@
+find_package(CUDAToolkit 12.0 REQUIRED)
+find_package(benchmark 1.7 REQUIRED)
+find_package(nlohmann_json 3.10 REQUIRED)
+find_package(CLI11 2.1 REQUIRED)
+find_package(fmt 8 REQUIRED)
+if(WARPGAUGE_BUILD_TESTS)
+  find_package(GTest REQUIRED)
+endif()
