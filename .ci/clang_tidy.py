@@ -32,8 +32,8 @@ def preprocessor_flags(command: str, directory: Path) -> Iterator[str]:
 
 
 def toolkit_of(build: Path) -> Path:
-    cache = (build / "CMakeCache.txt").read_text()
-    return Path(re.findall(r"^CUDAToolkit_BIN_DIR:\w+=(.*)", cache, re.MULTILINE)[0]).parent
+    compiler = max(build.glob("CMakeFiles/*/CMakeCUDACompiler.cmake")).read_text()
+    return Path(re.findall(r'CMAKE_CUDA_COMPILER_TOOLKIT_ROOT "(.*)"', compiler)[0])
 
 
 def main(clang_tidy: str, build: str, *names: str) -> int:

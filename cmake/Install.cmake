@@ -1,0 +1,26 @@
+include(CMakePackageConfigHelpers)
+include(GNUInstallDirs)
+set(package_directory "${CMAKE_INSTALL_LIBDIR}/cmake/warpgauge")
+
+function(warpgauge_install export)
+  install(TARGETS ${ARGN} EXPORT ${export} INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+  install(EXPORT ${export} NAMESPACE warpgauge:: DESTINATION "${package_directory}")
+endfunction()
+
+# Two exports, so that the first loads where the second's dependencies are absent.
+set_target_properties(warpgauge_occupancy PROPERTIES EXPORT_NAME occupancy)
+warpgauge_install(warpgaugeOccupancy warpgauge_occupancy)
+if(WARPGAUGE_BUILD_HARNESS)
+  set_target_properties(warpgauge_main PROPERTIES EXPORT_NAME main)
+  warpgauge_install(warpgaugeHarness warpgauge warpgauge_main)
+endif()
+install(DIRECTORY include/warpgauge TYPE INCLUDE)
+
+configure_package_config_file(cmake/warpgaugeConfig.cmake.in warpgaugeConfig.cmake
+                              INSTALL_DESTINATION "${package_directory}" NO_SET_AND_CHECK_MACRO
+                              NO_CHECK_REQUIRED_COMPONENTS_MACRO)
+write_basic_package_version_file(warpgaugeConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(FILES "${PROJECT_BINARY_DIR}/warpgaugeConfig.cmake"
+              "${PROJECT_BINARY_DIR}/warpgaugeConfigVersion.cmake" cmake/GitCommit.cmake
+        DESTINATION "${package_directory}")
+install(FILES LICENSE TYPE DOC)

@@ -1,0 +1,95 @@
+"""find_package and FetchContent, from CUDA projects and from plain C++ ones."""
+
+import json
+import subprocess
+
+import pytest
+
+from pipeline import commit_all
+
+pytestmark = pytest.mark.usefixtures("toolchain")
+
+# A plain benchmark gives a result file where there is no GPU.
+ON_THE_HOST = """
+#include <benchmark/benchmark.h>
+static void on_the_host(benchmark::State& state) {
+  while (state.KeepRunning()) benchmark::ClobberMemory();
+}
+BENCHMARK(on_the_host);
+"""
+USES_OCCUPANCY = """#include <warpgauge/occupancy.hpp>
+int main() { return warpgauge::grid_size_covering(1000, 256) == 4 ? 0 : 1; }
+"""
+
+
+def output_of(*command):
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def build(source, **settings):
+    options = [f"-D{name}={value}" for name, value in settings.items()]
+    subprocess.run(["cmake", "-S", source, "-B", source / "build", *options], check=True)
+    subprocess.run(["cmake", "--build", source / "build"], check=True)
+    return source / "build"
+
+
+def plain_project(directory, source, finding, target):
+    (directory / "main.cpp").write_text(source)
+    (directory / "CMakeLists.txt").write_text(
+        f"cmake_minimum_required(VERSION 3.22)\nproject(plain CXX)\n{finding}\n"
+        f"add_executable(program main.cpp)\ntarget_link_libraries(program PRIVATE {target})\n"
+    )
+    return directory
+
+
+def stamped_commit(binary):
+    flags = ["--benchmark_filter=on_the_host", "--benchmark_min_time=0.001"]
+    return json.loads(output_of(binary, *flags, "--benchmark_format=json"))["context"]["git_commit"]
+
+
+@pytest.mark.parametrize("way", ["find_package", "FetchContent"])
+def test_the_consumer_builds_and_stamps_its_own_commit(way, consumer, prefix, repository):
+    with (consumer / "bench.cu").open("a") as source:
+        source.write(ON_THE_HOST)
+    first = commit_all(consumer)
+    if way == "find_package":
+        built = build(consumer, CMAKE_PREFIX_PATH=prefix)
+    else:
+        # Dependencies that the main build had to fetch are in the prefix.
+        built = build(consumer, WARPGAUGE_URL=repository.as_uri(), CMAKE_PREFIX_PATH=prefix)
+        ours = {each.name for each in (built / "_deps/warpgauge-build").iterdir()}
+        assert "src" in ours
+        assert not ours & {"benchmarks", "examples", "kernels", "tests"}
+    names = output_of(built / "bench", "--benchmark_list_tests").split()
+    assert "scale/n:4194304/block:256/manual_time" in names
+    assert "libcudart" not in output_of("ldd", built / "bench")
+    assert stamped_commit(built / "bench") == first
+
+    second = commit_all(consumer)
+    output_of("cmake", "--build", built)
+    assert stamped_commit(built / "bench") == second
+
+
+@pytest.mark.parametrize("runtime", ["", "Shared"])
+def test_a_project_without_cuda_gets_the_runtime_it_asks_for(runtime, tmp_path, prefix):
+    project = plain_project(
+        tmp_path, ON_THE_HOST, "find_package(warpgauge REQUIRED)\n" * 2, "warpgauge::main"
+    )
+    settings = {"CMAKE_CUDA_RUNTIME_LIBRARY": runtime} if runtime else {}
+    program = build(project, CMAKE_PREFIX_PATH=prefix, **settings) / "program"
+    assert output_of(program, "--benchmark_list_tests") == "on_the_host\n"
+    assert ("libcudart" in output_of("ldd", program)) == (runtime == "Shared")
+
+
+@pytest.mark.parametrize("way", ["find_package", "FetchContent"])
+def test_occupancy_needs_no_google_benchmark(way, tmp_path, prefix, repository):
+    finding = {
+        "find_package": "find_package(warpgauge REQUIRED)",
+        "FetchContent": "include(FetchContent)\nset(WARPGAUGE_BUILD_HARNESS OFF)\n"
+        f"FetchContent_Declare(warpgauge GIT_REPOSITORY {repository.as_uri()} GIT_TAG main)\n"
+        "FetchContent_MakeAvailable(warpgauge)",
+    }
+    project = plain_project(tmp_path, USES_OCCUPANCY, finding[way], "warpgauge::occupancy")
+    built = build(project, CMAKE_PREFIX_PATH=prefix, CMAKE_DISABLE_FIND_PACKAGE_benchmark="ON")
+    assert subprocess.call([built / "program"]) == 0
+    assert not (built / "_deps/benchmark-src").exists()
