@@ -20,6 +20,7 @@ from warpgauge.results.reading import parse_runs
 
 quick = settings(max_examples=60, deadline=None, derandomize=True)
 times = st.floats(0.01, 1e7)
+few_times = st.lists(times, max_size=3)
 
 
 def groups(rows):
@@ -128,13 +129,15 @@ def test_text_lands_where_matplotlib_would_put_it(angle):
 def test_a_very_slow_block_does_not_flatten_the_rest():
     scale = TimeScale([188, 94, 47.7, 40, 41.3, 44.3])
     assert scale(44.3) - scale(40) > 0.3  # On a linear scale it would be 0.03 of the height.
+    scale = TimeScale([236, 243], backdrop=[358])
+    assert scale(243) - scale(236) > 0.25
 
 
 @quick
-@given(st.lists(times, min_size=1, max_size=8), st.lists(times, max_size=3), st.booleans())
-def test_every_time_is_on_the_plot_in_order_with_ticks_to_read_it(curve, others, zoom):
-    scale = TimeScale(curve, others, zoom)
-    heights = [scale(time_us) for time_us in sorted(curve + others)]
+@given(st.lists(times, min_size=1, max_size=8), few_times, st.booleans(), few_times)
+def test_every_time_is_on_the_plot_in_order_with_ticks_to_read_it(curve, others, zoom, backdrop):
+    scale = TimeScale(curve, others, zoom, backdrop)
+    heights = [scale(time_us) for time_us in sorted(curve + others + backdrop)]
     assert heights == sorted(heights)
     assert heights[0] >= 0 and heights[-1] <= 1
     assert len(scale.ticks()) >= 2

@@ -58,6 +58,10 @@ def draw_curve(sweep: Sweep, caption: str) -> Figure:
     return canvas.finish(curve.legend)
 
 
+def _with_baselines(points: Sequence[Point]) -> list[float]:
+    return [each.time_us for point in points for each in (point, point.baseline) if each]
+
+
 class _Curve:
     def __init__(self, sweep: Sweep, axes: Any) -> None:
         self.sweep, self.axes = sweep, axes
@@ -66,9 +70,14 @@ class _Curve:
         self.x = ValueScale(sweep.values(sweep.axes[0]))
         self.line = sorted(sweep.envelope, key=self._x)
         self.references = sweep.references[:_MOST_REFERENCES]
-        others = [point.time_us for point in sweep.points + self.references]
-        others += [point.baseline.time_us for point in sweep.points if point.baseline]
-        self.y = TimeScale([point.time_us for point in self.line], others, zoom=sweep.tuned)
+        self.highlights = highlights(sweep)
+        notable = self.line + [point for each in self.highlights for point in each.points]
+        self.y = TimeScale(
+            [point.time_us for point in self.line],
+            _with_baselines(notable) + [point.time_us for point in self.references],
+            zoom=sweep.tuned,
+            backdrop=_with_baselines(sweep.points),
+        )
         self.joined = self.x.numeric  # Nothing lies between two words.
 
     def _x(self, point: Point) -> float:
@@ -91,7 +100,7 @@ class _Curve:
 
     def _draw_highlights(self) -> None:
         best = self.sweep.best
-        for each in highlights(self.sweep):
+        for each in self.highlights:
             points, style = each.points, each.style | {"zorder": 6}
             if best in points and each.style in VERDICTS.values():
                 figure = self.axes.figure
@@ -189,7 +198,7 @@ class _Curve:
                     text, (x, y), (0, rise), color=style["color"], weight="bold", ha="center"
                 )
             elif best and self.y.compressed and y > KNEE:
-                text = f"{format_cost(point.cost(best))} best"
+                text = f"{point.time_us / best.time_us:,.1f}× best"
                 side, align = (8, "left") if x < 0.85 else (-8, "right")
                 self._write(text, (x, y), (side, 1), color=GREY, ha=align)
 

@@ -27,43 +27,48 @@ class TimeScale:
     Where nothing else is near the best, as across problem sizes, it is logarithmic throughout.
     """
 
-    def __init__(self, curve: Sequence[float], others: Sequence[float] = (), zoom: bool = True):
-        """`curve` decides what matters; `others` only have to fit."""
+    def __init__(
+        self,
+        curve: Sequence[float],
+        others: Sequence[float] = (),
+        zoom: bool = True,
+        backdrop: Sequence[float] = (),
+    ) -> None:
+        """`curve` decides what matters, `others` stay readable, and `backdrop` only has to fit."""
         values = [*curve, *others]
-        least, self._most, limit = min(values), max(values), NEAR_BEST * min(curve)
-        near = [value for value in values if value <= limit]
-        self._low: float
-        self._high: float
-        self.compressed = self._logarithmic = False
-        if self._most > LINEAR_RANGE * least:
+        least, limit = min([*values, *backdrop]), NEAR_BEST * min(curve)
+        self._most = max([*values, *backdrop])
+        top = max(values)
+        self._logarithmic = False
+        if top > LINEAR_RANGE * least:
             has_valley = sum(value <= limit for value in curve) > 1
-            self.compressed = zoom and has_valley and least >= min(curve) / NEAR_BEST
-            self._logarithmic = not self.compressed
+            self._logarithmic = not (zoom and has_valley and least >= min(curve) / NEAR_BEST)
+            top = max(value for value in values if value <= limit)
+        # A band for what is barely slower would stretch it, not compress it.
+        room = max(top - least, LEAST_SPAN * least) * 1.5
+        self.compressed = not self._logarithmic and self._most > least + room
+        span = max((top if self.compressed else self._most) - least, LEAST_SPAN * least)
+        self._low: float = least - 0.13 * span
+        self._high: float = least + 1.1 * span
         if self._logarithmic:
             margin = (self._most / least) ** 0.08
             self._low, self._high = least / margin, self._most * margin
-            return
-        top = max(near) if self.compressed else self._most
-        self.compressed &= self._most > top * 1.1
-        top = top if self.compressed else self._most
-        span = max(top - least, LEAST_SPAN * least)
-        self._low, self._high = least - 0.13 * span, least + 1.1 * span
 
     def __call__(self, value: float) -> float:
         if self._logarithmic:
             return math.log(max(value, self._low / 2) / self._low, self._high / self._low)
         if self.compressed and value > self._high:
-            share = math.log(value / self._high, max(self._most / self._high, 1.1))
+            share = math.log(value / self._high, self._most / self._high)
             return KNEE + (0.95 - KNEE) * share
         return (value - self._low) / (self._high - self._low) * (KNEE if self.compressed else 1)
 
     def ticks(self) -> list[float]:
         if self._logarithmic and self._high > 8 * self._low:
             return self._spaced(_round_numbers(self._low, self._high), 0.09)
-        even = MaxNLocator(6, steps=[1, 2, 5, 10]).tick_values(self._low, self._high)
+        even = MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(self._low, self._high)
         ticks = [float(tick) for tick in even if self._low <= tick <= self._high]
         if self.compressed:
-            ticks += _round_numbers(self._high, self._most * 1.1)
+            ticks += [*_round_numbers(self._high, self._most * 1.1), float(f"{self._most:.2g}")]
         return self._spaced(ticks, 0.07)
 
     def _spaced(self, ticks: Sequence[float], gap: float) -> list[float]:
@@ -140,9 +145,7 @@ class ValueScale:
         for value in sorted(labels, key=lambda v: (v not in important, not _is_power_of_two(v))):
             if all(
                 abs(self(value) - self(other)) * inches
-                >= (len(labels[value]) + len(labels[other]) + 1.5 * self.numeric)
-                / 2
-                * CHARACTER_WIDTH
+                >= (len(labels[value]) + len(labels[other]) + self.numeric) / 2 * CHARACTER_WIDTH
                 for other in kept
             ):
                 kept.append(value)
