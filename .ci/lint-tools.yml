@@ -3,6 +3,7 @@
 channels: [conda-forge]
 dependencies:
   - actionlint=1.7.12
+  - clang-22=22.1.0 # For its headers, which clang-tidy needs.
   - clang-format=22.1.0
   - clang-tools=22.1.0
   - shellcheck=0.11.0
