@@ -122,7 +122,7 @@ need_test_tools() {
   need_python pytest hypothesis
   need_build_tools
   need_program git git
-  need_libraries gtest/gtest.h=libgtest-dev gmock/gmock.h=libgmock-dev
+  need_libraries gtest/gtest.h=libgtest-dev
 }
 
 is_configured() { [[ -f $build_dir/build.ninja || -f $build_dir/Makefile ]]; }
