@@ -1,6 +1,5 @@
 #include "measure/round_timer.hpp"
 
-#include <cstdlib>
 #include <thread>
 
 #include "stopwatch.hpp"
@@ -16,6 +15,12 @@ constexpr microseconds kWarmUpProbe{3000};
 constexpr microseconds kRoundProbe{20};
 constexpr std::uint64_t kForeignGapNs = 300'000;
 constexpr milliseconds kStaysWarm{250};
+
+// After a flush, a launch's cost depends on its number in the stream, modulo 4, by about 1 µs on
+// Hopper. With four launches a sample, one bracket would get the same share every time. One extra
+// launch every four samples puts each bracket in each position equally often over 16 samples,
+// however many launches a sample has.
+constexpr std::size_t kLaunchPeriod = 4;
 
 /// Holds the timed stream while it lives, so that an exception releases it too.
 class Hold {
@@ -88,15 +93,8 @@ void RoundTimer::warm_up(double min_seconds) {
 }
 
 double RoundTimer::queue_sample(const SamplePlan& plan, const SampleEvents& events, bool last) {
-  static const int experiment = std::getenv("WG_X") ? std::atoi(std::getenv("WG_X")) : 0;
   if (plan.prepare) plan.prepare(last);
   if (plan.cache == Cache::cold) flush_cache();
-  if (experiment == 1) queue_empty();
-  if (experiment == 2) {
-    record(events.control_start);
-    queue_empty();
-    record(events.control_stop);
-  }
   record(events.control_start);
   queue_empty();
   record(events.control_stop);
@@ -116,6 +114,7 @@ Round RoundTimer::run(const SamplePlan& plan, std::size_t samples, bool held) {
   {
     Hold hold(signals, held);
     for (std::size_t i = 0; i < samples && signals.expired == 0; ++i) {
+      if (plan.cache == Cache::cold && ++cold_samples_ % kLaunchPeriod == 0) queue_empty();
       queue_seconds += queue_sample(plan, events_[i], i + 1 == samples);
       hold.report_progress();
     }

@@ -61,6 +61,7 @@ class RoundTimer {
   ClockWatch clock_;
   std::chrono::steady_clock::time_point warm_until_;
   bool contended_ = false;
+  std::size_t cold_samples_ = 0;
 };
 
 }  // namespace warpgauge::detail

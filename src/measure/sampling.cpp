@@ -10,7 +10,7 @@ namespace {
 
 // The cost of an event pair shifts from round to round by more than samples scatter within one, so
 // precision comes from the number of rounds, and is judged between them.
-constexpr std::size_t kRoundSamples = 16;
+constexpr std::size_t kRoundSamples = 16;  // a whole cycle of RoundTimer's launch positions
 constexpr std::size_t kMinRounds = 3;
 constexpr double kRoundSeconds = 0.004;
 constexpr double kRelativeGoal = 0.0015;
@@ -37,15 +37,16 @@ class Sampler {
   // Seconds per sample, with an allowance for the flush and the events.
   static double cost_of(const Round& pilot) { return (pilot.gross_us.front() + 50) * 1e-6; }
 
-  // An expired hold means a full launch queue, which smaller rounds cure; work that synchronises,
-  // which nothing cures; or a descheduled host, which is why a single sample gets a second try.
+  // An expired hold means a descheduled host, which a second try cures; a full launch queue, which
+  // smaller rounds cure; or work that synchronises, which nothing cures.
   Round next_round() {
-    for (int single_failures = 0;;) {
+    for (int tries = 1;; ++tries) {
       Round round = run_round_(size_, held_);
       if (!round.hold_expired) return round;
+      if (tries % 2 != 0) continue;
       if (size_ > 1) {
         size_ = std::max<std::size_t>(size_ / 4, 1);
-      } else if (++single_failures == 2) {
+      } else {
         held_ = false;
         rounds_.clear();
         nets_us_.clear();

@@ -13,6 +13,7 @@ class Trial {
  public:
   Trial(CaseState& state, const RunSettings& settings, RoundTimer& timer, Verifier& verifier)
       : state_(state), settings_(settings), timer_(timer), verifier_(verifier) {
+    verifier_.choose_poison(true);
     plan_.cache = settings.cache;
     plan_.work = [&state](cudaStream_t stream) {
       for (const Work& step : state.steps) step(stream);
@@ -35,7 +36,7 @@ class Trial {
   Timing measure() {
     const double first_seconds = launch_alone();
     require_right("wrong output");
-    verifier_.change_poison();
+    verifier_.choose_poison(false);
     timer_.warm_up(settings_.min_warm_up_seconds);
 
     // Work on a stream that the timer does not wait for ignores the hold. Given time to finish,

@@ -42,8 +42,8 @@ void Verifier::poison(const CaseState& state) {
   }
 }
 
-void Verifier::change_poison() {
-  poison_byte_ = poison_byte_ == kFirstPoison ? kSecondPoison : kFirstPoison;
+void Verifier::choose_poison(bool first_launch) {
+  poison_byte_ = first_launch ? kFirstPoison : kSecondPoison;
 }
 
 std::string Verifier::find_mistake(const CaseState& state) {

@@ -17,8 +17,9 @@ class Verifier {
 
   /// Queues poison into every output.
   void poison(const CaseState& state);
-  /// Changes the poison, since an integer's right value may equal the last one.
-  void change_poison();
+  /// The first launch gets one poison and later ones another: an integer's right value may equal
+  /// one.
+  void choose_poison(bool first_launch);
   /// Describes the first wrong element, or gives nothing. Adds to the outcome's warnings.
   std::string find_mistake(const CaseState& state);
 

@@ -72,8 +72,7 @@ class Parser {
         ->check(CLI::Range(1, kMaxProcesses).description(""))
         ->type_name("N");
     app_.add_option("--cache", cache_, "L2 before each sample (the benchmark's own, else cold)")
-        ->check(CLI::IsMember({"cold", "hot"}))
-        ->type_name("");
+        ->check(CLI::IsMember({"cold", "hot"}));
     app_.add_option("--axis", axes_, "Replace an axis's values; may be repeated")
         ->multi_option_policy(all)
         ->type_name("NAME=V1,V2");
@@ -97,7 +96,7 @@ class Parser {
 
   template <typename T>
   CLI::Option* option(const std::string& name, T& value, const std::string& help) {
-    return as_google(app_.add_option("--benchmark_" + name, value, help))->type_name("");
+    return as_google(app_.add_option("--benchmark_" + name, value, help));
   }
 
   void flag(const std::string& name, bool& value, const std::string& help) {
