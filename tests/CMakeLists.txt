@@ -1,0 +1,39 @@
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
+include(GoogleTest)
+
+add_executable(unit_tests
+  unit/clock_watch_test.cpp
+  unit/expand_test.cpp
+  unit/heuristic_test.cpp
+  unit/launch_limits_test.cpp
+  unit/options_test.cpp
+  unit/ranking_test.cpp
+  unit/sampling_test.cpp
+  unit/shard_test.cpp
+  unit/statistics_test.cpp)
+target_link_libraries(unit_tests PRIVATE warpgauge_internals GTest::gtest_main)
+gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
+
+# Linked with nothing else, which shows that the library needs nothing else.
+add_executable(occupancy_tests unit/occupancy_test.cpp)
+target_link_libraries(occupancy_tests PRIVATE warpgauge::occupancy GTest::gtest_main)
+gtest_discover_tests(occupancy_tests DISCOVERY_MODE PRE_TEST)
+
+add_executable(gpu_tests gpu/suite_kernels_test.cu)
+target_link_libraries(gpu_tests PRIVATE suite_kernels warpgauge_internals GTest::gtest_main)
+gtest_discover_tests(gpu_tests DISCOVERY_MODE PRE_TEST PROPERTIES RUN_SERIAL TRUE)
+
+# Programs that the tests in cli/ and gpu/ run.
+add_executable(scripted_bench cli/scripted_bench.cpp)
+target_link_libraries(scripted_bench PRIVATE warpgauge_internals)
+
+add_executable(features_bench gpu/features.cu gpu/buffers.cu)
+add_executable(faults_bench gpu/faults.cu)
+add_executable(cublas_bench gpu/cublas.cu)
+foreach(program features_bench faults_bench cublas_bench)
+  target_link_libraries(${program} PRIVATE suite_kernels warpgauge::main)
+endforeach()
+target_link_libraries(cublas_bench PRIVATE CUDA::cublas)
+
+add_executable(busy_card gpu/busy_card.cu)
+target_link_libraries(busy_card PRIVATE suite_kernels warpgauge::occupancy)

@@ -1,0 +1,18 @@
+import pytest
+from programs import run
+
+
+@pytest.fixture(autouse=True)
+def private_locks(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("WARPGAUGE_LOCK_DIR", str(tmp_path_factory.mktemp("locks")))
+
+
+@pytest.fixture
+def scripted(tmp_path):
+    """Runs scripted_bench on the benchmarks that match a filter."""
+
+    def run_scripted(pattern, *flags, **options):
+        flags = (f"--benchmark_filter={pattern}", *flags)
+        return run("tests/scripted_bench", tmp_path / "out", *flags, **options)
+
+    return run_scripted

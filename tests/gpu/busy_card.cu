@@ -1,0 +1,16 @@
+// Another program on the card: keeps it busy for five seconds.
+
+#include <cstdio>
+
+#include <warpgauge/cuda_error.hpp>
+
+#include "kernels/spin.cuh"
+
+int main() {
+  for (int i = 0; i < 50; ++i) {
+    kernels::spin<<<1, 1>>>(100'000'000);
+    WARPGAUGE_CHECK(cudaGetLastError());
+    if (i == 0) std::fputs("busy\n", stderr);
+    WARPGAUGE_CHECK(cudaDeviceSynchronize());
+  }
+}

@@ -1,0 +1,110 @@
+#include "measure/sampling.hpp"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+#include <random>
+
+namespace warpgauge::detail {
+namespace {
+
+/// A made-up card whose wall clock advances by the work queued.
+struct Model {
+  double net_us = 10;
+  /// Between rounds.
+  double noise_us = 0;
+  /// Held rounds larger than this expire.
+  std::size_t queue_room = 1000;
+  /// This call expires whatever its size.
+  int hiccup = -1;
+  int calls = 0;
+  double seconds = 0;
+  std::mt19937 random{5};
+
+  Timing sample(const SamplingLimits& limits = {}) {
+    return take_samples([this](std::size_t samples, bool held) { return run(samples, held); },
+                        limits);
+  }
+
+  Round run(std::size_t samples, bool held) {
+    Round round;
+    round.hold_expired = held && (calls == hiccup || samples > queue_room);
+    ++calls;
+    round.control_us.assign(samples, 4);
+    round.gross_us.assign(samples,
+                          4 + net_us + noise_us * std::normal_distribution<double>()(random));
+    round.wall_seconds = static_cast<double>(samples) * (net_us + 50) * 1e-6;
+    seconds += round.wall_seconds;
+    return round;
+  }
+};
+
+TEST(Sampling, AQuietKernelStopsEarlyWithTheControlSubtracted) {
+  Model model;
+  const Timing timing = model.sample();
+  EXPECT_DOUBLE_EQ(timing.net_us, 10);
+  EXPECT_EQ(timing.rounds.size(), 3);
+  EXPECT_EQ(timing.samples, 48);
+  EXPECT_TRUE(timing.held);
+}
+
+TEST(Sampling, AnyKernelEndsNearTheCapWithAPositiveTime) {
+  std::mt19937 random(6);
+  for (int trial = 0; trial < 200; ++trial) {
+    Model model;
+    model.net_us = std::pow(10, std::uniform_real_distribution<double>(-2, 6.5)(random));
+    model.noise_us = 0.2 * model.net_us;
+    const Timing timing = model.sample();
+    ASSERT_GT(timing.net_us, 0);
+    ASSERT_LE(model.seconds, 0.11 + model.net_us * 1e-6) << model.net_us;
+  }
+}
+
+TEST(Sampling, ALongKernelRunsOnce) {
+  Model model{2e6};
+  EXPECT_EQ(model.sample().samples, 1);
+  EXPECT_EQ(model.calls, 1);
+}
+
+TEST(Sampling, ANegativeDifferenceIsMarkedAndPositive) {
+  const Timing timing = Model{-0.2}.sample();
+  EXPECT_TRUE(timing.below_resolution);
+  EXPECT_GT(timing.net_us, 0);
+}
+
+TEST(Sampling, FloorsOutrankTheCap) {
+  Model timed;
+  timed.sample({0.5, 0});
+  EXPECT_GE(timed.seconds, 0.5);
+  EXPECT_GE(Model{1e5}.sample({0, 7}).samples, 7);
+  EXPECT_EQ(Model{}.sample({0, 0, true}).samples, 1);
+}
+
+TEST(Sampling, AFullQueueShrinksRoundsAndSynchronisingWorkDropsTheHold) {
+  const Timing crowded = Model{10, 0, 5}.sample();
+  EXPECT_TRUE(crowded.held);
+  EXPECT_EQ(crowded.rounds.back().gross_us.size(), 4);
+  EXPECT_FALSE((Model{10, 0, 0}.sample().held));
+}
+
+TEST(Sampling, OneHiccupDoesNotChangeTheMethod) {
+  for (const int call : {0, 1, 2}) {
+    const Timing timing = Model{10, 0, 1000, call}.sample();
+    EXPECT_TRUE(timing.held);
+    for (const Round& round : timing.rounds) {
+      EXPECT_FALSE(round.hold_expired);
+      EXPECT_EQ(round.gross_us.size(), 16);
+    }
+  }
+}
+
+TEST(Sampling, MarkedRoundsAreCounted) {
+  std::vector<Round> rounds(3, Model{}.run(4, true));
+  rounds[0].throttled = rounds[1].throttled = rounds[2].contended = true;
+  const Timing timing = summarize(rounds, true);
+  EXPECT_EQ(timing.throttled_rounds, 2);
+  EXPECT_EQ(timing.contended_rounds, 1);
+}
+
+}  // namespace
+}  // namespace warpgauge::detail
