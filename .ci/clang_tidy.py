@@ -48,6 +48,7 @@ def main(clang_tidy: str, build: str, *names: str) -> int:
     as_consumer = [f"-I{ROOT / 'include'}", "-isystem", f"{toolkit}/include"]
     as_cuda = ["-xcuda", "--cuda-host-only", "--cuda-gpu-arch=sm_90", f"--cuda-path={toolkit}"]
     as_cuda += ["-Wno-unknown-cuda-version", "-isystem", f"{toolkit}/include/cccl"]
+    as_cuda += ["-include", str(ROOT / ".ci/nvcc_intrinsics.cuh")]
 
     def check(name: str) -> subprocess.CompletedProcess[str]:
         flags = known.get(Path(name).resolve(), as_consumer)
