@@ -61,7 +61,9 @@ RoundTimer::RoundTimer(const DeviceInfo& device)
       clock_(device.max_sm_clock_mhz) {
   WARPGAUGE_CHECK(cudaMemsetAsync(flush_memory_.get(), 0, flush_bytes_, timed_stream()));
   // Each kernel runs once now, so that none is loaded against a held stream.
-  { const Hold hold(mailbox().hold, true); }
+  {
+    const Hold hold(mailbox().hold, true);
+  }
   queue_empty();
   flush_cache();
   read_clock(kRoundProbe);

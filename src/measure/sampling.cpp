@@ -11,10 +11,13 @@ namespace {
 // The cost of an event pair shifts from round to round by more than samples scatter within one, so
 // precision comes from the number of rounds, and is judged between them.
 constexpr std::size_t kRoundSamples = 16;  // a whole cycle of RoundTimer's launch positions
-constexpr std::size_t kMinRounds = 3;
+// Memory-bound kernels swing by up to 1% over a few milliseconds, which four rounds span. Beyond
+// six, another process buys more precision than another round.
+constexpr std::size_t kMinRounds = 4;
+constexpr std::size_t kMaxRounds = 6;
 constexpr double kRoundSeconds = 0.004;
-constexpr double kRelativeGoal = 0.0015;
-constexpr double kAbsoluteGoalUs = 0.025;
+constexpr double kRelativeGoal = 0.002;
+constexpr double kAbsoluteGoalUs = 0.04;
 constexpr double kCapSeconds = 0.1;
 constexpr double kShortestReportedUs = 0.01;
 
@@ -67,7 +70,7 @@ class Sampler {
     if (rounds_.empty()) return false;
     if (limits_.dry_run) return true;
     if (wall_seconds_ < limits_.min_seconds || samples_ < limits_.min_samples) return false;
-    if (wall_seconds_ >= kCapSeconds) return true;
+    if (wall_seconds_ >= kCapSeconds || rounds_.size() >= kMaxRounds) return true;
     return rounds_.size() >= kMinRounds &&
            standard_error(nets_us_) <= std::max(kRelativeGoal * mean(nets_us_), kAbsoluteGoalUs);
   }

@@ -1,6 +1,7 @@
 #include "runner/context.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <array>

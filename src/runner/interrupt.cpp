@@ -12,7 +12,7 @@ volatile std::sig_atomic_t caught = 0;
 
 void catch_interrupts(bool second_kills) {
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
-    struct sigaction action {};
+    struct sigaction action{};
     sigaction(signal, nullptr, &action);
     if (signal == SIGHUP && action.sa_handler == SIG_IGN) continue;  // nohup
     action.sa_handler = [](int number) { caught = number; };

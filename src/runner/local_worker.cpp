@@ -11,11 +11,12 @@ namespace {
 
 class LocalWorker : public Worker {
  public:
-  LocalWorker(std::unique_ptr<Backend> backend, PauseTimeout pause_timeout)
-      : backend_(std::move(backend)), pause_timeout_(std::move(pause_timeout)) {}
+  LocalWorker(int device, std::unique_ptr<Backend> backend, PauseTimeout pause_timeout)
+      : backend_(std::move(backend)),
+        pause_timeout_(std::move(pause_timeout)),
+        device_(backend_->identify(device)) {}
 
-  Json start(int device, const std::function<void()>& on_wait) override {
-    device_ = backend_->identify(device);
+  Json start(const std::function<void()>& on_wait) override {
     turn_ = take_turn(device_.uuid, on_wait);
     backend_->open();
     return device_fields(device_);
@@ -47,9 +48,9 @@ class LocalWorker : public Worker {
 
 }  // namespace
 
-std::unique_ptr<Worker> make_local_worker(std::unique_ptr<Backend> backend,
+std::unique_ptr<Worker> make_local_worker(int device, std::unique_ptr<Backend> backend,
                                           PauseTimeout pause_timeout) {
-  return std::make_unique<LocalWorker>(std::move(backend), std::move(pause_timeout));
+  return std::make_unique<LocalWorker>(device, std::move(backend), std::move(pause_timeout));
 }
 
 }  // namespace warpgauge::detail

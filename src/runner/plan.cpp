@@ -1,6 +1,7 @@
 #include "runner/plan.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "runner/google_benchmark.hpp"
 #include "sweep/expand.hpp"

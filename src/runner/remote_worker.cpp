@@ -47,17 +47,19 @@ Json answer(Worker& worker, const Json& request) {
 
 class RemoteWorker : public Worker {
  public:
-  explicit RemoteWorker(double timeout_seconds) : timeout_seconds_(timeout_seconds) {}
+  RemoteWorker(int device, double timeout_seconds) : timeout_seconds_(timeout_seconds) {
+    child_.channel().send({{"device", device}});
+  }
   RemoteWorker(const RemoteWorker&) = delete;
   RemoteWorker& operator=(const RemoteWorker&) = delete;
   ~RemoteWorker() override {
     if (idle_) child_.finish();
   }
 
-  Json start(int device, const std::function<void()>& on_wait) override {
+  Json start(const std::function<void()>& on_wait) override {
     constexpr double kStartSeconds = 300;
     double seconds_left = kStartSeconds;
-    child_.channel().send({{"device", device}});
+    child_.channel().send({{"open", true}});
     std::optional<Json> reply = child_.channel().receive(seconds_left);
     if (reply && reply->contains("waiting")) {
       on_wait();
@@ -111,25 +113,24 @@ class RemoteWorker : public Worker {
 
 }  // namespace
 
-std::unique_ptr<Worker> make_remote_worker(double timeout_seconds) {
-  return std::make_unique<RemoteWorker>(timeout_seconds);
+std::unique_ptr<Worker> make_remote_worker(int device, double timeout_seconds) {
+  return std::make_unique<RemoteWorker>(device, timeout_seconds);
 }
 
-void serve_measurements(Channel& channel, const Json& start, std::unique_ptr<Backend> backend) {
+void serve_measurements(Channel& channel, const Json& first, std::unique_ptr<Backend> backend) {
   // What a benchmark prints must not land in the supervisor's JSON.
   dup2(STDERR_FILENO, STDOUT_FILENO);
-  const auto worker = make_local_worker(std::move(backend), [&](bool paused) {
-    channel.send({{"paused", paused}});
-  });
+  std::unique_ptr<Worker> worker;
   try {
-    Json device = worker->start(start["device"].get<int>(), [&] {
-      channel.send({{"waiting", true}});
-    });
+    worker = make_local_worker(first["device"].get<int>(), std::move(backend),
+                               [&](bool paused) { channel.send({{"paused", paused}}); });
+    if (!channel.receive()) return;
+    Json device = worker->start([&] { channel.send({{"waiting", true}}); });
     channel.send({{"device", std::move(device)}, {"process_id", process_id()}});
   } catch (const UsageError& error) {
-    channel.send({{"usage", error.what()}});
+    return channel.send({{"usage", error.what()}});
   } catch (const std::runtime_error& error) {
-    channel.send({{"no_gpu", error.what()}});
+    return channel.send({{"no_gpu", error.what()}});
   }
   while (const std::optional<Json> request = channel.receive()) {
     const Json reply = answer(*worker, *request);

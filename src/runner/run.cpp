@@ -28,9 +28,9 @@ int measure(const Options& options, const Plan& plan, const BackendFactory& make
   const Json context = run_context(options, plan);
   Publisher publisher(options);
   catch_interrupts(options.in_process);
-  const WorkerFactory make_worker = [&] {
-    return options.in_process ? make_local_worker(make_backend())
-                              : make_remote_worker(options.timeout_seconds);
+  const WorkerFactory make_worker = [&](int device) {
+    return options.in_process ? make_local_worker(device, make_backend())
+                              : make_remote_worker(device, options.timeout_seconds);
   };
 
   bool failed = false;

@@ -48,7 +48,7 @@ class Sweeper {
         });
         measure_pending(*workload);
       }
-      worker_.reset();
+      spent_ = true;
     }
   }
 
@@ -64,8 +64,9 @@ class Sweeper {
   }
 
   void start_worker() {
-    worker_ = make_worker_();
-    results_.context.update(worker_->start(device_, [&] {
+    worker_ = make_worker_(device_);  // waits for the old one to end
+    spent_ = false;
+    results_.context.update(worker_->start([&] {
       if (!std::exchange(told_of_turns_, true)) {
         progress_.note(
             fmt::format("another warpgauge run is using device {}: taking turns", device_));
@@ -89,14 +90,11 @@ class Sweeper {
     progress_.show(fmt::format("[process {}/{}, {}/{}] {}", pass_ + 1, options_.processes, done_,
                                plan_.configurations.size(), name),
                    first);
-    if (worker_ && !worker_->usable()) {
-      if (options_.in_process) {
-        throw std::runtime_error(
-            "the fault left CUDA unusable; without --in-process the sweep would go on");
-      }
-      worker_.reset();
+    if (!worker_->usable() && options_.in_process) {
+      throw std::runtime_error(
+          "the fault left CUDA unusable; without --in-process the sweep would go on");
     }
-    if (!worker_) start_worker();
+    if (spent_ || !worker_->usable()) start_worker();
 
     entry.rows.push_back(
         worker_->measure(entry.configuration, options_.settings_for(entry.configuration)));
@@ -115,6 +113,8 @@ class Sweeper {
   Results& results_;
   const std::function<void()>& on_row_;
   std::unique_ptr<Worker> worker_;
+  /// The worker belongs to an earlier pass.
+  bool spent_ = false;
   Progress progress_;
   int pass_ = 0;
   std::size_t done_ = 0;

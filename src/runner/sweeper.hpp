@@ -9,7 +9,7 @@
 
 namespace warpgauge::detail {
 
-using WorkerFactory = std::function<std::unique_ptr<Worker>()>;
+using WorkerFactory = std::function<std::unique_ptr<Worker>(int device)>;
 
 /// Adds to `results` as it goes, so that they outlive an exception, and calls `on_row` after each
 /// measurement. Throws NoGpuError and Interrupted.

@@ -16,20 +16,22 @@ class Worker {
 
   /// Waits for the card and opens it, calling `on_wait` if another run has it. Returns the card's
   /// context fields. Throws NoGpuError.
-  virtual Json start(int device, const std::function<void()>& on_wait) = 0;
+  virtual Json start(const std::function<void()>& on_wait) = 0;
   /// The row's fields. A fault gives a failed row, and may leave the worker unusable.
   virtual Json measure(const Configuration& configuration, const RunSettings& settings) = 0;
   [[nodiscard]] virtual bool usable() const = 0;
 };
 
-/// Measures in this process.
+/// Measures in this process. Throws NoGpuError.
 std::unique_ptr<Worker> make_local_worker(
-    std::unique_ptr<Backend> backend, PauseTimeout pause_timeout = [](bool /*paused*/) {});
+    int device, std::unique_ptr<Backend> backend,
+    PauseTimeout pause_timeout = [](bool /*paused*/) {});
 
-/// Measures in a child, which calls serve_measurements().
-std::unique_ptr<Worker> make_remote_worker(double timeout_seconds);
+/// Measures in a child, which calls serve_measurements(). The child loads the driver at once, so it
+/// pays to make it before the last one is destroyed; it leaves the card alone until start().
+std::unique_ptr<Worker> make_remote_worker(int device, double timeout_seconds);
 
-/// Answers a remote worker's `start` request and those after it, until it hangs up.
-void serve_measurements(Channel& channel, const Json& start, std::unique_ptr<Backend> backend);
+/// Answers a remote worker's `first` request and those after it, until it hangs up.
+void serve_measurements(Channel& channel, const Json& first, std::unique_ptr<Backend> backend);
 
 }  // namespace warpgauge::detail

@@ -6,11 +6,14 @@
 
 #include "kernels/spin.cuh"
 
-int main() {
+int main() try {
   for (int i = 0; i < 50; ++i) {
     kernels::spin<<<1, 1>>>(100'000'000);
     WARPGAUGE_CHECK(cudaGetLastError());
     if (i == 0) std::fputs("busy\n", stderr);
     WARPGAUGE_CHECK(cudaDeviceSynchronize());
   }
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
 }

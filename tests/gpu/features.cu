@@ -110,9 +110,8 @@ WARPGAUGE_BENCHMARK(many_launches, [](wg::Case& c) {
 }).workload("launches", {100, 5000});
 
 WARPGAUGE_BENCHMARK(instant, [](wg::Case& c) { c.launch(kernels::spin, {1, 1}, 0); });
-WARPGAUGE_BENCHMARK(two_seconds, [](wg::Case& c) {
-  c.launch(kernels::spin, {1, 1}, 2'000'000'000);
-});
+WARPGAUGE_BENCHMARK(two_seconds,
+                    [](wg::Case& c) { c.launch(kernels::spin, {1, 1}, 2'000'000'000); });
 
 void adopted_timer(benchmark::State& state) {
   wg::time(state, [] { kernels::spin<<<1, 1>>>(kSpinNs); });

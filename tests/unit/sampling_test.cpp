@@ -43,8 +43,8 @@ TEST(Sampling, AQuietKernelStopsEarlyWithTheControlSubtracted) {
   Model model;
   const Timing timing = model.sample();
   EXPECT_DOUBLE_EQ(timing.net_us, 10);
-  EXPECT_EQ(timing.rounds.size(), 3);
-  EXPECT_EQ(timing.samples, 48);
+  EXPECT_EQ(timing.rounds.size(), 4);
+  EXPECT_EQ(timing.samples, 64);
   EXPECT_TRUE(timing.held);
 }
 
@@ -58,6 +58,10 @@ TEST(Sampling, AnyKernelEndsNearTheCapWithAPositiveTime) {
     ASSERT_GT(timing.net_us, 0);
     ASSERT_LE(model.seconds, 0.11 + model.net_us * 1e-6) << model.net_us;
   }
+}
+
+TEST(Sampling, ANoisyKernelGetsMoreRounds) {
+  EXPECT_EQ((Model{10, 5}.sample().rounds.size()), 6);
 }
 
 TEST(Sampling, ALongKernelRunsOnce) {
