@@ -5,7 +5,11 @@ project(warpgauge VERSION 0.1.0 LANGUAGES CXX CUDA
         DESCRIPTION "A performance regression harness for CUDA kernels")
 
 include(CMakeDependentOption)
-option(WARPGAUGE_BUILD_HARNESS "Build more than warpgauge::occupancy" ON)
+find_package(CUDAToolkit 12.0 REQUIRED)
+option(WARPGAUGE_BUILD_HARNESS "Build the benchmark harness" ON)
+# The runtime loads cubins since 12.8.
+cmake_dependent_option(WARPGAUGE_BUILD_LAUNCH "Build warpgauge::launch" ${WARPGAUGE_BUILD_HARNESS}
+                       "CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8;TARGET CUDA::nvrtc" OFF)
 cmake_dependent_option(WARPGAUGE_BUILD_SUITE "Build the kernel suite, its tools and the examples"
                        ${PROJECT_IS_TOP_LEVEL} WARPGAUGE_BUILD_HARNESS OFF)
 option(WARPGAUGE_BUILD_TESTS "Build the tests, which need the suite" ${WARPGAUGE_BUILD_SUITE})

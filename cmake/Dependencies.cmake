@@ -30,16 +30,17 @@ function(warpgauge_need package version target repository commit)
                "$<BUILD_INTERFACE:$<TARGET_PROPERTY:${built},INTERFACE_INCLUDE_DIRECTORIES>>")
 endfunction()
 
-find_package(CUDAToolkit 12.0 REQUIRED)
+if(WARPGAUGE_BUILD_HARNESS OR WARPGAUGE_BUILD_LAUNCH)
+  warpgauge_need(nlohmann_json 3.10 nlohmann_json::nlohmann_json
+                 nlohmann/json 9cca280a4d0ccf0c08f47a99aa71d1b0e52f8d03)  # v3.11.3
+  warpgauge_need(fmt 8 fmt::fmt
+                 fmtlib/fmt e69e5f977d458f2650bb346dadf2ad30c5320281)  # 10.2.1
+endif()
 if(WARPGAUGE_BUILD_HARNESS)
   warpgauge_need(benchmark 1.7 benchmark::benchmark
                  google/benchmark 192ef10025eb2c4cdd392bc502f0c852196baa48)  # v1.9.5
-  warpgauge_need(nlohmann_json 3.10 nlohmann_json::nlohmann_json
-                 nlohmann/json 9cca280a4d0ccf0c08f47a99aa71d1b0e52f8d03)  # v3.11.3
   warpgauge_need(CLI11 2.1 CLI11::CLI11
                  CLIUtils/CLI11 bfffd37e1f804ca4fae1caae106935791696b6a9)  # v2.6.1
-  warpgauge_need(fmt 8 fmt::fmt
-                 fmtlib/fmt e69e5f977d458f2650bb346dadf2ad30c5320281)  # 10.2.1
 
   # Whoever provided Google Benchmark left its version in the directory that defines the target.
   get_target_property(benchmark_directory benchmark::benchmark SOURCE_DIR)

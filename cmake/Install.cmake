@@ -7,9 +7,17 @@ function(warpgauge_install export)
   install(EXPORT ${export} NAMESPACE warpgauge:: DESTINATION "${package_directory}")
 endfunction()
 
-# Two exports, so that the first loads where the second's dependencies are absent.
+# Separate exports, so that each loads where the later ones' dependencies are absent.
 set_target_properties(warpgauge_occupancy PROPERTIES EXPORT_NAME occupancy)
 warpgauge_install(warpgaugeOccupancy warpgauge_occupancy)
+if(TARGET warpgauge_common)
+  set_target_properties(warpgauge_common PROPERTIES EXPORT_NAME detail_common)
+  warpgauge_install(warpgaugeCommon warpgauge_common)
+endif()
+if(WARPGAUGE_BUILD_LAUNCH)
+  set_target_properties(warpgauge_launch PROPERTIES EXPORT_NAME launch)
+  warpgauge_install(warpgaugeLaunch warpgauge_launch)
+endif()
 if(WARPGAUGE_BUILD_HARNESS)
   set_target_properties(warpgauge_main PROPERTIES EXPORT_NAME main)
   warpgauge_install(warpgaugeHarness warpgauge warpgauge_main)

@@ -6,6 +6,23 @@ add_library(warpgauge::occupancy ALIAS warpgauge_occupancy)
 target_include_directories(warpgauge_occupancy PUBLIC ${public_headers})
 target_compile_features(warpgauge_occupancy PUBLIC cxx_std_17)
 target_link_libraries(warpgauge_occupancy PUBLIC CUDA::toolkit)
+if(NOT WARPGAUGE_BUILD_HARNESS AND NOT WARPGAUGE_BUILD_LAUNCH)
+  return()
+endif()
+
+# What the harness and warpgauge::launch both need.
+add_library(warpgauge_common STATIC output/files.cpp sweep/parameters.cpp)
+target_include_directories(warpgauge_common PRIVATE .)
+target_link_libraries(warpgauge_common PUBLIC warpgauge::occupancy PRIVATE fmt::fmt)
+# CMake adds the runtime only in projects that enable CUDA. The property is the consumer's.
+set(runtime "$<UPPER_CASE:$<TARGET_PROPERTY:CUDA_RUNTIME_LIBRARY>>")
+target_link_libraries(warpgauge_common INTERFACE
+  "$<$<STREQUAL:${runtime},SHARED>:CUDA::cudart>"
+  "$<$<OR:$<STREQUAL:${runtime},>,$<STREQUAL:${runtime},STATIC>>:CUDA::cudart_static>")
+
+if(WARPGAUGE_BUILD_LAUNCH)
+  add_subdirectory(jit)
+endif()
 if(NOT WARPGAUGE_BUILD_HARNESS)
   return()
 endif()
@@ -30,7 +47,6 @@ add_library(warpgauge STATIC
   measure/workload_store.cpp
   output/console.cpp
   output/document.cpp
-  output/files.cpp
   output/results.cpp
   output/row.cpp
   output/text_table.cpp
@@ -53,7 +69,6 @@ add_library(warpgauge STATIC
   sweep/expand.cpp
   sweep/heuristic.cpp
   sweep/overrides.cpp
-  sweep/parameters.cpp
   sweep/ranking.cpp
   sweep/registry.cpp
   sweep/shard.cpp)
@@ -64,14 +79,9 @@ target_compile_definitions(warpgauge PRIVATE
   WARPGAUGE_VERSION="${PROJECT_VERSION}"
   WARPGAUGE_MIN_TIME_HAS_UNITS=$<VERSION_GREATER_EQUAL:${benchmark_VERSION},1.8>)
 target_link_libraries(warpgauge
-  PUBLIC warpgauge::occupancy benchmark::benchmark
+  PUBLIC warpgauge_common benchmark::benchmark
   PRIVATE fmt::fmt "$<BUILD_INTERFACE:warpgauge_git_commit>"
           "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>" "$<BUILD_INTERFACE:CLI11::CLI11>")
-# CMake adds the runtime only in projects that enable CUDA. The property is the consumer's.
-set(runtime "$<UPPER_CASE:$<TARGET_PROPERTY:CUDA_RUNTIME_LIBRARY>>")
-target_link_libraries(warpgauge INTERFACE
-  "$<$<STREQUAL:${runtime},SHARED>:CUDA::cudart>"
-  "$<$<OR:$<STREQUAL:${runtime},>,$<STREQUAL:${runtime},STATIC>>:CUDA::cudart_static>")
 
 add_library(warpgauge_main STATIC runner/main.cpp)
 add_library(warpgauge::main ALIAS warpgauge_main)

@@ -37,3 +37,7 @@ target_link_libraries(cublas_bench PRIVATE CUDA::cublas)
 
 add_executable(busy_card gpu/busy_card.cu)
 target_link_libraries(busy_card PRIVATE suite_kernels warpgauge::occupancy)
+
+if(WARPGAUGE_BUILD_LAUNCH)
+  add_subdirectory(jit)
+endif()

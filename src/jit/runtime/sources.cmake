@@ -1,0 +1,2 @@
+target_sources(warpgauge_launch PRIVATE
+  runtime/sha1.cpp)

@@ -1,0 +1,3 @@
+foreach(part describe runtime wisdom)
+  include(${part}.cmake OPTIONAL)
+endforeach()
