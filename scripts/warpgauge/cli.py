@@ -19,6 +19,8 @@ COMMANDS: dict[str, str] = {
     # Reporting
     "report": "draw results as an HTML page and PNG plots",
     "history": "find steps and drift in stored results, and draw their trends",
+    # Launching
+    "wisdom": "write the winners of results as wisdom for the application",
     # Continuous integration
     "ci-measure": "build and measure the working tree, gated against a base commit",
     "ci-comment": "keep a pull request's comment up to date with a run's summaries",

@@ -1,0 +1,1 @@
+"""Turns results into wisdom files, from which an application picks its launches."""

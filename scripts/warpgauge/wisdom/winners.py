@@ -1,0 +1,166 @@
+"""Picks the best configuration for each key, GPU and problem size."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from statistics import fmean
+from typing import Any, NamedTuple
+
+from warpgauge.errors import WarpgaugeError
+from warpgauge.results import Axes, AxisValue, Configuration, Group, Run, fields
+from warpgauge.results.fields import FormatError
+
+_SIZE_AXES = 3
+_CONTEXT_KEPT = ("date", "host_name", "git_commit", "warpgauge_version")
+
+
+class Address(NamedTuple):
+    key: str
+    problem_size: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Winner:
+    address: Address
+    settings: Axes
+    time_us: float
+    environment: dict[str, Any]
+    source_hash: str | None
+
+
+class _Candidate(NamedTuple):
+    configuration: Configuration
+    settings: Axes
+    # Times are comparable within one job only.
+    job: object
+
+
+def compiled_address(benchmark: str, workload: Axes) -> Address:
+    """Must agree with `wisdom_address` in src/jit/wisdom/compiled.cpp."""
+    key, extents = benchmark, list[int]()
+    for axis, value in workload.items():
+        if isinstance(value, int) and value >= 0 and len(extents) < _SIZE_AXES:
+            extents.append(int(value))
+        else:
+            key += f"/{axis}:{_as_in_run_names(value)}"
+    return Address(key, padded(extents))
+
+
+def padded(extents: list[int]) -> tuple[int, ...]:
+    return (*extents, 1, 1, 1)[:_SIZE_AXES]
+
+
+def is_problem_size(value: object) -> bool:
+    return (
+        isinstance(value, list)
+        and len(value) <= _SIZE_AXES
+        and all(type(extent) is int and extent >= 0 for extent in value)
+    )
+
+
+def can_win(configuration: Configuration) -> bool:
+    row = configuration.details
+    # The heuristic's block need not be among the values that a run-time kernel declares.
+    undeclared = configuration.heuristic_only and "tunables" in row
+    excluded = row.get("dropped") or row.get("reference_for") or undeclared
+    return configuration.measured and not excluded
+
+
+def find_winners(group: Group, device_name: str) -> list[Winner]:
+    candidates: dict[Address, list[_Candidate]] = defaultdict(list)
+    for configuration in filter(can_win, group.configurations.values()):
+        try:
+            address, candidate = _candidate(configuration)
+        except FormatError as error:
+            path = _runs_with(configuration, group)[0].path
+            raise WarpgaugeError(f"{path}: {configuration.name}: {error}") from None
+        if candidate.settings:
+            candidates[address].append(candidate)
+
+    winners = []
+    for address, rivals in candidates.items():
+        best, settings, _ = _best(rivals)
+        environment = _environment(_runs_with(best, group), device_name)
+        source_hash = _source_hash(rivals, group)
+        winners.append(Winner(address, settings, best.time_us, environment, source_hash))
+    return winners
+
+
+def _as_in_run_names(value: AxisValue) -> str:
+    return value if isinstance(value, str) else repr(value).removesuffix(".0")
+
+
+def _candidate(configuration: Configuration) -> tuple[Address, _Candidate]:
+    row = configuration.details
+    fields.optional(row, "source_hash", str)
+    if "tuning_key" in row:
+        if not is_problem_size(row.get("problem_size")):
+            raise FormatError('"problem_size" must be a list of up to three whole numbers')
+        address = Address(fields.required(row, "tuning_key", str), padded(row["problem_size"]))
+    else:
+        address = compiled_address(configuration.benchmark, configuration.workload)
+
+    settings = configuration.tuning
+    if (tunables := fields.optional(row, "tunables", list)) is not None:
+        axes = configuration.axes
+        settings = {name: axes[name] for name in map(str, tunables) if name in axes}
+    job = frozenset(item for item in configuration.workload.items() if item[0] not in settings)
+    return address, _Candidate(configuration, settings, (configuration.benchmark, job))
+
+
+def _best(rivals: list[_Candidate]) -> _Candidate:
+    """Where several jobs share an address: of the settings that did most, the least behind."""
+    fastest: dict[object, float] = {}
+    slowdowns: dict[object, dict[object, float]] = defaultdict(dict)
+    rivals = sorted(rivals, key=lambda each: each.configuration.time_us)
+    for configuration, settings, job in rivals:
+        slowdown = configuration.time_us / fastest.setdefault(job, configuration.time_us)
+        slowdowns[frozenset(settings.items())].setdefault(job, slowdown)
+
+    def rank(candidate: _Candidate) -> tuple[int, float]:
+        by_job = slowdowns[frozenset(candidate.settings.items())]
+        return -len(by_job), fmean(by_job.values())
+
+    return min(rivals, key=rank)
+
+
+def _runs_with(configuration: Configuration, group: Group) -> list[Run]:
+    return [run for run in group.runs if configuration.name in run.configurations]
+
+
+def _source_hash(rivals: list[_Candidate], group: Group) -> str | None:
+    """One tuner binary measures any source, so equal builds do not make files poolable."""
+    paths = {
+        str(source_hash): run.path
+        for configuration, _, _ in rivals
+        for run in _runs_with(configuration, group)
+        if (source_hash := run.configurations[configuration.name].details.get("source_hash"))
+    }
+    if len(paths) > 1:
+        first, second, *_ = paths.values()
+        raise WarpgaugeError(
+            f"{first} and {second} measured different sources of "
+            f"{rivals[0].configuration.benchmark}, so they cannot be pooled"
+        )
+    return next(iter(paths), None)
+
+
+def _environment(runs: list[Run], device_name: str) -> dict[str, Any]:
+    context = max(runs, key=lambda run: moment_of(run.context) or 0).context
+    environment: dict[str, Any] = {"device_name": device_name}
+    gpu = context.get("gpu")
+    digits = str(gpu.get("compute_capability")).replace(".", "") if isinstance(gpu, dict) else ""
+    if digits.isdecimal():
+        environment["compute_capability"] = int(digits)
+    return environment | {
+        name: context[name] for name in _CONTEXT_KEPT if isinstance(context.get(name), str)
+    }
+
+
+def moment_of(record: Mapping[str, Any]) -> float | None:
+    """The time stamp of its `date`, which is local time unless it has an offset."""
+    try:
+        return datetime.fromisoformat(str(record.get("date")).replace("Z", "+00:00")).timestamp()
+    except (ValueError, OverflowError):
+        return None
