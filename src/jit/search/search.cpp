@@ -20,6 +20,9 @@ constexpr double kRandomShare = 0.1;
 constexpr double kNextBestChance = 0.5;
 /// The chance of changing one more axis in the same step.
 constexpr double kFurtherAxisChance = 0.3;
+/// The share of steps that move one axis up and another down. Only these can follow the edge of a
+/// limit on a product, such as threads per block.
+constexpr double kTradeShare = 0.25;
 /// Draws of one kind before another is tried.
 constexpr std::size_t kDraws = 256;
 /// A space of up to this many points is walked in full; a larger one gets this many last draws.
@@ -93,8 +96,16 @@ class Search::State {
   }
 
   Point step_from(Point point) {
+    if (chance(kTradeShare)) {
+      const std::size_t up = any_axis(), down = any_axis();
+      if (point[up] + 1 < space_.sizes[up] && point[down] > 0) {
+        ++point[up];
+        --point[down];
+      }
+      return point;
+    }
     do {
-      const std::size_t axis = free_axes_[below(free_axes_.size())];
+      const std::size_t axis = any_axis();
       point[axis] = other_value(point[axis], space_.sizes[axis]);
     } while (chance(kFurtherAxisChance));
     return point;
@@ -108,6 +119,8 @@ class Search::State {
     const bool up = value == 0 || (value + 1 < size && chance(0.5));
     return up ? value + std::min(distance, size - 1 - value) : value - std::min(distance, value);
   }
+
+  std::size_t any_axis() { return free_axes_[below(free_axes_.size())]; }
 
   Point random_point() {
     Point point = space_.sizes;

@@ -1,0 +1,238 @@
+"""`warpgauge wisdom`, and the C++ reader on what it writes."""
+
+import json
+import subprocess
+import tempfile
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from programs import program
+
+from synthetic import GPU, curve, document, failed_rows, rows, skipped_rows
+from warpgauge.cli import main
+from warpgauge.wisdom.merging import MAX_FILE_BYTES
+
+LATER = "2026-02-01T12:00:00+00:00"
+
+
+def write(directory, benchmarks, **context):
+    """Runs the command, with DIR as --out, and returns its exit code."""
+    with tempfile.NamedTemporaryFile("w", suffix=".json") as results:
+        json.dump(document(benchmarks, **context), results)
+        results.flush()
+        return main(["wisdom", results.name, "--out", str(directory)])
+
+
+def header(*names, **fields):
+    required = {"version": "1.0", "objective": "time", "key": "scale"}
+    return json.dumps(required | {"tunable_parameters": names} | fields)
+
+
+def record(*config, size=1000, gpu=GPU, **fields):
+    place = {"problem_size": [size], "environment": {"device_name": gpu}}
+    return json.dumps({"config": config, "time": 1e-6} | place | fields)
+
+
+def store(directory, *lines, newline="\n"):
+    path = directory / "scale.wisdom"
+    path.write_bytes(newline.join(lines).encode(errors="surrogateescape"))
+    return path
+
+
+def objects(path):
+    """What Kernel Launcher sees: the header, then the records."""
+    return [json.loads(line) for line in path.read_bytes().splitlines() if line.startswith(b"{")]
+
+
+def configs(directory):
+    return [each["config"] for each in objects(directory / "scale.wisdom")[1:]]
+
+
+def lookup(directory, workload, gpu=GPU):
+    kinds = {int: "i", float: "r", str: "t"}
+    axes = [word for axis, v in workload.items() for word in (kinds[type(v)], axis, str(v))]
+    command = [program("tests/wisdom_lookup"), directory, gpu, "scale", *axes]
+    return subprocess.run(command, capture_output=True, text=True, check=True)
+
+
+def test_writes_kernel_launchers_format(tmp_path):
+    assert write(tmp_path / "new", curve({128: 30, 256: 21, 512: 25}, noise=0)) == 0
+    first, second = objects(tmp_path / "new/scale.wisdom")
+    assert first == json.loads(header("block"))
+    environment = second.pop("environment")
+    assert second == {"config": [256], "problem_size": [1000, 1, 1], "time": 0.021}
+    assert (environment["device_name"], environment["compute_capability"]) == (GPU, 90)
+
+
+@pytest.mark.parametrize(
+    "loser",
+    [
+        rows([1], verification="failed"),
+        rows([1]) + failed_rows(),
+        skipped_rows(),
+        rows([1], dropped=True),
+        rows([1], reference_for=["other"]),
+        rows([1], heuristic_only=True, tunables=["block"]),
+    ],
+)
+def test_rows_that_cannot_win(tmp_path, loser, capsys):
+    assert write(tmp_path, loser) == 3
+    assert "no winner" in capsys.readouterr().err
+    assert write(tmp_path, loser + curve({64: 50})) == 0
+    assert configs(tmp_path) == [[64]]
+
+
+def test_a_run_time_kernel_is_filed_by_its_own_fields(tmp_path):
+    own = {"tuning_key": "k<f>", "problem_size": [7, 8, 1], "tunables": ["t"], "source_hash": "ab"}
+    # Two jobs share the address. The cheap one's winner is far behind in the other.
+    times = {("cheap", 1): 1, ("cheap", 2): 1.1, ("dear", 1): 200, ("dear", 2): 100}
+    benchmarks = [
+        row
+        for (data, t), time in times.items()
+        for row in rows([time], workload={"data": data}, tuning={"other": 0, "t": t}, **own)
+    ]
+    assert write(tmp_path, benchmarks) == 0
+    first, second = objects(tmp_path / "k_f_.wisdom")
+    assert (first["key"], first["tunable_parameters"]) == ("k<f>", ["t"])
+    assert (second["config"], second["problem_size"]) == ([2], [7, 8, 1])
+    assert second["source_hash"] == "ab"
+
+
+def test_different_sources_are_not_pooled(tmp_path, capsys):
+    for name in "ab":
+        (tmp_path / f"{name}.json").write_text(json.dumps(document(rows([1], source_hash=name))))
+    assert main(["wisdom", str(tmp_path), "--out", str(tmp_path)]) == 2
+    assert "different sources of scale" in capsys.readouterr().err
+
+
+def test_a_foreign_file_needs_its_gpu_named(tmp_path, capsys):
+    results = tmp_path / "plain.json"
+    runs = [{"name": f"scale/1000/block:{block}", "real_time": block} for block in (64, 32)]
+    results.write_text(json.dumps({"benchmarks": runs}))
+    command = ["wisdom", str(results), "--out", str(tmp_path)]
+    assert main(command) == 2
+    assert "plain.json: names no GPU" in capsys.readouterr().err
+    assert main([*command, "--gpu", GPU]) == 0
+    assert configs(tmp_path) == [[32]]
+
+
+def test_the_newest_measurement_wins_however_slow(tmp_path):
+    write(tmp_path, curve({128: 1}))
+    write(tmp_path, curve({256: 50}), date=LATER)
+    assert configs(tmp_path) == [[256]]
+    before = (tmp_path / "scale.wisdom").read_text()
+    assert '# superseded: {"tunable_parameters": ["block"], "config": [128]' in before
+    write(tmp_path, curve({128: 1}))
+    write(tmp_path, curve({256: 50}), date=LATER)
+    assert (tmp_path / "scale.wisdom").read_text() == before
+
+
+def test_unknown_fields_order_and_line_endings_stay(tmp_path):
+    kept = header("fast", "block", owner="me")
+    path = store(tmp_path, "\ufeff" + kept, record(True, 64, note="why"), newline="\r\n")
+    write(tmp_path, rows([5], tuning={"block": 64, "fast": 1}))
+    first, second = objects(path)
+    assert first == json.loads(kept)
+    assert (second["config"], second["note"], second["time"]) == ([1, 64], "why", 0.005)
+    assert path.read_bytes().count(b"\r\n") == 2
+
+
+def test_records_survive_a_change_of_parameters(tmp_path):
+    path = store(tmp_path, header("block", "unroll"), record(64, 2, gpu="Other"))
+    write(tmp_path, rows([5], tuning={"block": 32, "items": 4}))
+    assert objects(path)[0]["tunable_parameters"] == ["block", "items"]
+    assert configs(tmp_path) == [[32, 4]]
+    assert "block=64, unroll=2," in lookup(tmp_path, {"n": 1000}, "Other").stdout
+    write(tmp_path, rows([5], tuning={"unroll": 1, "block": 96}), date=LATER)
+    assert configs(tmp_path) == [[2, 64], [1, 96]]
+
+
+def test_both_sides_of_a_conflict_keep_their_meaning(tmp_path, capsys):
+    ours, theirs = (
+        [header("a", "b"), record(1, 2, size=1)],
+        [header("b", "a"), record(4, 3, size=2)],
+    )
+    store(tmp_path, "<<<<<<< HEAD", *ours, "=======", *theirs, ">>>>>>> theirs")
+    assert write(tmp_path, rows([5], tuning={"a": 5, "b": 6})) == 0
+    assert configs(tmp_path) == [[1, 2], [3, 4], [5, 6]]
+    for complaints in (capsys.readouterr().err, lookup(tmp_path, {}).stderr):
+        numbers = [line.split(".wisdom:")[1][0] for line in complaints.splitlines()]
+        assert numbers == ["2", "4", "7"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "cause"),
+    [
+        ([header("block", key="other")], "\"key\" is 'other'"),
+        ([header("block", version="2.0")], '"version"'),
+        ([header("block", objective="energy")], '"objective"'),
+        ([header(1)], "list of names"),
+        ([header("block")[:-1], record(64)], "line 2 is a record"),
+        (["#" * (MAX_FILE_BYTES + 1)], "16 MiB"),
+    ],
+)
+def test_a_file_that_cannot_be_added_to_is_left_alone(tmp_path, capsys, lines, cause):
+    path = store(tmp_path, *lines)
+    assert write(tmp_path, rows([5]) + rows([5], benchmark="second")) == 2
+    error = capsys.readouterr().err
+    assert str(path) in error and cause in error
+    assert path.read_text() == "\n".join(lines)
+    assert (tmp_path / "second.wisdom").exists()
+
+
+def test_concurrent_writers_lose_nothing(tmp_path):
+    runs = [rows([5], workload={"n": n}, tuning={"block": n}) for n in range(1, 41)]
+    with ProcessPoolExecutor(4) as pool:
+        assert set(pool.map(write, [tmp_path] * len(runs), runs)) == {0}
+    assert sorted(configs(tmp_path)) == [[n] for n in range(1, 41)]
+    assert [path.name for path in tmp_path.iterdir()] == ["scale.wisdom"]
+
+
+_TEXT = st.binary(max_size=20).map(lambda raw: raw.decode(errors="surrogateescape"))
+_LINES = st.one_of(
+    _TEXT.filter(lambda line: not set(line) & set("\r\n\ufeff")),
+    st.builds(record, st.integers(), size=st.integers(-5, 999)),
+    st.builds(record, st.integers(), gpu=st.none() | st.text(max_size=3), extra=st.integers()),
+    st.integers(1, 80).map(lambda length: record(64)[:length]),
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.lists(_LINES, max_size=8))
+def test_merging_keeps_every_other_line_and_can_be_repeated(lines):
+    with tempfile.TemporaryDirectory() as name:
+        path = store(Path(name), header("block"), *lines, "")
+        before = path.read_bytes()
+        assert write(name, rows([5])) == 0
+        after = path.read_bytes()
+        assert after.startswith(before)
+        assert json.loads(after[len(before) :])["config"] == [256]
+        write(name, rows([5]))
+        assert path.read_bytes() == after
+
+
+_AXIS_VALUES = st.one_of(
+    st.integers(-3, 2**62),
+    st.floats(allow_nan=False, allow_infinity=False, allow_subnormal=False),
+    st.sampled_from(["float", "unsigned int", "µ/<T>", "12", 1.0, 1e15, 1e16, 1e-4, 1e-5]),
+)
+
+
+@settings(derandomize=True, deadline=None, max_examples=60)
+@given(st.dictionaries(st.sampled_from(["m", "n", "k", "type", "batch"]), _AXIS_VALUES))
+def test_the_cpp_lookup_finds_any_workload(workload):
+    with tempfile.TemporaryDirectory() as name:
+        assert write(name, curve({64: 9, 96: 5}, workload=workload)) == 0
+        found = lookup(name, workload, "Sibling")
+    assert found.stderr == ""
+    assert f":2: block=96, tuned on {GPU} (the same architecture)" in found.stdout
+    assert "(the same size)" in found.stdout
+
+
+def test_text_and_further_axes_join_the_key(tmp_path):
+    write(tmp_path, rows([5], workload={"m": 2, "type": "half", "n": 3, "k": 4, "batch": 5}))
+    first, second = objects(tmp_path / "scale_type_half_batch_5.wisdom")
+    assert (first["key"], second["problem_size"]) == ("scale/type:half/batch:5", [2, 3, 4])
