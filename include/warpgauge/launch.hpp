@@ -1,0 +1,14 @@
+// Kernels compiled at run time and launched in their tuned configuration. Link warpgauge::launch.
+#pragma once
+
+#include <warpgauge/cuda_error.hpp>
+#include <warpgauge/launch/arguments.hpp>
+#include <warpgauge/launch/builder.hpp>
+#include <warpgauge/launch/compile_error.hpp>
+#include <warpgauge/launch/expr.hpp>
+#include <warpgauge/launch/kernel.hpp>
+#include <warpgauge/launch/pragma.hpp>
+#include <warpgauge/launch/registry.hpp>
+#include <warpgauge/launch/source.hpp>
+#include <warpgauge/launch/wisdom.hpp>
+#include <warpgauge/parameters.hpp>

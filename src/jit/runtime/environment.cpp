@@ -1,0 +1,28 @@
+#include "jit/runtime/environment.hpp"
+
+#include <cstdio>
+#include <cstdlib>
+
+namespace warpgauge::detail {
+
+std::optional<std::string> launch_variable(std::initializer_list<const char*> names) {
+  for (const std::string prefix : {"WARPGAUGE_", "KERNEL_LAUNCHER_"}) {
+    for (const char* name : names) {
+      const char* value = std::getenv((prefix + name).c_str());
+      if (value != nullptr && *value != '\0') return value;
+    }
+  }
+  return std::nullopt;
+}
+
+void log(LogLevel level, const std::string& message) {
+  const std::optional<std::string> asked = launch_variable({"LOG"});
+  const LogLevel lowest = asked == "debug"  ? LogLevel::debug
+                          : asked == "warn" ? LogLevel::warn
+                                            : LogLevel::info;
+  if (level < lowest) return;
+  std::fprintf(stderr, "warpgauge: %s%s\n", level == LogLevel::warn ? "warning: " : "",
+               message.c_str());
+}
+
+}  // namespace warpgauge::detail

@@ -1,0 +1,68 @@
+#include "jit/runtime/standard_headers.hpp"
+
+#include <fmt/core.h>
+
+#include <sstream>
+
+namespace warpgauge::detail {
+namespace {
+
+constexpr const char* kMathConstants = R"(
+#ifndef INFINITY
+#define INFINITY __int_as_float(0x7f800000)
+#endif
+#ifndef NAN
+#define NAN __int_as_float(0x7fffffff)
+#endif
+#ifndef M_PI
+#define M_E 2.71828182845904523536
+#define M_LN2 0.69314718055994530942
+#define M_LOG2E 1.44269504088896340736
+#define M_PI 3.14159265358979323846
+#define M_PI_2 1.57079632679489661923
+#define M_2_SQRTPI 1.12837916709551257390
+#define M_SQRT2 1.41421356237309504880
+#define M_SQRT1_2 0.70710678118654752440
+#endif
+)";
+
+std::vector<SourceText> make_headers() {
+  std::vector<SourceText> headers;
+  // <name.h> and <cname>. NVRTC declares the functions itself, in the global namespace alone.
+  const auto add_c = [&](const char* name, const char* code, const char* exported) {
+    std::string text = fmt::format("#pragma once\n{}\nnamespace std {{\n", code);
+    std::istringstream words(exported);
+    for (std::string word; words >> word;) text += fmt::format("using ::{};\n", word);
+    headers.push_back({fmt::format("{}.h", name), text + "}\n"});
+    headers.push_back({fmt::format("c{}", name), fmt::format("#include <{}.h>\n", name)});
+  };
+  add_c("assert", "", "");
+  add_c("float", "#include <cuda/std/cfloat>", "");
+  add_c("limits", "#include <cuda/std/climits>", "");
+  add_c("math", kMathConstants,
+        "abs acos asin atan atan2 cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 fabs floor "
+        "fma fmax fmin fmod hypot isfinite isinf isnan log log10 log1p log2 pow rint round signbit "
+        "sin sinh sqrt tan tanh trunc");
+  add_c("stddef", "", "ptrdiff_t size_t");
+  add_c("stdint", "#include <cuda/std/cstdint>",
+        "int8_t int16_t int32_t int64_t intptr_t uint8_t uint16_t uint32_t uint64_t uintptr_t");
+  add_c("stdio", "", "printf");
+  add_c("stdlib", "", "abs free malloc size_t");
+  add_c("string", "", "memcpy memset size_t");
+  for (const char* name : {"array", "limits", "tuple", "type_traits", "utility"}) {
+    headers.push_back(
+        {name,
+         fmt::format("#include <cuda/std/{}>\nnamespace std {{ using namespace cuda::std; }}\n",
+                     name)});
+  }
+  return headers;
+}
+
+}  // namespace
+
+const std::vector<SourceText>& standard_headers() {
+  static const std::vector<SourceText> headers = make_headers();
+  return headers;
+}
+
+}  // namespace warpgauge::detail
