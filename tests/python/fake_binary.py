@@ -78,7 +78,11 @@ def main(times, name, log, noise=None, shipped=None, heuristic=None, stop=None, 
             rows += _rows(key, times[key] * (1 + error), **fields)
     shard = {"index": index, "count": count, "plan": args.benchmark_filter}
     context = {"binary_hash": name, "processes": 1, "shard": shard} | context
-    synthetic.write_result(args.out_dir / "gpu.json", rows, **context)
+    document = synthetic.document(rows, **context)
+    is_plain = all(key.startswith("plain/") for key in keys)
+    if is_plain:
+        del document["context"]["gpu_name"], document["context"]["gpu_uuid"]
+    synthetic.write_json(args.out_dir / ("plain.json" if is_plain else "gpu.json"), document)
     return 3 if any(row.get("error_occurred") for row in rows) else 0
 
 

@@ -99,6 +99,14 @@ def test_a_heuristic_row_is_measured_again_through_its_curve(tmp_path):
     assert sorted(each["processes"][0] for each in result.document["verdicts"]) == [3, 3, 5]
 
 
+def test_plain_benchmarks_measured_again_on_their_own_stay_with_the_card(tmp_path):
+    times = TIMES | {"plain/1": 9.0}
+    binaries = [fake_binary.install(tmp_path / n, times, noise={"plain/1": 0.05}) for n in "ab"]
+    result = judge(tmp_path, "gate", *binaries, "--out-dir", tmp_path / "kept")
+    assert (result.code, measured(tmp_path)[-1]) == (0, ["plain/1"])
+    assert kept(tmp_path, "candidate")["context"]["processes"] == 5
+
+
 def test_a_worse_shipped_block_fails_the_gate(tmp_path):
     result = gate(tmp_path, base={"shipped": "add/256"}, cand={"shipped": "add/64"})
     assert (set(result.verdicts), result.code) == ({"same"}, 1)

@@ -22,7 +22,12 @@ class Recording:
     def measure(self, wanted: Set[str] | None) -> list[Run]:
         runs = []
         for flags in self._binary.flags.selecting(self._to_name(wanted)):
-            self._file_name, document, run = self._binary.run_once(flags)
+            file_name, document, run = self._binary.run_once(flags)
+            if not self._documents:
+                self._file_name = file_name
+            elif run.gpu_name is None:
+                # Plain BENCHMARK()s measured on their own name no card.
+                run.context = {**self._documents[0]["context"], **run.context}
             if wanted is None:
                 self._selection = run.configurations
             else:
