@@ -38,8 +38,9 @@ def calls(directory):
 def main(times, name, log, noise=None, shipped=None, heuristic=None, stop=None, **context):
     """`noise` maps keys to a relative deviation. `stop` is (the call's number, an exit code)."""
     parser = argparse.ArgumentParser(allow_abbrev=False)
-    parser.add_argument("--out-dir", type=Path, required=True)
-    parser.add_argument("--processes", choices=["1"], required=True)
+    parser.add_argument("--out-dir", type=Path)
+    parser.add_argument("--processes", choices=["1"])
+    parser.add_argument("--benchmark_list_tests", action="store_true")
     parser.add_argument("--benchmark_filter", default=".")
     parser.add_argument("--shard", default="1/1")
     parser.add_argument("--devices")
@@ -50,6 +51,10 @@ def main(times, name, log, noise=None, shipped=None, heuristic=None, stop=None, 
     listed = [key for key in times if key != heuristic]
     keys = [key for key in listed if re.search(args.benchmark_filter, _rows(key, 1)[0]["name"])]
     keys = keys[index - 1 :: count]
+    if args.benchmark_list_tests:
+        sys.stdout.writelines(_rows(key, 1)[0]["name"] + "\n" for key in keys)
+        return 0
+    assert args.processes
     if heuristic and all(k in keys for k in listed if k.split("/")[0] == heuristic.split("/")[0]):
         keys.append(heuristic)
     with Path(log).open("a") as stream:
@@ -82,7 +87,8 @@ def main(times, name, log, noise=None, shipped=None, heuristic=None, stop=None, 
     is_plain = all(key.startswith("plain/") for key in keys)
     if is_plain:
         del document["context"]["gpu_name"], document["context"]["gpu_uuid"]
-    synthetic.write_json(args.out_dir / ("plain.json" if is_plain else "gpu.json"), document)
+    stem = ("plain" if is_plain else "gpu") + (f"-shard{index}" if count > 1 else "")
+    synthetic.write_json(args.out_dir / f"{stem}.json", document)
     return 3 if any(row.get("error_occurred") for row in rows) else 0
 
 

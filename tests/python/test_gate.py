@@ -72,7 +72,7 @@ def test_a_spent_budget_stops_after_the_two_rounds_that_an_interval_needs(tmp_pa
 def test_later_looks_replace_the_filter_and_the_shard_and_keep_other_flags(tmp_path):
     forwarded = ["--benchmark_filter=block:64", "--shard=1/1", "--devices", "1", "--cache", "hot"]
     gate(tmp_path, "--", *forwarded, base=NOISY, cand=NOISY)
-    first, *_, last = (call["flags"][4:] for call in fake_binary.calls(tmp_path))
+    _, first, *_, last = (call["flags"][4:] for call in fake_binary.calls(tmp_path))
     common = ["--devices", "1", "--cache", "hot"]
     assert first == [*common, "--benchmark_filter=block:64", "--shard", "1/1"]
     assert last == [*common, "--benchmark_filter=^(add/n:1000/block:64/manual_time)$"]
@@ -81,7 +81,22 @@ def test_later_looks_replace_the_filter_and_the_shard_and_keep_other_flags(tmp_p
 def test_a_gate_on_one_shard_has_lost_nothing(tmp_path):
     result = gate(tmp_path, "--", "--shard", "2/2")
     assert (result.verdicts, result.code) == (["same"], 0)
-    assert kept(tmp_path, "baseline")["context"]["shard"]["index"] == 2
+
+
+def test_shards_agree_when_the_binaries_list_different_benchmarks(tmp_path):
+    times = {"added/64": 5.0, "add/64": 90.0, "sum/64": 50.0}
+    found = []
+    for shard in ("1/2", "2/2"):
+        verdicts = gate(tmp_path, "--", "--shard", shard, times=times).document["verdicts"]
+        found.append([(each["name"].split("/")[0], each["verdict"]) for each in verdicts])
+    assert found == [[("added", "new"), ("sum", "same")], [("add", "missing"), ("add", "same")]]
+    whole = judge(tmp_path, "compare", *sorted((tmp_path / "kept").iterdir()), "--allow-missing")
+    assert (sorted(whole.verdicts), whole.code) == (["missing", "new", "same", "same"], 0)
+
+
+def test_a_shard_with_nothing_to_compare_never_passes(tmp_path, capsys):
+    assert gate(tmp_path, "--", "--shard", "4/4").code == 3
+    assert "has no benchmark in shard 4/4" in capsys.readouterr().err
 
 
 def test_names_are_spread_over_processes_when_one_filter_would_be_too_long(tmp_path, monkeypatch):

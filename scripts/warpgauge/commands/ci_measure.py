@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> int:
         raise WarpgaugeError(f"--binary {args.binary}: must be a relative path within the tree")
     if any(flag.partition("=")[0] == "--shard" for flag in args.forwarded):
         raise WarpgaugeError(
-            "--shard needs one build for all jobs, and two commits may be split differently; "
+            "--shard needs one build for all jobs, and each job makes its own; "
             "give each job a --benchmark_filter instead"
         )
     recipe = Recipe(args.build, args.binary)

@@ -6,7 +6,7 @@ import signal
 import subprocess
 import tempfile
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.gate.flags import BinaryFlags
@@ -47,7 +47,18 @@ class Binary:
             raise WarpgaugeError(f"{self.path}: not a warpgauge benchmark: no warpgauge_schema")
         return files[0].name, document, runs[0]
 
-    def _execute(self, flags: list[str]) -> tuple[int, str]:
+    def list_names(self, flags: list[str]) -> list[str]:
+        """The run names that `flags` select."""
+        with tempfile.TemporaryFile() as listing:
+            status, output = self._execute(["--benchmark_list_tests", *flags], listing)
+            if status != ExitCode.PASSED:
+                raise self._failure(status, output, 0)
+            listing.seek(0)
+            return [os.fsdecode(line) for line in listing.read().splitlines()]
+
+    def _execute(
+        self, flags: list[str], stdout: IO[bytes] | int = subprocess.DEVNULL
+    ) -> tuple[int, str]:
         """The exit status and the error output."""
         # Not a pipe: reading one can miss a signal, and waits for the binary's own children.
         with tempfile.TemporaryFile() as errors:
@@ -55,7 +66,7 @@ class Binary:
                 process = subprocess.Popen(
                     [str(self._executable), *flags],
                     stdin=subprocess.DEVNULL,
-                    stdout=subprocess.DEVNULL,
+                    stdout=stdout,
                     stderr=errors,
                 )
             except OSError as error:

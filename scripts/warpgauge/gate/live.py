@@ -15,6 +15,7 @@ from warpgauge.errors import WarpgaugeError
 from warpgauge.gate.binary import Binary
 from warpgauge.gate.looks import run_looks
 from warpgauge.gate.recording import Recording
+from warpgauge.gate.sharding import baseline_share
 from warpgauge.text import counted
 
 
@@ -24,10 +25,9 @@ def run_gate(
     started = time.monotonic()
     # SciPy loads while the first processes run.
     threading.Thread(target=student.load).start()
-    recordings = {
-        out_dir / "baseline": Recording(baseline),
-        out_dir / "candidate": Recording(candidate),
-    }
+    share = baseline_share(baseline, candidate) if candidate.flags.shard else None
+    before, after = Recording(baseline, share), Recording(candidate)
+    recordings = {out_dir / "baseline": before, out_dir / "candidate": after}
     for directory in recordings:
         _prepare(directory)
 
@@ -38,14 +38,17 @@ def run_gate(
         print(f"round {rounds}: {unsettled:,} unsettled after {elapsed_s():.1f} s", file=sys.stderr)
 
     schedule = Schedule(uuid.uuid4().hex)
-    first, second = (recording.measure for recording in recordings.values())
     try:
         with _terminate_as_interrupt():
-            outcome = run_looks(first, second, options, schedule, budget_s, elapsed_s, report_round)
+            outcome = run_looks(
+                before.measure, after.measure, options, schedule, budget_s, elapsed_s, report_round
+            )
     except (KeyboardInterrupt, WarpgaugeError):
         for directory, recording in recordings.items():
             recording.save(directory, schedule.as_context() | {"completed": False})
         raise
+    if share:
+        before.pose_as_shard_of(after)
     context = outcome.schedule.as_context() | {"processes": outcome.rounds}
     kept = [recording.save(directory, context) for directory, recording in recordings.items()]
 

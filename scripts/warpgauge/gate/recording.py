@@ -12,8 +12,10 @@ from warpgauge.results import Configuration, Run, Status
 
 
 class Recording:
-    def __init__(self, binary: Binary) -> None:
+    def __init__(self, binary: Binary, names: list[str] | None = None) -> None:
+        """`names` replaces the selection that the binary's flags make."""
         self._binary = binary
+        self._names = names
         self._documents: list[dict[str, Any]] = []
         self._file_name = ""
         # The whole selection, as the first process found it.
@@ -29,12 +31,17 @@ class Recording:
                 # Plain BENCHMARK()s measured on their own name no card.
                 run.context = {**self._documents[0]["context"], **run.context}
             if wanted is None:
-                self._selection = run.configurations
+                self._selection |= run.configurations
             else:
                 document, run = _only(wanted, document, run)
             self._documents.append(document)
             runs.append(run)
         return runs
+
+    def pose_as_shard_of(self, other: "Recording") -> None:
+        """Takes the other's shard and file name, so that all shards' files compare as one run."""
+        self._file_name = other._file_name
+        self._documents[0]["context"]["shard"] = other._documents[0]["context"].get("shard")
 
     def save(self, directory: Path, context: Mapping[str, Any]) -> Path | None:
         """Writes the processes as one result file, with `context` added. None before the first."""
@@ -48,7 +55,7 @@ class Recording:
         """The names for the filter, or None where the user's own selection serves."""
         selection = self._selection.values()
         if wanted is None or all(c.name in wanted or c.status is Status.SKIPPED for c in selection):
-            return None
+            return self._names
         # A row that only the heuristic adds has no listed name. It comes with its whole curve.
         curves = {_curve(c) for c in selection if c.heuristic_only and c.name in wanted}
         return [
