@@ -4,7 +4,16 @@ import pytest
 
 import foreign
 from judged import compare, judge
-from synthetic import curve, document, failed_rows, noisy, rows, skipped_rows, write_result
+from synthetic import (
+    curve,
+    document,
+    failed_rows,
+    noisy,
+    rows,
+    skipped_rows,
+    write_json,
+    write_result,
+)
 from warpgauge.compare import loading
 
 OTHER = {"tuning": {"block": 64}}
@@ -149,6 +158,35 @@ def test_our_own_file_of_aggregates_is_a_single_process(tmp_path):
     (median,) = rows([44.0], run_type="aggregate", aggregate_name="median", timing=None)
     result = compare(tmp_path, steady(40), [median | {"name": median["name"] + "_median"}])
     assert (result.verdicts, result.worst["evidence"]) == (["regression"], "single_process")
+
+
+def bare(times_us, **context):
+    """One of our files with little beyond Google Benchmark's fields."""
+    ours = {"warpgauge_schema": 1, "gpu_name": "A", "gpu_uuid": "GPU-1"}
+    return plain(foreign.repetitions("a/manual_time", times_us), **ours | context)
+
+
+def test_our_repetitions_are_processes_even_without_ids_and_a_copy_adds_none(tmp_path):
+    for copy in "ab":
+        write_json(tmp_path / "copies" / f"{copy}.json", bare(noisy(40)))
+    candidate = write_json(tmp_path / "cand.json", bare(noisy(40.8)))
+    result = judge(tmp_path, "compare", tmp_path / "copies", candidate)
+    assert (result.verdicts, result.worst["processes"]) == (["regression"], [5, 5])
+
+
+def test_the_context_alone_can_make_results_unlike(tmp_path):
+    assert compare(tmp_path, bare([40], timing_method=1), bare([40], timing_method=2)).code == 2
+    for cache, time_us in (("cold", 40), ("hot", 20)):
+        path = write_json(tmp_path / "mixed" / f"{cache}.json", bare([time_us], cache=cache))
+    assert judge(tmp_path, "compare", path.parent, path.parent).code == 2
+
+
+@pytest.mark.parametrize(
+    "side", [bare, lambda times: plain(foreign.repetitions("a", times, label="below resolution"))]
+)
+def test_a_time_below_the_resolution_needs_no_field_of_ours(tmp_path, side):
+    result = compare(tmp_path, side(noisy(0.01)), side(noisy(0.03)))
+    assert (result.verdicts, result.worst["change"]) == (["same"], None)
 
 
 def test_another_model_needs_any_gpu_and_another_index_needs_nothing(tmp_path):

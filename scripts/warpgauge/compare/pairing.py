@@ -8,6 +8,7 @@ from warpgauge.compare.model import Evidence, Options
 from warpgauge.compare.schedule import Schedule, stored_schedule
 from warpgauge.errors import WarpgaugeError
 from warpgauge.results import Configuration, Group, Measurement, Run, fields
+from warpgauge.results.model import EVENT_RESOLUTION_US
 
 # Evidence -> the default threshold, and the floor in µs on a named GPU.
 DEFAULT_LIMITS = {
@@ -15,8 +16,6 @@ DEFAULT_LIMITS = {
     Evidence.OTHER_CARD: (0.03, 0.5),
     Evidence.SINGLE_PROCESS: (0.05, 1.5),
 }
-# What CUDA promises of an event, for a file that states no resolution.
-_EVENT_RESOLUTION_US = 0.5
 
 
 @dataclass(frozen=True)
@@ -120,7 +119,7 @@ def match_groups(
 def _resolution_us(run: Run) -> float:
     stated = run.context.get("timer_resolution_us")
     is_usable = isinstance(stated, int | float) and fields.is_usable_time(stated)
-    return float(run.context["timer_resolution_us"]) if is_usable else _EVENT_RESOLUTION_US
+    return float(run.context["timer_resolution_us"]) if is_usable else EVENT_RESOLUTION_US
 
 
 def _timer(configuration: Configuration, run: Run) -> str:
@@ -144,6 +143,9 @@ def _alike(
     timers = _timer(baseline, baseline_run), _timer(candidate, candidate_run)
     if timers[0] != timers[1]:
         raise refusal("timing methods", *timers)
+    versions = [run.context.get("timing_method") for run in (baseline_run, candidate_run)]
+    if None not in versions and versions[0] != versions[1]:
+        raise refusal("timing methods", *(f"version {each}" for each in versions))
     first, second = baseline.measurements, candidate.measurements
     caches = (
         first[0].cache or baseline_run.context.get("cache"),

@@ -8,7 +8,14 @@ from typing import Any
 
 from warpgauge.results import fields
 from warpgauge.results.fields import FormatError
-from warpgauge.results.model import Axes, Configuration, Measurement, Run, Status
+from warpgauge.results.model import (
+    EVENT_RESOLUTION_US,
+    Axes,
+    Configuration,
+    Measurement,
+    Run,
+    Status,
+)
 from warpgauge.results.names import parse_run_name, split_axes
 
 SCHEMA = 1
@@ -26,7 +33,7 @@ def read_google_benchmark(document: Mapping[str, Any], path: Path) -> Run:
     file_id = str(path.absolute())
     for name, rows in _rows_by_run_name(fields.objects(document, "benchmarks")).items():
         try:
-            run.configurations[name] = _configuration(name, rows, file_id, run.native)
+            run.configurations[name] = _configuration(name, rows, file_id, run)
         except FormatError as error:
             raise FormatError(f"{name}: {error}") from None
     return run
@@ -84,8 +91,8 @@ def _identify(row: Row, names: set[str]) -> tuple[str, str | None]:
     return name, None
 
 
-def _configuration(name: str, rows: list[Row], file_id: str, native: bool) -> Configuration:
-    first = rows[0]
+def _configuration(name: str, rows: list[Row], file_id: str, run: Run) -> Configuration:
+    first, native = rows[0], run.native
     if native and "benchmark" in first:
         benchmark = fields.required(first, "benchmark", str)
         workload, tuning = _axes(first, "workload"), _axes(first, "tuning")
@@ -96,7 +103,7 @@ def _configuration(name: str, rows: list[Row], file_id: str, native: bool) -> Co
 
     by_process: dict[str, list[Measurement]] = defaultdict(list)
     skip_message = ""
-    for row in rows:
+    for index, row in enumerate(rows):
         time_us = _time_us(row)
         if row.get("skipped"):
             skip_message = str(row.get("skip_message") or "skipped")
@@ -104,10 +111,11 @@ def _configuration(name: str, rows: list[Row], file_id: str, native: bool) -> Co
             configuration.status = Status.FAILED
             configuration.message = configuration.message or failure
         elif native:
-            process_id = str(row.get("process_id", file_id))
-            by_process[process_id].append(_native_measurement(row, process_id, time_us))
+            # A row without an id, such as an aggregate, is known by its content, as a copy is too.
+            process_id = str(row.get("process_id") or (run.context.get("date"), index, time_us))
+            by_process[process_id].append(_native_measurement(row, process_id, time_us, run))
         else:
-            by_process[file_id].append(Measurement(file_id, time_us))
+            by_process[file_id].append(Measurement(file_id, time_us, _is_unresolved(row)))
     for repetitions in by_process.values():
         if len(repetitions) > 1:
             repetitions[0].time_us = median(each.time_us for each in repetitions)
@@ -133,14 +141,23 @@ def _failure(row: Row, time_us: float) -> str | None:
     return None
 
 
-def _native_measurement(row: Row, process_id: str, time_us: float) -> Measurement:
+def _is_unresolved(row: Row) -> bool:
+    # warpgauge::time() marks a plain benchmark by its label.
+    return bool(row.get("below_resolution")) or row.get("label") == "below resolution"
+
+
+def _native_measurement(row: Row, process_id: str, time_us: float, run: Run) -> Measurement:
     cache, timing = row.get("cache"), row.get("timing")
     if cache not in ("cold", "hot", None) or timing not in ("held", "unheld", None):
         raise FormatError('"cache" must be cold or hot, and "timing" held or unheld')
+    if cache is None and run.context.get("cache") in ("cold", "hot"):
+        cache = run.context["cache"]
+    # A plain benchmark on the CPU's clock resolves far less than an event does.
+    is_unmarked = "below_resolution" not in row and row["name"].endswith("/manual_time")
     return Measurement(
         process_id,
         time_us,
-        bool(row.get("below_resolution")),
+        _is_unresolved(row) or (is_unmarked and time_us < EVENT_RESOLUTION_US),
         cache,
         timing,
         fields.finite(row, "sm_clock_mhz"),

@@ -10,6 +10,9 @@ from typing import Any
 AxisValue = int | float | str
 Axes = dict[str, AxisValue]
 
+# What CUDA promises of an event.
+EVENT_RESOLUTION_US = 0.5
+
 
 class Status(Enum):
     MEASURED = "measured"
