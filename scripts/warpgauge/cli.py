@@ -5,6 +5,7 @@ import importlib
 import io
 import sys
 from collections.abc import Sequence
+from typing import Any, TextIO
 
 from warpgauge import __version__
 from warpgauge.errors import ExitCode, WarpgaugeError
@@ -55,10 +56,28 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
+class _Output(io.FileIO):
+    """Drops what nobody reads any more, so that `| head` cannot change a verdict's exit code."""
+
+    def write(self, data: Any) -> int:
+        try:
+            return super().write(data)
+        except BrokenPipeError:
+            return len(data)
+
+
+def _forgiving(stream: TextIO) -> TextIO:
+    # Errors are replaced because an ASCII terminal has no µ.
+    output = _Output(stream.fileno(), "w", closefd=False)
+    return io.TextIOWrapper(output, stream.encoding, errors="replace", write_through=True)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     args = parse_arguments(list(sys.argv[1:] if argv is None else argv))
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # An ASCII terminal has no µ.
+    if sys.stdout and sys.stdout is sys.__stdout__:
+        sys.stdout = _forgiving(sys.stdout)
+    if sys.stderr and sys.stderr is sys.__stderr__:
+        sys.stderr = _forgiving(sys.stderr)
     try:
         return int(args.run(args))
     except WarpgaugeError as error:

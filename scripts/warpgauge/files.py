@@ -18,9 +18,9 @@ def write_atomically(path: Path, content: str | bytes) -> None:
             with path.open("ab") as stream:
                 stream.write(data)
             return
-        target = path.resolve()
+        target = Path(os.path.realpath(path))
         target.parent.mkdir(parents=True, exist_ok=True)
-        temporary = target.with_name(f".{target.name}.{os.getpid()}.tmp")
+        temporary = target.parent / f".{target.name}.{os.getpid()}.tmp"
         try:
             temporary.write_bytes(data)
             temporary.replace(target)

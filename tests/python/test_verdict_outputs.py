@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import warpgauge
 from judged import compare
 from synthetic import curve, failed_rows, noisy, rows, write_result
@@ -69,3 +71,19 @@ def test_the_module_runs_on_an_ascii_terminal_and_adds_to_its_log(tmp_path):
         subprocess.run(command, stdout=stream, env=environment, check=True)
     assert log.read_text().startswith('earlier\n{"exit_code": 0')
     assert log.read_text().endswith("Passed: 1 same\n")
+
+
+@pytest.mark.parametrize(("candidate", "code"), [("a.json", 0), ("absent.json", 2)])
+def test_a_closed_pipe_leaves_the_exit_code_alone(tmp_path, candidate, code):
+    path = write_result(tmp_path / "a.json", rows(noisy(40)))
+    environment = os.environ | {"PYTHONPATH": str(Path(warpgauge.__file__).parents[1])}
+    command = [sys.executable, "-m", "warpgauge", "compare", path, tmp_path / candidate]
+    reader, writer = os.pipe()
+    os.close(reader)
+    with os.fdopen(writer, "w") as pipe:
+        assert subprocess.call(command, stdout=pipe, stderr=pipe, env=environment) == code
+
+
+def test_an_output_behind_a_loop_of_links_is_a_usage_error(tmp_path):
+    (tmp_path / "loop").symlink_to("loop")
+    assert compare(tmp_path, rows([4]), rows([4]), "--markdown", tmp_path / "loop/a.md").code == 2
