@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import warpgauge
-from judged import compare
+from judged import compare, judge
 from synthetic import curve, failed_rows, noisy, rows, write_result
 from warpgauge import markdown
 
@@ -87,3 +87,25 @@ def test_a_closed_pipe_leaves_the_exit_code_alone(tmp_path, candidate, code):
 def test_an_output_behind_a_loop_of_links_is_a_usage_error(tmp_path):
     (tmp_path / "loop").symlink_to("loop")
     assert compare(tmp_path, rows([4]), rows([4]), "--markdown", tmp_path / "loop/a.md").code == 2
+
+
+def test_a_shipped_best_configuration_takes_one_row(tmp_path, capsys):
+    sides = (curve({64: 90, 256: time_us}, shipped=256) for time_us in (40, 44))
+    result = compare(tmp_path, *sides)
+    printed = capsys.readouterr().out
+    assert (printed.count("scale/n:1000 "), len(result.document["curves"])) == (1, 2)
+    assert "shipped and best block:256" in printed
+
+
+def test_a_pass_says_why_it_counts_a_failure(tmp_path):
+    side = rows(noisy(40)) + failed_rows(tuning={"block": 64})
+    summary = compare(tmp_path, side, side).document["summary"]
+    assert summary == "Passed: 1 failed (not gated), 1 same"
+
+
+def test_shards_of_different_runs_are_named_as_the_cause(tmp_path, capsys):
+    for index in (1, 2):
+        shard = {"index": index, "count": 2, "plan": f"plan {index}"}
+        write_result(tmp_path / "shards" / f"{index}.json", curve({index: 40}), shard=shard)
+    assert judge(tmp_path, "compare", tmp_path / "shards", tmp_path / "shards").code == 3
+    assert "mixes shards of different runs" in capsys.readouterr().out

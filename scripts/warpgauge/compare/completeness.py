@@ -22,6 +22,11 @@ def lost_shards(group: Group, side: str) -> list[str]:
         if run.native and (shard := run.context.get("shard")):
             present[str(shard.get("plan")), shard["count"]].add(shard["index"])
     problems = []
+    if len(present) > 1 and any(len(indices) < count for (_, count), indices in present.items()):
+        problems.append(
+            f"The {side} mixes shards of different runs on {group.label}: "
+            "their filters, axes or counts of shards differ."
+        )
     for (_, count), indices in present.items():
         if len(indices) < count:
             lost = (str(index) for index in range(1, count + 1) if index not in indices)

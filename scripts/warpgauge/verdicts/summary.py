@@ -1,5 +1,6 @@
 """The words and numbers that the terminal and the Markdown comment share, as plain text."""
 
+from collections import Counter
 from dataclasses import dataclass
 from statistics import median
 
@@ -34,7 +35,12 @@ def headline(comparison: Comparison) -> str:
     else:
         gated = [each.verdict for each in _everything(comparison) if each.gated]
         outcome = "Regression" if Verdict.REGRESSION in gated else "Inconclusive"
-    counts = [f"{count:,} {verdict.value}" for verdict, count in comparison.counts.items()]
+    excused = {Verdict.FAILED, Verdict.MISSING, Verdict.REGRESSION}
+    excused -= {each.verdict for each in _everything(comparison) if each.gated}
+    counts = [
+        f"{count:,} {verdict.value}" + " (not gated)" * (verdict in excused)
+        for verdict, count in comparison.counts.items()
+    ]
     for kind in (FindingKind.BEST, FindingKind.SHIPPED):
         slower = sum(
             each.kind is kind and each.verdict is Verdict.REGRESSION for each in comparison.curves
@@ -54,7 +60,7 @@ def sensitivity(comparison: Comparison) -> list[str]:
     stated = " to ".join(f"{100 * each:g}%" for each in sorted({thresholds[0], thresholds[-1]}))
     return [
         f"Threshold {stated}. Smallest detectable slowdown: {median(detectable):.1%} for the "
-        f"median configuration, {max(detectable):.1%} for the noisiest."
+        f"median configuration, {max(detectable):.1%} at worst."
     ]
 
 
@@ -67,8 +73,9 @@ def configuration_lines(comparison: Comparison, verdicts: list[ConfigurationVerd
 
 
 def curve_lines(comparison: Comparison) -> list[Line]:
-    """The findings that a reader should see, which leaves out what is the same."""
+    """The findings that a reader should see, which leaves out what is the same or repeated."""
     several_gpus = _has_several_gpus(comparison)
+    kinds = Counter(_sides(each) for each in comparison.curves if each.gated and each.judgement)
     lines = []
     for finding in comparison.curves:
         ships_another = (
@@ -76,12 +83,21 @@ def curve_lines(comparison: Comparison) -> list[Line]:
         )
         if finding.verdict is Verdict.SAME and not ships_another:
             continue
+        is_both = finding.gated and kinds[_sides(finding)] > 1
+        if is_both and finding.kind is FindingKind.BEST:
+            continue
         line = _line(finding, finding.workload, several_gpus, "")
+        if is_both:
+            line.why = line.why.replace("shipped", "shipped and best", 1)
         if not finding.gated:
             line.verdict = Verdict.INCONCLUSIVE
             line.cells = ["advice"] + [""] * (len(COLUMNS) - 1)
         lines.append(line)
     return lines
+
+
+def _sides(finding: CurveFinding) -> tuple[object, ...]:
+    return finding.gpu, finding.reference.name, finding.subject.name, finding.verdict
 
 
 def _everything(comparison: Comparison) -> list[ConfigurationVerdict | CurveFinding]:
