@@ -72,6 +72,12 @@ def test_names_the_commit_and_file_where_a_step_began(tmp_path, capsys):
     assert len(list((tmp_path / "out").glob("*.png"))) == 2
 
 
+def test_times_below_the_resolution_make_no_step_until_they_leave_it(tmp_path):
+    for day, time_us in enumerate([0.01] * 6 + [0.03] * 6 + [2.0] * 6):
+        store(tmp_path / "runs" / f"{day}.json", day, time_us, {"below_resolution": time_us < 0.5})
+    assert [each["commit"] for each in history(tmp_path)[0]["changes"]] == ["commit12"]
+
+
 def test_a_step_says_that_the_card_and_driver_changed_with_it(tmp_path):
     for day in range(12):
         machine = {"gpu_uuid": "GPU-<b>", "driver_version": "590"} if day >= 6 else {}
@@ -126,7 +132,7 @@ def test_gpus_and_cache_modes_stay_apart_and_copies_count_once(tmp_path):
 
 
 def test_dates_are_ordered_as_instants(tmp_path):
-    dates = ["2026-01-01T12:00:00+09:00", "2026-01-01T05:00:00Z", "2026-01-01 06:00:00"]
+    dates = ["2026-01-01T12:00:00+09:00", "2026-01-01T05:00:00Z", "2026/01/01-06:00:00"]
     for day, date in enumerate(dates):
         store(tmp_path / f"{9 - day}.json", day, 40, date=date)
     (timeline,) = load_timelines(tmp_path)

@@ -50,7 +50,7 @@ def analyse(timeline: Timeline) -> Trend:
     for series in timeline.series.values():
         sources = [sample.source for sample in series.samples]
         changes = find_changes(
-            [sample.time_us for sample in series.samples],
+            [sample.resolved_us for sample in series.samples],
             [source.environment.get("card") for source in sources],
             noise=median(sample.error for sample in series.samples),
         )

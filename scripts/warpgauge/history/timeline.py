@@ -9,6 +9,7 @@ from pathlib import Path
 from warpgauge.errors import WarpgaugeError
 from warpgauge.report.points import Estimate
 from warpgauge.results import Axes, Configuration, Run, Workload, read_runs
+from warpgauge.results.model import EVENT_RESOLUTION_US
 
 # What may explain a step other than the code -> its field in `context`.
 ENVIRONMENT = {"card": "gpu_uuid", "driver": "driver_version", "toolkit": "toolkit_version"}
@@ -47,6 +48,12 @@ class Sample:
     source: Source
     time_us: float
     error: float  # the mean's relative standard error; 0 for a single process
+    below_resolution: bool
+
+    @property
+    def resolved_us(self) -> float:
+        """Below the timer's resolution a ratio means nothing, so all such times count as equal."""
+        return EVENT_RESOLUTION_US if self.below_resolution else self.time_us
 
 
 @dataclass(eq=False)
@@ -112,8 +119,9 @@ def _stored_runs(directory: Path) -> Iterator[Run]:
 def _source(run: Run) -> Source:
     context = run.context
     try:
-        # Python 3.10 does not read `Z`.
-        date = datetime.fromisoformat(str(context.get("date")).replace("Z", "+00:00"))
+        # Python 3.10 does not read `Z`, and early Google Benchmark wrote 2017/03/15-18:40:25.
+        text = str(context.get("date")).replace("Z", "+00:00").replace("/", "-")
+        date = datetime.fromisoformat(text)
     except ValueError:
         raise WarpgaugeError(
             f"{run.path}: history needs an ISO 8601 context.date, "
@@ -138,7 +146,9 @@ def _add_sample(timeline: Timeline, run: Run, source: Source, each: Configuratio
         workload = Workload(each.benchmark, each.workload).name
         timeline.series[key] = Series(each.name, workload, each.tuning, first.cache)
     estimate = Estimate.of(each)
-    sample = Sample(source, estimate.time_us, estimate.error_us / estimate.time_us)
+    unresolved = each.below_resolution and estimate.time_us < EVENT_RESOLUTION_US
+    error = 0.0 if unresolved else estimate.error_us / estimate.time_us
+    sample = Sample(source, estimate.time_us, error, unresolved)
     timeline.series[key].samples.append(sample)
 
 
