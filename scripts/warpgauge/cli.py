@@ -74,10 +74,10 @@ def _forgiving(stream: TextIO) -> TextIO:
 
 def main(argv: Sequence[str] | None = None) -> int:
     args = parse_arguments(list(sys.argv[1:] if argv is None else argv))
-    if sys.stdout and sys.stdout is sys.__stdout__:
-        sys.stdout = _forgiving(sys.stdout)
-    if sys.stderr and sys.stderr is sys.__stderr__:
-        sys.stderr = _forgiving(sys.stderr)
+    if sys.__stdout__ and sys.stdout is sys.__stdout__:
+        sys.stdout = _forgiving(sys.__stdout__)
+    if sys.__stderr__ and sys.stderr is sys.__stderr__:
+        sys.stderr = _forgiving(sys.__stderr__)
     try:
         return int(args.run(args))
     except WarpgaugeError as error:

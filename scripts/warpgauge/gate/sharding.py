@@ -2,7 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence, Set
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.gate.binary import Binary
@@ -28,6 +29,10 @@ def _share(baseline: Sequence[str], sorted_candidate: Sequence[str], shard: Set[
     def nearest(name: str) -> str:
         position = bisect_left(sorted_candidate, name)
         neighbours = sorted_candidate[max(position - 1, 0) : position + 1]
-        return max(reversed(neighbours), key=lambda each: len(commonprefix([each, name])))
+        return max(reversed(neighbours), key=lambda each: _common_length(each, name))
 
     return [name for name in baseline if nearest(name) in shard]
+
+
+def _common_length(first: str, second: str) -> int:
+    return sum(takewhile(bool, map(eq, first, second)))
