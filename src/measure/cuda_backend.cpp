@@ -50,11 +50,17 @@ class CudaBackend : public Backend {
     workload_ = configuration.workload_name();
     const bool reused = !store_.empty();
     Outcome outcome = attempt(configuration, settings, pause_timeout);
-    if (outcome.verification == Verification::failed && reused) {
+    if (reused && outcome.verification == Verification::failed && !outcome.fatal) {
       // An earlier configuration may have damaged an input, or the reference may depend on a tuning
-      // axis. Only a failure from a fresh start is this configuration's own.
-      outcome = attempt(configuration, settings, pause_timeout);
+      // axis. If fresh ones are the same, neither happened, and passing now would be a race's luck.
+      pause_timeout(true);
+      const std::size_t stale = store_.fingerprint();
+      store_.clear();
+      pause_timeout(false);
+      Outcome fresh = attempt(configuration, settings, pause_timeout);
+      if (fresh.fatal || store_.fingerprint() != stale) outcome = std::move(fresh);
     }
+    if (outcome.status == Status::failed) store_.clear();
     return outcome;
   }
 
@@ -101,7 +107,7 @@ class CudaBackend : public Backend {
     return outcome;
   }
 
-  void recover(Outcome& outcome) {
+  static void recover(Outcome& outcome) {
     const cudaError_t status = cudaDeviceSynchronize();
     static_cast<void>(cudaGetLastError());  // clears the error that the outcome reports
     outcome.fatal = status != cudaSuccess;
@@ -109,7 +115,6 @@ class CudaBackend : public Backend {
       outcome.status = Status::failed;
       outcome.message = CudaError(status, "the benchmark").what();
     }
-    if (outcome.status == Status::failed) store_.clear();
   }
 
   int index_ = 0;

@@ -13,6 +13,9 @@
 namespace warpgauge::detail {
 namespace {
 
+// Small enough to stay in the CPU's cache between being written and being read.
+constexpr std::size_t kPieceBytes = std::size_t{1} << 20;
+
 // Asks for huge pages: first touches of small ones cost more than the copy itself.
 HostMemory allocate_host(std::size_t bytes) {
   constexpr std::size_t kHugePage = std::size_t{2} << 20;
@@ -59,8 +62,7 @@ void Storage::produce(void* destination, const Source& source) const {
     source.whole(host.get());
     WARPGAUGE_CHECK(cudaMemcpy(destination, host.get(), bytes(), cudaMemcpyHostToDevice));
   } else if (source.pieces) {
-    // Small enough to stay in the CPU's cache between being written and being copied.
-    const std::size_t piece = std::max<std::size_t>((std::size_t{1} << 20) / element_.bytes, 1);
+    const std::size_t piece = std::max<std::size_t>(kPieceBytes / element_.bytes, 1);
     const HostMemory host = allocate_host(piece * element_.bytes);
     Random random(seed_);
     for (std::size_t first = 0; first < view_.count; first += piece) {
@@ -94,6 +96,20 @@ const void* Storage::download() {
   WARPGAUGE_CHECK(cudaMemcpy(host_.get(), view_.initial, bytes(), cudaMemcpyDeviceToHost));
   view_.host = host_.get();
   return view_.host;
+}
+
+std::size_t Storage::fingerprint() const {
+  std::size_t hash = 0;
+  std::string piece;
+  for (const void* memory : {view_.initial, reference()}) {
+    for (std::size_t done = 0; memory != nullptr && done < bytes(); done += piece.size()) {
+      piece.resize(std::min(bytes() - done, kPieceBytes));
+      WARPGAUGE_CHECK(cudaMemcpy(piece.data(), static_cast<const char*>(memory) + done,
+                                 piece.size(), cudaMemcpyDeviceToHost));
+      hash = 31 * hash + std::hash<std::string>()(piece);
+    }
+  }
+  return hash;
 }
 
 void Storage::set_reference(const Source& source) {

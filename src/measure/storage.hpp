@@ -33,6 +33,9 @@ class Storage {
   void fill_bytes(int byte) const;
   const void* download();
 
+  /// A hash of the initial contents and the reference, as they are on the device now.
+  [[nodiscard]] std::size_t fingerprint() const;
+
   /// Null until set.
   [[nodiscard]] const void* reference() const { return reference_.get(); }
   void set_reference(const Source& source);

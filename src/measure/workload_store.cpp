@@ -24,6 +24,12 @@ Storage& WorkloadStore::create(std::size_t position, BufferKind kind, Element el
   return *buffers_[position];
 }
 
+std::size_t WorkloadStore::fingerprint() const {
+  std::size_t sum = 0;
+  for (const auto& buffer : buffers_) sum += buffer ? buffer->fingerprint() : 0;
+  return sum;
+}
+
 void WorkloadStore::clear() {
   kept_.clear();
   buffers_.clear();

@@ -26,6 +26,8 @@ class WorkloadStore {
   }
 
   [[nodiscard]] bool empty() const { return buffers_.empty() && kept_.empty(); }
+  /// Changes when an input or a reference does.
+  [[nodiscard]] std::size_t fingerprint() const;
   void clear();
 
  private:

@@ -120,7 +120,10 @@ class WorkloadReport {
 
   [[nodiscard]] std::vector<std::string> conclusions() const {
     std::vector<std::string> lines;
-    if (ranking_ && ranking_->best != ranking_->worst) {
+    const bool resolved =
+        ranking_ && !any_row(workload_.entries[ranking_->best], "below_resolution", true);
+    if (ranking_ && !resolved) lines.emplace_back("the best time is below the timer's resolution");
+    if (resolved && ranking_->best != ranking_->worst) {
       const auto& entries = workload_.entries;
       lines.push_back(fmt::format("best {} ({}), worst {} ({}): speed-up {:.2f}x",
                                   label_of(ranking_->best), time_of(entries[ranking_->best]),
@@ -132,7 +135,7 @@ class WorkloadReport {
                                     100 * ranking_->heuristic_cost));
       }
     }
-    if (ranking_) add_references(lines);
+    if (resolved) add_references(lines);
     add_findings(lines);
     return lines;
   }

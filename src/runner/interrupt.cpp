@@ -11,6 +11,7 @@ volatile std::sig_atomic_t caught = 0;
 }  // namespace
 
 void catch_interrupts(bool second_kills) {
+  std::signal(SIGPIPE, SIG_IGN);  // `| head` must not cost the result file
   for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     struct sigaction action{};
     sigaction(signal, nullptr, &action);

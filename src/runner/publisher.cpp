@@ -2,8 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <cerrno>
 #include <iostream>
 
+#include "errors.hpp"
 #include "output/console.hpp"
 #include "output/document.hpp"
 #include "output/files.hpp"
@@ -47,7 +49,7 @@ void Publisher::save(const Results& results, bool final) {
 
 void Publisher::checkpoint(const Results& results) {
   constexpr double kIntervalSeconds = 10;
-  if (since_save_.seconds() > kIntervalSeconds) save(results, false);
+  if (!since_save_ || since_save_->seconds() > kIntervalSeconds) save(results, false);
 }
 
 void Publisher::publish(const Results& results) {
@@ -56,14 +58,10 @@ void Publisher::publish(const Results& results) {
           ? console_report(results, options_.time_unit)
           : render(results, options_.format,
                    options_.report_aggregates_only || options_.display_aggregates_only);
-  // Files first, since a closed pipe ends the process; but a full disk must not cost the screen.
-  try {
-    save(results, true);
-  } catch (const std::exception&) {
-    std::cout << shown << std::flush;
-    throw;
-  }
-  std::cout << shown << std::flush;
+  const bool lost = !(std::cout << shown << std::flush) && errno != EPIPE;
+  save(results, true);
+  since_save_.reset();
+  if (lost) throw UsageError("cannot write to standard output");
   if (!options_.out_dir.empty()) std::cerr << "wrote " << path_in_out_dir(results).string() << '\n';
 }
 

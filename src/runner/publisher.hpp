@@ -16,7 +16,8 @@ class Publisher {
   /// Throws UsageError for a path that cannot be written, before anything is measured.
   explicit Publisher(const Options& options);
 
-  /// Saves now and then, so that even SIGKILL loses little.
+  /// Saves at once and then now and then, so that even SIGKILL loses little, and leaves no older
+  /// run's file to be taken for this one's.
   void checkpoint(const Results& results);
   void publish(const Results& results);
 
@@ -28,7 +29,7 @@ class Publisher {
   const Options& options_;
   /// For each file stem, the device that got it without a suffix.
   std::map<std::string, int> first_devices_;
-  Stopwatch since_save_;
+  std::optional<Stopwatch> since_save_;
 };
 
 }  // namespace warpgauge::detail

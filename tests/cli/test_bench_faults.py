@@ -72,6 +72,22 @@ def test_runs_take_turns_and_a_killed_supervisor_gives_its_turn_up(tmp_path, scr
     assert finish(waiter, tmp_path / "b").code == 0
 
 
+def test_a_killed_run_does_not_leave_an_older_runs_file(scripted):
+    older = scripted("library", "--processes=1")
+    process = start(BENCH, older.directory, "--benchmark_filter=kind:(before|hang)")
+    wait_for(process, "hanging")
+    process.kill()
+    assert not finish(process, older.directory).document["context"]["completed"]
+
+
+@pytest.mark.parametrize(("redirection", "code"), [("2>&1 | true", 0), (">/dev/full", 2)])
+def test_lost_output_does_not_cost_the_file(scripted, redirection, code):
+    shell = ["bash", "-o", "pipefail", "-c", f'"$@" {redirection}', "bash"]
+    result = scripted("library", wrapper=shell)
+    assert result.code == code
+    assert result.document["context"]["completed"]
+
+
 def test_a_missing_device_exits_4(scripted):
     assert scripted("library", "--devices=7").code == 4
 

@@ -67,6 +67,14 @@ WARPGAUGE_BENCHMARK(wrong_in_place, [](wg::Case& c) {
   c.expect(values, [=](std::size_t i) { return 2 * values.host(i); });
 });
 
+// Wrong once, as a race would be, with inputs that another configuration has used.
+WARPGAUGE_BENCHMARK(intermittent, [](wg::Case& c) {
+  static int calls = 0;
+  const Doubling job(c);
+  job.launch(c);
+  if (c.get("turn") == 2 && calls++ == 0) c.launch(store, {1, 1}, job.out.data() + 7, 42.5F);
+}).tune("turn", {1, 2});
+
 // The right answer has the bits of the first poison.
 WARPGAUGE_BENCHMARK(expects_poison, [](wg::Case& c) {
   c.launch(bounded, {1, 1});

@@ -28,6 +28,7 @@ def result(tmp_path_factory):
         ("fault/kind:throws", "thrown by the body"),
         ("fault/kind:slow", "timed out after 1 s"),
         ("wrong_in_place", "index 100 is"),
+        ("intermittent/turn:2", "index 7 is"),
         ("expects_poison", "never written"),
     ],
 )
