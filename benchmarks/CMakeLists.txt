@@ -26,3 +26,8 @@ foreach(percent 0 1 2 10)
   target_link_libraries(extra_${percent} PRIVATE reference_sweep spin_sweep warpgauge_internals)
   set_target_properties(extra_${percent} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/scorecard")
 endforeach()
+
+if(WARPGAUGE_BUILD_LAUNCH)
+  add_executable(launch_overhead performance/launch_overhead.cpp)
+  target_link_libraries(launch_overhead PRIVATE warpgauge_launch_internals)
+endif()

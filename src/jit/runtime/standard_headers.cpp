@@ -7,6 +7,19 @@
 namespace warpgauge::detail {
 namespace {
 
+constexpr const char* kRealLimits = R"(
+#ifndef FLT_MAX
+#define FLT_MANT_DIG 24
+#define FLT_EPSILON 0x1p-23f
+#define FLT_MIN 0x1p-126f
+#define FLT_MAX 0x1.fffffep127f
+#define DBL_MANT_DIG 53
+#define DBL_EPSILON 0x1p-52
+#define DBL_MIN 0x1p-1022
+#define DBL_MAX 0x1.fffffffffffffp1023
+#endif
+)";
+
 constexpr const char* kMathConstants = R"(
 #ifndef INFINITY
 #define INFINITY __int_as_float(0x7f800000)
@@ -37,7 +50,7 @@ std::vector<SourceText> make_headers() {
     headers.push_back({fmt::format("c{}", name), fmt::format("#include <{}.h>\n", name)});
   };
   add_c("assert", "", "");
-  add_c("float", "#include <cuda/std/cfloat>", "");
+  add_c("float", kRealLimits, "");
   add_c("limits", "#include <cuda/std/climits>", "");
   add_c("math", kMathConstants,
         "abs acos asin atan atan2 cbrt ceil copysign cos cosh erf erfc exp exp2 expm1 fabs floor "
