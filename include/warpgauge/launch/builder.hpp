@@ -93,6 +93,8 @@ class KernelBuilder {
     (add_compiler_flag(flags), ...);
     return *this;
   }
+  /// Replaces the constructor's source.
+  KernelBuilder& source(KernelSource code);
   /// Includes a header ahead of the source.
   KernelBuilder& include_header(KernelSource header);
 

@@ -249,6 +249,11 @@ KernelBuilder& KernelBuilder::define(const std::string& name, const Expr& value)
   return *this;
 }
 
+KernelBuilder& KernelBuilder::source(KernelSource code) {
+  draft_->source = std::move(code);
+  return *this;
+}
+
 KernelBuilder& KernelBuilder::include_header(KernelSource header) {
   draft_->headers.push_back(std::move(header));
   return *this;

@@ -1,0 +1,51 @@
+// Turns annotated source into plain CUDA, with every line where it was.
+#pragma once
+
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "jit/describe/directives.hpp"
+
+namespace warpgauge::detail {
+
+/// A tunable becomes a constant in a scope around the kernel's body. A macro of the same name would
+/// break every header, member and local variable that happens to share it.
+class Rewriter {
+ public:
+  Rewriter(const SourceText& source, const LexedSource& lexed);
+
+  void comment_out_pragmas(const AnnotatedKernel& kernel);
+  /// Makes the name usable in the kernel being described. Returns the macro that must carry its
+  /// value, or nothing if the code does not use it. Throws PragmaError.
+  std::optional<std::string> expose(const AnnotatedKernel& kernel, const TunedName& tuned);
+  /// The same for any other kernel, at its default.
+  void expose_fixed(const AnnotatedKernel& kernel, const TunedName& tuned);
+
+  [[nodiscard]] std::string text() const;
+
+ private:
+  struct Edit {
+    std::string_view replaced;  // points into the source, and is empty for an insertion
+    std::string text;
+  };
+
+  struct Uses {
+    std::vector<const Token*> substituted;  // where a local constant is of no use
+    bool in_body = false;
+  };
+
+  [[nodiscard]] Uses uses_of(const AnnotatedKernel& kernel, std::string_view name) const;
+  void bind(const AnnotatedKernel& kernel, const TunedName& tuned, const Uses& uses,
+            const std::string& code);
+
+  const SourceText* source_;
+  const LexedSource* lexed_;
+  std::set<std::string_view> macros_;
+  std::set<std::string_view> overridable_macros_;  // tested by an #ifndef
+  std::set<std::string_view> used_by_macros_;
+  std::vector<Edit> edits_;
+};
+
+}  // namespace warpgauge::detail
