@@ -20,6 +20,19 @@ BENCHMARK(on_the_host);
 USES_OCCUPANCY = """#include <warpgauge/occupancy.hpp>
 int main() { return warpgauge::grid_size_covering(1000, 256) == 4 ? 0 : 1; }
 """
+USES_LAUNCH = """#include <cstdio>
+#include <warpgauge/launch.hpp>
+int main() {
+  const auto source = warpgauge::KernelSource::text("__global__ void k() {}");
+  const warpgauge::WisdomKernel kernel(warpgauge::KernelBuilder("k", source).grid_size(1));
+  try {
+    kernel();
+    std::puts("launched");
+  } catch (const warpgauge::CudaError&) {
+    std::puts("no GPU");
+  }
+}
+"""
 
 
 def output_of(*command):
@@ -40,6 +53,14 @@ def plain_project(directory, source, finding, target):
         f"add_executable(program main.cpp)\ntarget_link_libraries(program PRIVATE {target})\n"
     )
     return directory
+
+
+def fetching_no_harness(repository):
+    return (
+        "include(FetchContent)\nset(WARPGAUGE_BUILD_HARNESS OFF)\n"
+        f"FetchContent_Declare(warpgauge GIT_REPOSITORY {repository.as_uri()} GIT_TAG main)\n"
+        "FetchContent_MakeAvailable(warpgauge)"
+    )
 
 
 def stamped_commit(binary):
@@ -85,11 +106,24 @@ def test_a_project_without_cuda_gets_the_runtime_it_asks_for(runtime, tmp_path, 
 def test_occupancy_needs_no_google_benchmark(way, tmp_path, prefix, repository):
     finding = {
         "find_package": "find_package(warpgauge REQUIRED)",
-        "FetchContent": "include(FetchContent)\nset(WARPGAUGE_BUILD_HARNESS OFF)\n"
-        f"FetchContent_Declare(warpgauge GIT_REPOSITORY {repository.as_uri()} GIT_TAG main)\n"
-        "FetchContent_MakeAvailable(warpgauge)",
+        "FetchContent": fetching_no_harness(repository),
     }
     project = plain_project(tmp_path, USES_OCCUPANCY, finding[way], "warpgauge::occupancy")
     built = build(project, CMAKE_PREFIX_PATH=prefix, CMAKE_DISABLE_FIND_PACKAGE_benchmark="ON")
     assert subprocess.call([built / "program"]) == 0
+    assert not (built / "_deps/benchmark-src").exists()
+
+
+@pytest.mark.parametrize("way", ["find_package", "FetchContent"])
+def test_launch_needs_no_google_benchmark_and_no_driver(way, tmp_path, prefix, repository):
+    if not list(prefix.rglob("libwarpgauge_launch.a")):
+        pytest.skip("warpgauge::launch is not built")
+    finding = {
+        "find_package": "find_package(warpgauge REQUIRED)\n" * 2,
+        "FetchContent": "set(WARPGAUGE_BUILD_LAUNCH ON)\n" + fetching_no_harness(repository),
+    }
+    project = plain_project(tmp_path, USES_LAUNCH, finding[way], "warpgauge::launch")
+    built = build(project, CMAKE_PREFIX_PATH=prefix, CMAKE_DISABLE_FIND_PACKAGE_benchmark="ON")
+    assert output_of(built / "program") in ("launched\n", "no GPU\n")
+    assert "libcuda.so" not in output_of("ldd", built / "program")
     assert not (built / "_deps/benchmark-src").exists()

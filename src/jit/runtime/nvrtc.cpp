@@ -130,6 +130,12 @@ NvrtcOutput run_nvrtc(const CompileRequest& request) {
   if (result != NVRTC_SUCCESS) {
     std::string log = output_of(program, nvrtcGetProgramLogSize, nvrtcGetProgramLog);
     while (!log.empty() && (log.back() == '\0' || log.back() == '\n')) log.pop_back();
+    // The source is sound, and what follows the first complaint is about the probe.
+    if (log.rfind("__nv_name_map", 0) == 0) {
+      const std::size_t cause = log.find(' ') + 1;
+      log = fmt::format("{} has no single kernel of this name and these template arguments ({})",
+                        request.file_name, log.substr(cause, log.find('\n') - cause));
+    }
     throw CompileError(fmt::format("cannot compile {}:\n{}", request.name_expression,
                                    log.empty() ? nvrtcGetErrorString(result) : log.c_str()));
   }

@@ -83,6 +83,22 @@ TEST_F(Launcher, ArgumentProcessorsChangeOnlyTheKernelsCopy) {
   EXPECT_EQ(received, 6);
 }
 
+TEST_F(Launcher, ACallbackIsAskedAtEveryLaunch) {
+  std::uint64_t size = 0;
+  KernelBuilder builder("k", KernelSource::text("__global__ void k() {}"));
+  const Kernel kernel(
+      builder.problem_size([&](const ArgumentView&) { return ProblemSize{++size, 1, 1}; }));
+  kernel();
+  kernel();
+  EXPECT_EQ(cuda.grid.x, 2U);
+}
+
+TEST_F(Launcher, AssertionsAreCheckedEvenWhenWarm) {
+  const Kernel kernel(taking("int").assertion(arg(0) % 2 == 0));
+  kernel(2);
+  EXPECT_THROW(kernel(3), std::invalid_argument);
+}
+
 TEST_F(Launcher, OptsIntoSharedMemoryUpToTheLimit) {
   const Kernel kernel(taking("int").shared_memory(arg(0)));
   kernel(48 * 1024);
