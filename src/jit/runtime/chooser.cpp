@@ -137,7 +137,7 @@ std::optional<Parameters> Chooser::by_occupancy(const Job& job, const Tunable& b
 
   // One compilation stands for all. Its launch bounds may be its own block size, so they are
   // lifted.
-  const Parameters first = candidates.front().configuration;
+  Parameters first = candidates.front().configuration;
   cudaFuncAttributes kernel = variant(job.device, first).attributes();
   kernel.maxThreadsPerBlock = job.device.properties.maxThreadsPerBlock;
   kernel.maxDynamicSharedSizeBytes =

@@ -65,7 +65,7 @@ std::string cache_key(const CompileRequest& request, const Includes& includes) {
   }
   for (const std::string& option : request.options) add(option);
   for (const SourceText& header : request.headers) add(header.name + '\0' + header.text);
-  for (const auto& [path, hash] : includes.files) add(path + '\0' + hash);
+  for (const auto& [path, hash] : includes.files) add(hash + path);
   if (!includes.files.empty()) {
     // Which of two files with one name is read depends on the order.
     for (const std::string& option : with_search_path({})) add(option);

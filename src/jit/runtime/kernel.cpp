@@ -103,7 +103,7 @@ class Launcher {
     variant.check_fits(shape);
     const WisdomChoice& record = plan->choice.record;
     const bool tuned = record.match == WisdomMatch::same_gpu && record.same_size;
-    return {{&variant, problem, shape, tuned}, std::move(plan)};
+    return {Call{&variant, problem, shape, tuned}, std::move(plan)};
   }
 
   SharedPlan plan_for(const PlanKey& key, const ArgumentView& view) {

@@ -13,7 +13,7 @@
 /// Runs a test in an empty working directory, with an empty disk cache and none of the launcher's
 /// variables set.
 class Sandbox : public testing::Test {
- protected:
+ public:
   Sandbox() {
     std::string name = (std::filesystem::temp_directory_path() / "warpgauge-XXXXXX").string();
     if (mkdtemp(name.data()) == nullptr) throw std::runtime_error("cannot make " + name);
@@ -28,6 +28,7 @@ class Sandbox : public testing::Test {
     std::filesystem::remove_all(directory, ignored);
   }
 
+ protected:
   static void write(const std::filesystem::path& path, const std::string& text) {
     std::filesystem::create_directories(std::filesystem::absolute(path).parent_path());
     std::ofstream(path, std::ios::binary) << text;
