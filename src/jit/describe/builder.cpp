@@ -44,8 +44,7 @@ void require_tunable(const KernelSpec& spec, const std::string& name) {
   throw std::invalid_argument(fmt::format("the kernel {} has no tunable '{}'", spec.name, name));
 }
 
-const Expr& checked(const KernelSpec& spec, const Expr& expr, unsigned inputs,
-                    std::string_view role) {
+Expr checked(const KernelSpec& spec, const Expr& expr, unsigned inputs, std::string_view role) {
   detail::require_inputs(expr, inputs, role);
   detail::for_each_node(expr, detail::Op::tunable,
                         [&](const detail::ExprNode& node) { require_tunable(spec, node.name); });

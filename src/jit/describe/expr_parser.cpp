@@ -20,9 +20,9 @@ int precedence(Op op) {
 
 Expr integer(std::string_view digits) {
   std::int64_t number = 0;
-  const char* end = digits.data() + digits.size();
-  const auto [stop, error] = std::from_chars(digits.data(), end, number);
-  if (stop != end) throw std::invalid_argument("numbers must be decimal integers");
+  const auto [stop, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  if (stop != digits.data() + digits.size())
+    throw std::invalid_argument("numbers must be decimal integers");
   if (error != std::errc()) throw std::invalid_argument("this number overflows 64 bits");
   return number;
 }

@@ -132,12 +132,13 @@ std::string Rewriter::text() const {
                    [&](const Edit* a, const Edit* b) { return key(a) < key(b); });
 
   std::string result;
-  const char* copied = source_->text.data();
+  std::size_t copied = 0;
   for (const Edit* edit : order) {
-    result.append(copied, edit->replaced.data()).append(edit->text);
-    copied = edit->replaced.data() + edit->replaced.size();
+    const std::size_t start = edit->replaced.data() - source_->text.data();
+    result.append(source_->text, copied, start - copied).append(edit->text);
+    copied = start + edit->replaced.size();
   }
-  return result.append(copied, source_->text.data() + source_->text.size());
+  return result.append(source_->text, copied);
 }
 
 }  // namespace warpgauge::detail

@@ -66,9 +66,9 @@ auto field(const Json& object, const char* name, const F& read) {
   }
 }
 
-const Json& list_from(const Json& json) {
+const Json* list_from(const Json& json) {
   if (!json.is_array()) throw std::invalid_argument("expected a list");
-  return json;
+  return &json;
 }
 
 /// An absent list is an empty one.
@@ -76,7 +76,7 @@ void for_each_in(const Json& object, const char* name,
                  const std::function<void(const Json&)>& read) {
   if (optional_field(object, name) == nullptr) return;
   field(object, name, [&](const Json& list) {
-    for (const Json& item : list_from(list)) read(item);
+    for (const Json& item : *list_from(list)) read(item);
   });
 }
 
@@ -100,7 +100,7 @@ Expr expr_from(const Json& json, std::size_t nesting = 1) {
   if (nesting > kMaxNesting) throw_too_deep();
   if (!json.is_object()) return value_from(json);
   const std::string name = field(json, "operator", text_from);
-  const Json& list = *field(json, "operands", [](const Json& found) { return &list_from(found); });
+  const Json& list = *field(json, "operands", list_from);
   if (list.size() == 1) {
     const Json& only = list.front();
     if (name == "parameter") return tunable_named(text_from(only));
@@ -125,7 +125,7 @@ Expr expr_from(const Json& json, std::size_t nesting = 1) {
 
 Extents extents_from(const Json& json) {
   Extents extents = {1, 1, 1};
-  if (list_from(json).empty() || json.size() > extents.size()) {
+  if (list_from(json)->empty() || json.size() > extents.size()) {
     throw std::invalid_argument("expected one to three sizes");
   }
   for (std::size_t axis = 0; axis < json.size(); ++axis) extents[axis] = expr_from(json[axis]);
