@@ -1,29 +1,40 @@
 #include "runner/interrupt.hpp"
 
+#include <array>
 #include <csignal>
-#include <initializer_list>
 
 namespace warpgauge::detail {
 namespace {
 
+constexpr std::array kSignals = {SIGINT, SIGTERM, SIGHUP};
 volatile std::sig_atomic_t caught = 0;
 
 }  // namespace
 
 void catch_interrupts(bool second_kills) {
   std::signal(SIGPIPE, SIG_IGN);  // `| head` must not cost the result file
-  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
+  sigset_t handled;
+  sigemptyset(&handled);
+  for (const int signal : kSignals) {
     struct sigaction action{};
     sigaction(signal, nullptr, &action);
     if (signal == SIGHUP && action.sa_handler == SIG_IGN) continue;  // nohup
     action.sa_handler = [](int number) { caught = number; };
     action.sa_flags = SA_RESTART | (second_kills ? static_cast<int>(SA_RESETHAND) : 0);
     sigaction(signal, &action, nullptr);
+    sigaddset(&handled, signal);
   }
+  // NVRTC installs handlers of its own, which exit at once. A blocked signal reaches none.
+  if (!second_kills) pthread_sigmask(SIG_BLOCK, &handled, nullptr);
 }
 
 void throw_if_interrupted() {
   if (caught != 0) throw Interrupted{caught};
+  sigset_t pending;
+  sigpending(&pending);
+  for (const int signal : kSignals) {
+    if (sigismember(&pending, signal) == 1) throw Interrupted{signal};
+  }
 }
 
 }  // namespace warpgauge::detail

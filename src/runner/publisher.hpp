@@ -20,9 +20,10 @@ class Publisher {
   /// run's file to be taken for this one's.
   void checkpoint(const Results& results);
   void publish(const Results& results);
+  /// Needs the card in the results' context.
+  std::filesystem::path path_in_out_dir(const Results& results);
 
  private:
-  std::filesystem::path path_in_out_dir(const Results& results);
   [[nodiscard]] std::string render(const Results& results, Format format, bool aggregates) const;
   void save(const Results& results, bool final);
 

@@ -26,6 +26,7 @@ Json request_for(const Configuration& configuration, const RunSettings& settings
           {"cache", settings.cache},
           {"min_seconds", settings.limits.min_seconds},
           {"min_samples", settings.limits.min_samples},
+          {"hopeless_us", settings.limits.hopeless_us},
           {"dry_run", settings.limits.dry_run},
           {"min_warm_up_seconds", settings.min_warm_up_seconds}};
 }
@@ -39,6 +40,7 @@ Json answer(Worker& worker, const Json& request) {
   request["cache"].get_to(settings.cache);
   request["min_seconds"].get_to(settings.limits.min_seconds);
   request["min_samples"].get_to(settings.limits.min_samples);
+  request["hopeless_us"].get_to(settings.limits.hopeless_us);
   request["dry_run"].get_to(settings.limits.dry_run);
   request["min_warm_up_seconds"].get_to(settings.min_warm_up_seconds);
   Json row = worker.measure(configuration, settings);

@@ -17,21 +17,10 @@
 namespace warpgauge::detail {
 namespace {
 
-int serve(Channel& channel, const BackendFactory& make_backend) {
-  const std::optional<Json> request = channel.receive();
-  if (request && request->contains("plain")) serve_plain(channel, *request);
-  if (request && request->contains("device")) serve_measurements(channel, *request, make_backend());
-  return kPassed;
-}
-
 int measure(const Options& options, const Plan& plan, const BackendFactory& make_backend) {
   const Json context = run_context(options, plan);
   Publisher publisher(options);
   catch_interrupts(options.in_process);
-  const WorkerFactory make_worker = [&](int device) {
-    return options.in_process ? make_local_worker(device, make_backend())
-                              : make_remote_worker(device, options.timeout_seconds);
-  };
 
   bool failed = false;
   for (const int device : options.devices) {
@@ -42,8 +31,8 @@ int measure(const Options& options, const Plan& plan, const BackendFactory& make
         run_plain(plan.plain, options, results.plain_rows);
       }
       if (plan.needs_gpu) {
-        sweep_device(device, plan, options, make_worker, results,
-                     [&] { publisher.checkpoint(results); });
+        Session session(device, options, make_backend, results, publisher);
+        sweep_device(session, plan, options, results);
       }
     } catch (...) {
       if (!results.workloads.empty() || !results.plain_rows.empty()) publisher.publish(results);
@@ -75,11 +64,25 @@ int complain(const std::string& message, int exit_code) {
 
 }  // namespace
 
+bool serve_supervisor(const BackendFactory& make_backend) {
+  std::optional<Channel> channel = connect_to_supervisor();
+  if (!channel) return false;
+  const std::optional<Json> request = channel->receive();
+  if (request && request->contains("plain")) serve_plain(*channel, *request);
+  if (request && request->contains("device"))
+    serve_measurements(*channel, *request, make_backend());
+  return true;
+}
+
 int run(int argc, char** argv, const BackendFactory& make_backend) {
+  return exit_code_of([&] {
+    return serve_supervisor(make_backend) ? kPassed : supervise(argc, argv, make_backend);
+  });
+}
+
+int exit_code_of(const std::function<int()>& program) {
   try {
-    if (std::optional<Channel> channel = connect_to_supervisor())
-      return serve(*channel, make_backend);
-    return supervise(argc, argv, make_backend);
+    return program();
   } catch (const Interrupted& interruption) {
     return complain("interrupted; what was measured is kept", 128 + interruption.signal);
   } catch (const UsageError& error) {

@@ -7,4 +7,10 @@ namespace warpgauge::detail {
 /// warpgauge::run with another backend.
 int run(int argc, char** argv, const BackendFactory& make_backend);
 
+/// In a worker, does what the supervisor asks. Elsewhere, returns false at once.
+bool serve_supervisor(const BackendFactory& make_backend);
+
+/// Turns what `program` throws into a line on standard error and the exit code that goes with it.
+int exit_code_of(const std::function<int()>& program);
+
 }  // namespace warpgauge::detail

@@ -1,20 +1,13 @@
 // Takes a plan through its processes on one card.
 #pragma once
 
-#include <functional>
-
-#include "output/results.hpp"
 #include "runner/plan.hpp"
-#include "runner/worker.hpp"
+#include "runner/session.hpp"
 
 namespace warpgauge::detail {
 
-using WorkerFactory = std::function<std::unique_ptr<Worker>(int device)>;
-
-/// Adds to `results` as it goes, so that they outlive an exception, and calls `on_row` after each
-/// measurement. Throws NoGpuError and Interrupted.
-void sweep_device(int device, const Plan& plan, const Options& options,
-                  const WorkerFactory& make_worker, Results& results,
-                  const std::function<void()>& on_row);
+/// Adds to `results` as it goes, so that they outlive an exception. Throws NoGpuError and
+/// Interrupted.
+void sweep_device(Session& session, const Plan& plan, const Options& options, Results& results);
 
 }  // namespace warpgauge::detail

@@ -1,0 +1,45 @@
+// The succession of workers on one card.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "output/results.hpp"
+#include "runner/options.hpp"
+#include "runner/progress.hpp"
+#include "runner/publisher.hpp"
+#include "runner/worker.hpp"
+
+namespace warpgauge::detail {
+
+class Session {
+ public:
+  /// The first worker begins to load the driver at once.
+  Session(int device, const Options& options, const BackendFactory& make_backend, Results& results,
+          Publisher& publisher);
+
+  /// Opens the card, if no worker has it, and adds it to the results' context. Throws NoGpuError.
+  void open();
+  /// Makes the next measurement the first of a new process.
+  void next_process() { spent_ = true; }
+  /// Adds a row to `entry`, which is one of the results'. Throws Interrupted.
+  void measure(Entry& entry, const RunSettings& settings);
+
+  Progress& progress() { return progress_; }
+
+ private:
+  [[nodiscard]] std::unique_ptr<Worker> make_worker() const;
+
+  int device_;
+  const Options& options_;
+  const BackendFactory& make_backend_;
+  Results& results_;
+  Publisher& publisher_;
+  Progress progress_;
+  std::unique_ptr<Worker> worker_;
+  bool open_ = false;
+  bool spent_ = false;
+  bool told_of_turns_ = false;
+};
+
+}  // namespace warpgauge::detail
