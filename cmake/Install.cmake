@@ -22,6 +22,12 @@ if(WARPGAUGE_BUILD_HARNESS)
   set_target_properties(warpgauge_main PROPERTIES EXPORT_NAME main)
   warpgauge_install(warpgaugeHarness warpgauge warpgauge_main)
 endif()
+if(TARGET warpgauge_tuning)
+  set_target_properties(warpgauge_tuning PROPERTIES EXPORT_NAME tuning)
+  warpgauge_install(warpgaugeTuning warpgauge_tuning)
+  set_target_properties(warpgauge_tune PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  install(TARGETS warpgauge_tune)
+endif()
 install(DIRECTORY include/warpgauge TYPE INCLUDE)
 
 configure_package_config_file(cmake/warpgaugeConfig.cmake.in warpgaugeConfig.cmake

@@ -64,6 +64,7 @@ add_library(warpgauge STATIC
   runner/publisher.cpp
   runner/remote_worker.cpp
   runner/run.cpp
+  runner/session.cpp
   runner/sweeper.cpp
   sweep/configuration.cpp
   sweep/expand.cpp
@@ -91,3 +92,7 @@ target_link_libraries(warpgauge_main PUBLIC warpgauge::warpgauge)
 add_library(warpgauge_internals INTERFACE)
 target_include_directories(warpgauge_internals INTERFACE .)
 target_link_libraries(warpgauge_internals INTERFACE warpgauge::warpgauge)
+
+if(WARPGAUGE_BUILD_LAUNCH)
+  add_subdirectory(tune)
+endif()

@@ -41,6 +41,7 @@ struct Tolerance {
 namespace detail {
 
 struct CaseState;
+struct RuntimeLaunch;
 
 enum class BufferKind { input, inout, output, zeroed, scratch };
 
@@ -223,6 +224,8 @@ class Case {
   [[noreturn]] static void skip(const std::string& reason);
 
  private:
+  friend struct detail::RuntimeLaunch;
+
   template <typename T>
   static detail::Source random() {
     static_assert(detail::element_of<T>().encoding != detail::Encoding::opaque,

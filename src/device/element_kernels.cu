@@ -100,13 +100,14 @@ __device__ bool close_enough(T actual, T expected, Tolerance tolerance) {
 
 template <typename T>
 __global__ void tally_differences(const T* actual, const T* expected, std::size_t count,
-                                  Tolerance tolerance, Comparison* tally) {
+                                  Tolerance tolerance, bool nan_equals_nan, Comparison* tally) {
   unsigned long long first_wrong = kNone;
   unsigned long long wrong = 0;
   bool rejects_zeros = false;
   const std::size_t stride = std::size_t{gridDim.x} * blockDim.x;
   for (std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += stride) {
     const T wanted = expected[i];
+    if (nan_equals_nan && isnan(widen(wanted)) && isnan(widen(actual[i]))) continue;
     if (!close_enough(actual[i], wanted, tolerance) && wrong++ == 0) first_wrong = i;
     rejects_zeros = rejects_zeros || !close_enough(static_cast<T>(0.0F), wanted, tolerance);
   }
@@ -135,14 +136,14 @@ void queue_random_fill(void* memory, Element element, std::size_t count, Uniform
 }
 
 Comparison compare(const void* actual, const void* expected, Element element, std::size_t count,
-                   Tolerance tolerance, void* tally) {
+                   Tolerance tolerance, bool nan_equals_nan, void* tally) {
   const std::size_t parts = element.encoding == Encoding::opaque ? element.bytes : 1;
   clear_tally<<<1, 1, 0, timed_stream()>>>(static_cast<Comparison*>(tally));
   with_type(element, [&](auto tag) {
     using T = typename decltype(tag)::type;
     tally_differences<<<grid_for(count * parts), kBlock, 0, timed_stream()>>>(
         static_cast<const T*>(actual), static_cast<const T*>(expected), count * parts, tolerance,
-        static_cast<Comparison*>(tally));
+        nan_equals_nan, static_cast<Comparison*>(tally));
   });
   check(cudaGetLastError(), "the output check");
   Comparison result{};

@@ -22,7 +22,7 @@ struct Comparison {
 
 /// Waits for the timed stream. `tally` is device memory for one Comparison.
 Comparison compare(const void* actual, const void* expected, Element element, std::size_t count,
-                   Tolerance tolerance, void* tally);
+                   Tolerance tolerance, bool nan_equals_nan, void* tally);
 
 /// One element in host memory, with enough digits to tell it from its neighbours.
 std::string element_text(const void* value, Element element);

@@ -31,6 +31,8 @@ struct CaseState {
   std::vector<Work> resets{};
   std::vector<Expectation> expectations{};
   std::optional<double> declared_bytes{};
+  /// A captured output may hold NaN where the kernel writes nothing.
+  bool nan_equals_nan = false;
 };
 
 }  // namespace warpgauge::detail

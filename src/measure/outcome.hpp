@@ -3,6 +3,8 @@
 
 #include <vector_types.h>
 
+#include <array>
+#include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
@@ -25,6 +27,14 @@ struct KernelFacts {
   std::size_t heuristic_block = 0;
 };
 
+/// What wisdom needs to know of a kernel that was compiled at run time.
+struct RuntimeKernelFacts {
+  std::string tuning_key;
+  std::array<std::uint64_t, 3> problem_size;
+  std::vector<std::string> tunables;
+  std::string source_hash;
+};
+
 /// Per run of the work; 0 where unknown.
 struct Amounts {
   double bytes = 0;
@@ -44,6 +54,7 @@ struct Outcome {
   Verification verification = Verification::none;
   Timing timing;
   std::optional<KernelFacts> kernel;
+  std::optional<RuntimeKernelFacts> runtime_kernel;
   Amounts amounts;
   std::map<std::string, double> counters;
   std::vector<std::string> warnings;

@@ -69,6 +69,9 @@ class Sampler {
   [[nodiscard]] bool done() const {
     if (rounds_.empty()) return false;
     if (limits_.dry_run) return true;
+    if (limits_.hopeless_us > 0 &&
+        *std::min_element(nets_us_.begin(), nets_us_.end()) > limits_.hopeless_us)
+      return true;
     if (wall_seconds_ < limits_.min_seconds || samples_ < limits_.min_samples) return false;
     if (wall_seconds_ >= kCapSeconds || rounds_.size() >= kMaxRounds) return true;
     return rounds_.size() >= kMinRounds &&

@@ -33,6 +33,8 @@ struct SamplingLimits {
   std::size_t min_samples = 0;
   /// One sample, whatever its precision.
   bool dry_run = false;
+  /// One round is enough to show a time above this, which a tuner has no use for. 0 for no limit.
+  double hopeless_us = 0;
 };
 
 struct Timing {

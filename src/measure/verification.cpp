@@ -53,8 +53,8 @@ std::string Verifier::find_mistake(const CaseState& state) {
     }
     const StorageView& view = result->view();
     const Element element = result->element();
-    const Comparison found =
-        compare(view.device, result->reference(), element, view.count, tolerance, tally_.get());
+    const Comparison found = compare(view.device, result->reference(), element, view.count,
+                                     tolerance, state.nan_equals_nan, tally_.get());
     if (found.rejects_zeros == 0 && view.count != 0) {
       warn_once(state.outcome, fmt::format("all zeros would pass the check of buffer {}: tighten "
                                            "its tolerance, or change the inputs",

@@ -103,7 +103,7 @@ class WorkloadReport {
                                    "GFLOP/s", "occupancy", ""});
     for (std::size_t i = 0; i < workload_.entries.size(); ++i) {
       const Entry& entry = workload_.entries[i];
-      if (entry.rows.empty()) continue;
+      if (entry.rows.empty() || (entry.dropped && entry.configuration.marks().empty())) continue;
       auto& cells = rows.emplace_back();
       for (const Setting& setting : entry.configuration.tuning)
         cells.push_back(setting.value.text());

@@ -20,6 +20,7 @@ Json identity_fields(const Entry& entry, const std::string& gpu_name) {
                  {"cache", to_string(entry.cache)}};
   if (entry.heuristic) fields["heuristic"] = true;
   if (entry.heuristic_only) fields["heuristic_only"] = true;
+  if (entry.dropped) fields["dropped"] = true;
   if (configuration.shipped_on(gpu_name)) fields["shipped"] = true;
   if (const auto marks = configuration.marks(); !marks.empty()) fields["marks"] = marks;
   const auto& reference_for = configuration.definition->reference_for;

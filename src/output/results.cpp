@@ -30,7 +30,7 @@ std::optional<Ranking> WorkloadResults::ranking() const {
   std::vector<Contender> contenders;
   contenders.reserve(entries.size());
   for (const Entry& entry : entries)
-    contenders.push_back({entry.values("real_time"), entry.heuristic});
+    contenders.push_back({entry.values("real_time"), entry.heuristic, entry.dropped});
   return rank(contenders);
 }
 

@@ -18,6 +18,8 @@ struct Entry {
   bool heuristic_only = false;
   /// outcome_fields() of each process. Only the last can be failed or skipped.
   std::vector<Json> rows{};
+  /// A tuner stopped measuring it, as a clear loser.
+  bool dropped = false;
 
   /// Failed or skipped: later processes leave it out.
   [[nodiscard]] bool closed() const;

@@ -79,6 +79,12 @@ Json outcome_fields(const Outcome& outcome, double peak_bytes_per_second) {
                         : outcome.verification == Verification::passed ? "passed"
                                                                        : "failed";
   if (outcome.kernel) add_kernel(row, *outcome.kernel);
+  if (const auto& facts = outcome.runtime_kernel) {
+    row.update({{"tuning_key", facts->tuning_key},
+                {"problem_size", facts->problem_size},
+                {"tunables", facts->tunables},
+                {"source_hash", facts->source_hash}});
+  }
   if (!outcome.counters.empty()) row["counters"] = outcome.counters;
   if (!outcome.warnings.empty()) row["warnings"] = outcome.warnings;
   return row;
@@ -98,6 +104,11 @@ Json device_fields(const DeviceInfo& device) {
           {"gpu",
            {{"compute_capability", std::to_string(gpu.major) + "." + std::to_string(gpu.minor)},
             {"sm_count", gpu.multiProcessorCount},
+            {"warp_size", gpu.warpSize},
+            {"max_block", gpu.maxThreadsDim},
+            {"max_grid", gpu.maxGridSize},
+            {"registers_per_block", gpu.regsPerBlock},
+            {"default_shared_bytes_per_block", gpu.sharedMemPerBlock},
             {"max_threads_per_block", gpu.maxThreadsPerBlock},
             {"max_threads_per_sm", gpu.maxThreadsPerMultiProcessor},
             {"max_blocks_per_sm", gpu.maxBlocksPerMultiProcessor},
@@ -111,6 +122,27 @@ Json device_fields(const DeviceInfo& device) {
           {"driver_version", device.driver_version},
           {"cuda_driver_version", device.cuda_driver_version},
           {"toolkit_version", device.toolkit_version}};
+}
+
+cudaDeviceProp limits_from(const Json& context) {
+  const Json& fields = context.at("gpu");
+  cudaDeviceProp gpu{};
+  const std::string capability = fields["compute_capability"];
+  gpu.major = std::stoi(capability);
+  gpu.minor = std::stoi(capability.substr(capability.find('.') + 1));
+  fields["sm_count"].get_to(gpu.multiProcessorCount);
+  fields["warp_size"].get_to(gpu.warpSize);
+  fields["max_block"].get_to(gpu.maxThreadsDim);
+  fields["max_grid"].get_to(gpu.maxGridSize);
+  fields["registers_per_block"].get_to(gpu.regsPerBlock);
+  fields["default_shared_bytes_per_block"].get_to(gpu.sharedMemPerBlock);
+  fields["max_threads_per_block"].get_to(gpu.maxThreadsPerBlock);
+  fields["max_threads_per_sm"].get_to(gpu.maxThreadsPerMultiProcessor);
+  fields["max_blocks_per_sm"].get_to(gpu.maxBlocksPerMultiProcessor);
+  fields["registers_per_sm"].get_to(gpu.regsPerMultiprocessor);
+  fields["shared_bytes_per_sm"].get_to(gpu.sharedMemPerMultiprocessor);
+  fields["shared_bytes_per_block"].get_to(gpu.sharedMemPerBlockOptin);
+  return gpu;
 }
 
 Json parameters_json(const Parameters& parameters) {

@@ -12,6 +12,8 @@ namespace warpgauge::detail {
 Json outcome_fields(const Outcome& outcome, double peak_bytes_per_second);
 Json failure_fields(const std::string& message);
 Json device_fields(const DeviceInfo& device);
+/// The launch limits among those fields, for a supervisor, which cannot ask CUDA.
+cudaDeviceProp limits_from(const Json& context);
 
 Json parameters_json(const Parameters& parameters);
 Parameters parameters_from(const Json& object);

@@ -156,10 +156,16 @@ void check_used(const AxisOverride& change, const std::deque<Definition>& defini
 
 }  // namespace
 
+void check_overrides(const std::deque<Definition>& definitions,
+                     const std::vector<AxisOverride>& overrides) {
+  for (const AxisOverride& change : overrides) check_used(change, definitions);
+}
+
 std::vector<Configuration> expand(const std::deque<Definition>& definitions,
                                   const std::vector<AxisOverride>& overrides) {
   std::vector<Configuration> all;
   for (const Definition& definition : definitions) {
+    if (!definition.mistake.empty()) reject(definition, definition.mistake);
     check_axes(definition);
     check_references(definition, definitions);
     std::vector<Configuration> own = sweep(definition, definition.tables);
@@ -168,7 +174,7 @@ std::vector<Configuration> expand(const std::deque<Definition>& definitions,
     if (!overrides.empty()) own = sweep(definition, overridden(definition.tables, overrides));
     std::move(own.begin(), own.end(), back_inserter(all));
   }
-  for (const AxisOverride& change : overrides) check_used(change, definitions);
+  check_overrides(definitions, overrides);
   check_names(all);
   return all;
 }

@@ -18,4 +18,8 @@ constexpr std::size_t kMaxCombinations = 100'000;
 std::vector<Configuration> expand(const std::deque<Definition>& definitions,
                                   const std::vector<AxisOverride>& overrides = {});
 
+/// Throws UsageError for an axis or a value that reaches no configuration.
+void check_overrides(const std::deque<Definition>& definitions,
+                     const std::vector<AxisOverride>& overrides);
+
 }  // namespace warpgauge::detail

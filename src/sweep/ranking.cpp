@@ -22,7 +22,11 @@ std::optional<Ranking> rank(const std::vector<Contender>& contenders) {
   const auto faster = [&](std::size_t a, std::size_t b) { return time(a) < time(b); };
 
   Ranking ranking;
-  ranking.best = *std::min_element(measured.begin(), measured.end(), faster);
+  ranking.best =
+      *std::min_element(measured.begin(), measured.end(), [&](std::size_t a, std::size_t b) {
+        return std::pair(contenders[a].dropped, time(a)) <
+               std::pair(contenders[b].dropped, time(b));
+      });
   ranking.worst = *std::max_element(measured.begin(), measured.end(), faster);
   const double best = time(ranking.best);
   ranking.speedup = time(ranking.worst) / best;

@@ -11,6 +11,8 @@ struct Contender {
   /// One per process; empty for a failed or skipped configuration.
   std::vector<double> times_us;
   bool heuristic = false;
+  /// Measured too little to be the best.
+  bool dropped = false;
 };
 
 /// Indices into the contenders.

@@ -64,6 +64,11 @@ TEST(Sampling, ANoisyKernelGetsMoreRounds) {
   EXPECT_EQ((Model{10, 5}.sample().rounds.size()), 6);
 }
 
+TEST(Sampling, AHopelessKernelGetsOneRound) {
+  EXPECT_EQ(Model{}.sample({0, 0, false, 9}).rounds.size(), 1);
+  EXPECT_EQ(Model{}.sample({0, 0, false, 11}).rounds.size(), 4);
+}
+
 TEST(Sampling, ALongKernelRunsOnce) {
   Model model{2e6};
   EXPECT_EQ(model.sample().samples, 1);

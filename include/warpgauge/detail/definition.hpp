@@ -48,6 +48,8 @@ struct Definition {
   std::vector<Selector> shipped;
   std::vector<Selector> marks;
   std::vector<std::string> reference_for;
+  /// Found while registering, when nothing can be reported yet.
+  std::string mistake;
 };
 
 }  // namespace warpgauge::detail

@@ -1,0 +1,5 @@
+#include "tune/tune.hpp"
+
+int main(int argc, char** argv) {
+  return warpgauge::detail::tune(argc, argv, warpgauge::detail::make_cuda_backend);
+}
