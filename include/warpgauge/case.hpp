@@ -3,7 +3,6 @@
 
 #include <cuda_runtime_api.h>
 
-#include <array>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -14,6 +13,7 @@
 #include <type_traits>
 #include <typeinfo>
 #include <utility>
+#include <vector>
 
 #include <warpgauge/buffer.hpp>
 #include <warpgauge/detail/element.hpp>
@@ -192,10 +192,9 @@ class Case {
     static_assert(sizeof...(Params) == sizeof...(Args),
                   "the kernel takes another number of arguments");
     const auto values = std::make_shared<std::tuple<Params...>>(std::forward<Args>(args)...);
-    const auto addresses = std::apply(
-        [](auto&... value) { return std::array<void*, sizeof...(Params)>{&value...}; }, *values);
-    add_launch(reinterpret_cast<const void*>(kernel), shape, {addresses.begin(), addresses.end()},
-               values);
+    auto addresses =
+        std::apply([](auto&... value) { return std::vector<void*>{&value...}; }, *values);
+    add_launch(reinterpret_cast<const void*>(kernel), shape, std::move(addresses), values);
   }
   /// Adds any callable to the timed work. It runs after the body returns: capture by value.
   void run(Work work);

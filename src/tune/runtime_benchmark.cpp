@@ -88,7 +88,8 @@ void RuntimeLaunch::add_captured(Case& c, const KernelSpec& spec, const ProblemS
   }
   const Geometry shape = geometry(spec, state.parameters, problem, view, device);
   c.add_launch(code.handle(), Shape(shape.grid, shape.block).shared(shape.shared_bytes),
-               {arguments.addresses, arguments.addresses + arguments.size}, argument_owner);
+               std::vector<void*>(arguments.addresses, arguments.addresses + arguments.size),
+               argument_owner);
 }
 
 }  // namespace detail
