@@ -57,7 +57,8 @@ void add_tunables(Definition& definition, const std::shared_ptr<const KernelSpec
 
 void RuntimeLaunch::add(Case& c, const KernelSpec& spec, const ArgumentList& arguments,
                         const std::shared_ptr<void>& argument_owner) {
-  const LoadedKernel& code = load(*c.state_, spec, device_attributes(c.device()));
+  const DeviceAttributes device = device_attributes(c.device());
+  const LoadedKernel& code = load(*c.state_, spec, device);
   check_arguments(spec.name, code.compiled().parameters, arguments.types, arguments.size);
   ArgumentView view(arguments.slots, arguments.size);
   process_arguments(spec, view);

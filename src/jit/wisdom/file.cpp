@@ -35,7 +35,7 @@ bool starts_with(std::string_view text, std::string_view prefix) {
 }
 
 /// Null where `object` has no such member, or is no object.
-const Json& member(const Json& object, const std::string& name) {
+const Json& member(const Json& object, const char* name) {
   static const Json absent;
   const auto found = object.find(name);
   return found == object.end() ? absent : *found;
@@ -117,7 +117,7 @@ WisdomRecord parse_record(const Json& json, const Header& header, std::size_t li
   }
   record.problem_size = parse_problem_size(member(json, "problem_size"));
 
-  const Json& objective = member(json, header.objective);
+  const Json& objective = member(json, header.objective.c_str());
   if (!objective.is_number()) {
     throw DamagedLine(fmt::format(R"("{}" must be a number)", header.objective));
   }
