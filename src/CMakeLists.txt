@@ -64,8 +64,8 @@ add_library(warpgauge STATIC
   runner/publisher.cpp
   runner/remote_worker.cpp
   runner/run.cpp
-  runner/session.cpp
   runner/sweeper.cpp
+  runner/worker_relay.cpp
   sweep/configuration.cpp
   sweep/expand.cpp
   sweep/heuristic.cpp

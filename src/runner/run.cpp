@@ -31,8 +31,8 @@ int measure(const Options& options, const Plan& plan, const BackendFactory& make
         run_plain(plan.plain, options, results.plain_rows);
       }
       if (plan.needs_gpu) {
-        Session session(device, options, make_backend, results, publisher);
-        sweep_device(session, plan, options, results);
+        WorkerRelay workers(device, options, make_backend, results, publisher);
+        sweep_device(workers, plan, options, results);
       }
     } catch (...) {
       if (!results.workloads.empty() || !results.plain_rows.empty()) publisher.publish(results);

@@ -24,11 +24,11 @@ std::vector<WorkloadResults> group_by_workload(const Plan& plan, const Options& 
 
 class Sweeper {
  public:
-  Sweeper(Session& session, const Plan& plan, const Options& options, Results& results)
-      : session_(session), plan_(plan), options_(options), results_(results) {}
+  Sweeper(WorkerRelay& workers, const Plan& plan, const Options& options, Results& results)
+      : workers_(workers), plan_(plan), options_(options), results_(results) {}
 
   void run() {
-    session_.open();
+    workers_.open();
     results_.workloads = group_by_workload(plan_, options_);
     for (pass_ = 0; pass_ < options_.processes; ++pass_) {
       done_ = 0;
@@ -40,7 +40,7 @@ class Sweeper {
         });
         measure_pending(*workload);
       }
-      session_.next_process();
+      workers_.next_process();
     }
   }
 
@@ -65,14 +65,14 @@ class Sweeper {
   void measure(Entry& entry) {
     const bool first = done_ == 0;
     if (!entry.heuristic_only) ++done_;
-    session_.progress().show(
+    workers_.progress().show(
         fmt::format("[process {}/{}, {}/{}] {}", pass_ + 1, options_.processes, done_,
                     plan_.configurations.size(), entry.configuration.base_name()),
         first);
-    session_.measure(entry, options_.settings_for(entry.configuration));
+    workers_.measure(entry, options_.settings_for(entry.configuration));
   }
 
-  Session& session_;
+  WorkerRelay& workers_;
   const Plan& plan_;
   const Options& options_;
   Results& results_;
@@ -82,8 +82,9 @@ class Sweeper {
 
 }  // namespace
 
-void sweep_device(Session& session, const Plan& plan, const Options& options, Results& results) {
-  Sweeper(session, plan, options, results).run();
+void sweep_device(WorkerRelay& workers, const Plan& plan, const Options& options,
+                  Results& results) {
+  Sweeper(workers, plan, options, results).run();
 }
 
 }  // namespace warpgauge::detail

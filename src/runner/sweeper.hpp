@@ -2,12 +2,12 @@
 #pragma once
 
 #include "runner/plan.hpp"
-#include "runner/session.hpp"
+#include "runner/worker_relay.hpp"
 
 namespace warpgauge::detail {
 
 /// Adds to `results` as it goes, so that they outlive an exception. Throws NoGpuError and
 /// Interrupted.
-void sweep_device(Session& session, const Plan& plan, const Options& options, Results& results);
+void sweep_device(WorkerRelay& workers, const Plan& plan, const Options& options, Results& results);
 
 }  // namespace warpgauge::detail

@@ -100,24 +100,24 @@ int supervise(const Capture& capture, const TuneOptions& options, const Entry& b
       publisher.publish(results);
   };
   try {
-    Session session(options.harness.devices.front(), options.harness, make_backend, results,
-                    publisher);
+    WorkerRelay workers(options.harness.devices.front(), options.harness, make_backend, results,
+                        publisher);
     check_arrays(capture);
     if (std::none_of(capture.arguments.begin(), capture.arguments.end(),
                      [](const CapturedArgument& argument) { return argument.reference; })) {
-      session.progress().note(
+      workers.progress().note(
           "warning: the captured launch changed no array, so a kernel that does nothing would "
           "pass");
     }
-    session.open();
+    workers.open();
     std::vector<Entry>& entries = results.workloads.emplace_back().entries;
     if (!options.restart)
       entries = resumed_entries(publisher.path_in_out_dir(results), results.context, blank);
     if (!entries.empty()) {
-      session.progress().note(fmt::format(
+      workers.progress().note(fmt::format(
           "resuming after {} configurations (--restart measures them again)", entries.size()));
     }
-    Tuner tuner(*capture.spec, options, limits_from(results.context), session, blank, entries);
+    Tuner tuner(*capture.spec, options, limits_from(results.context), workers, blank, entries);
     options.budget == 0 ? tuner.screen_all(space) : tuner.screen_by_search();
     if (entries.empty())
       throw std::runtime_error("the restrictions allow no configuration on this GPU");

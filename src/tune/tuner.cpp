@@ -73,12 +73,12 @@ class Lattice {
 }  // namespace
 
 Tuner::Tuner(const KernelSpec& spec, const TuneOptions& options, const cudaDeviceProp& device,
-             Session& session, Entry blank, std::vector<Entry>& entries)
+             WorkerRelay& workers, Entry blank, std::vector<Entry>& entries)
     : spec_(spec),
       options_(options),
       device_(device),
       attributes_(device_attributes(device)),
-      session_(session),
+      workers_(workers),
       blank_(std::move(blank)),
       entries_(entries) {}
 
@@ -100,7 +100,7 @@ void Tuner::screen(const std::vector<Parameters>& batch, std::size_t total) {
   for (std::size_t i = 0; i < batch.size(); ++i) {
     Entry& entry = entries_.emplace_back(blank_);
     entry.configuration.tuning = batch[i];
-    session_.progress().show(
+    workers_.progress().show(
         fmt::format("[{}/{}] {}", entries_.size(), total, entry.configuration.base_name()),
         entries_.size() == 1);
     Outcome refused;
@@ -113,7 +113,7 @@ void Tuner::screen(const std::vector<Parameters>& batch, std::size_t total) {
     }
     RunSettings settings = options_.harness.settings_for(entry.configuration);
     if (best) settings.limits.hopeless_us = hopeless_above(*best);
-    session_.measure(entry, settings);
+    workers_.measure(entry, settings);
     if (const auto time = time_of(entry)) best = std::min(*time, best.value_or(*time));
   }
 }
@@ -169,14 +169,14 @@ void Tuner::confirm() {
   const auto wanted = static_cast<std::size_t>(options_.harness.processes);
   for (bool measured = true; measured;) {
     drop_losers();
-    session_.next_process();
+    workers_.next_process();
     measured = false;
     for (Entry& entry : entries_) {
       if (entry.dropped || entry.closed() || entry.rows.size() >= wanted) continue;
-      session_.progress().show(fmt::format("[finalists, process {}/{}] {}", entry.rows.size() + 1,
+      workers_.progress().show(fmt::format("[finalists, process {}/{}] {}", entry.rows.size() + 1,
                                            wanted, entry.configuration.base_name()),
                                !std::exchange(measured, true));
-      session_.measure(entry, options_.harness.settings_for(entry.configuration));
+      workers_.measure(entry, options_.harness.settings_for(entry.configuration));
     }
   }
 }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "jit/describe/spec.hpp"
-#include "runner/session.hpp"
+#include "runner/worker_relay.hpp"
 #include "tune/tune_options.hpp"
 
 namespace warpgauge::detail {
@@ -15,7 +15,7 @@ class Tuner {
  public:
   /// `entries` may hold an earlier run's. `blank` has the definition and the workload.
   Tuner(const KernelSpec& spec, const TuneOptions& options, const cudaDeviceProp& device,
-        Session& session, Entry blank, std::vector<Entry>& entries);
+        WorkerRelay& workers, Entry blank, std::vector<Entry>& entries);
 
   /// Measures these once, the default first.
   void screen_all(const std::vector<Configuration>& configurations);
@@ -34,7 +34,7 @@ class Tuner {
   const TuneOptions& options_;
   cudaDeviceProp device_;
   DeviceAttributes attributes_;
-  Session& session_;
+  WorkerRelay& workers_;
   Entry blank_;
   std::vector<Entry>& entries_;
 };

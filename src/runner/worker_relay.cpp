@@ -1,4 +1,4 @@
-#include "runner/session.hpp"
+#include "runner/worker_relay.hpp"
 
 #include <fmt/core.h>
 
@@ -7,8 +7,8 @@
 
 namespace warpgauge::detail {
 
-Session::Session(int device, const Options& options, const BackendFactory& make_backend,
-                 Results& results, Publisher& publisher)
+WorkerRelay::WorkerRelay(int device, const Options& options, const BackendFactory& make_backend,
+                         Results& results, Publisher& publisher)
     : device_(device),
       options_(options),
       make_backend_(make_backend),
@@ -16,12 +16,12 @@ Session::Session(int device, const Options& options, const BackendFactory& make_
       publisher_(publisher),
       worker_(make_worker()) {}
 
-std::unique_ptr<Worker> Session::make_worker() const {
+std::unique_ptr<Worker> WorkerRelay::make_worker() const {
   return options_.in_process ? make_local_worker(device_, make_backend_())
                              : make_remote_worker(device_, options_.timeout_seconds);
 }
 
-void Session::open() {
+void WorkerRelay::open() {
   if (open_ && !spent_ && worker_->usable()) return;
   if (open_ && options_.in_process) {
     throw std::runtime_error(
@@ -39,7 +39,7 @@ void Session::open() {
   spent_ = false;
 }
 
-void Session::measure(Entry& entry, const RunSettings& settings) {
+void WorkerRelay::measure(Entry& entry, const RunSettings& settings) {
   throw_if_interrupted();
   open();
   entry.rows.push_back(worker_->measure(entry.configuration, settings));

@@ -12,11 +12,11 @@
 
 namespace warpgauge::detail {
 
-class Session {
+class WorkerRelay {
  public:
   /// The first worker begins to load the driver at once.
-  Session(int device, const Options& options, const BackendFactory& make_backend, Results& results,
-          Publisher& publisher);
+  WorkerRelay(int device, const Options& options, const BackendFactory& make_backend,
+              Results& results, Publisher& publisher);
 
   /// Opens the card, if no worker has it, and adds it to the results' context. Throws NoGpuError.
   void open();
