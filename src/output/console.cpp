@@ -26,6 +26,11 @@ std::string scaled(const Entry& entry, const char* field, double scale, const ch
   return values.empty() ? "" : fmt::format("{:.0f}{}", mean(values) * scale, suffix);
 }
 
+// A compiler's log would bury the table; the result file has the rest.
+std::string first_lines(const std::string& text) {
+  return text.substr(0, text.find('\n', text.find('\n') + 1));
+}
+
 bool any_row(const Entry& entry, const char* field, const Json& value) {
   return std::any_of(entry.rows.begin(), entry.rows.end(),
                      [&](const Json& row) { return row.value(field, Json()) == value; });
@@ -172,7 +177,8 @@ class WorkloadReport {
       if (is_failed(last))
         lines.push_back(fmt::format("FAILED{}: {}", where, last.value("error_message", "")));
       if (is_skipped(last))
-        lines.push_back(fmt::format("skipped{}: {}", where, last.value("skip_message", "")));
+        lines.push_back(
+            fmt::format("skipped{}: {}", where, first_lines(last.value("skip_message", ""))));
       for (const Json& warning : last.value("warnings", Json::array()))
         warnings.insert(warning.get<std::string>());
     }

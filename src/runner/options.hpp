@@ -31,6 +31,8 @@ struct Options {
   RunSettings settings;
 
   std::string out_dir;
+  /// Follows the GPU in the name of the file there.
+  std::string file_suffix;
   std::string out;
   Format out_format = Format::json;
   Format format = Format::console;

@@ -25,7 +25,7 @@ std::filesystem::path Publisher::path_in_out_dir(const Results& results) {
     stem += fmt::format("-gpu{}", device);
   const Shard& shard = options_.shard;
   if (shard.count > 1) stem += fmt::format("-shard{}of{}", shard.index, shard.count);
-  return std::filesystem::path(options_.out_dir) / (stem + ".json");
+  return std::filesystem::path(options_.out_dir) / (stem + options_.file_suffix + ".json");
 }
 
 std::string Publisher::render(const Results& results, Format format, bool aggregates) const {

@@ -28,8 +28,10 @@ void with_element_type(const std::string& pointer_type, F visit) {
   const auto is = [&](std::initializer_list<const char*> names) {
     return std::count(names.begin(), names.end(), type) != 0;
   };
-  if (is({"float", "float2", "float3", "float4"})) return visit(Type<float>{});
-  if (is({"double", "double2", "double3", "double4"})) return visit(Type<double>{});
+  static const std::regex reals(R"((?:.*::complex<)?(float|double)(?:[1-4](?:_\d+a)?|>)?)");
+  if (std::smatch real; std::regex_match(type, real, reals)) {
+    return real[1] == "float" ? visit(Type<float>{}) : visit(Type<double>{});
+  }
   if (is({"__half", "half", "__half2", "half2"})) return visit(Type<__half>{});
   if (is({"__nv_bfloat16", "__nv_bfloat162"})) return visit(Type<__nv_bfloat16>{});
   if (is({"short"})) return visit(Type<std::int16_t>{});
@@ -76,7 +78,8 @@ std::optional<Tolerance> tolerance_for(const CaptureTolerance& asked) {
 
 }  // namespace
 
-void check_arrays(const Capture& capture) {
+std::vector<std::string> check_arrays(const Capture& capture, const CaptureTolerance& tolerance) {
+  std::vector<std::string> warnings;
   const std::vector<ArrayBytes> arrays = read_arrays(capture);
   for (std::size_t i = 0; i < arrays.size(); ++i) {
     const CapturedArgument& argument = capture.arguments[i];
@@ -89,8 +92,19 @@ void check_arrays(const Capture& capture) {
             fmt::format("{}: its {} bytes do not fit the type {} or the reference's length",
                         argument.contents->path.string(), bytes, argument.type));
       }
+      if (std::is_integral_v<type_of<decltype(type)>> && argument.reference &&
+          (tolerance.absolute || tolerance.relative)) {
+        warnings.push_back(
+            fmt::format("no tolerance applies to {}, which must match exactly", argument.type));
+      }
     });
   }
+  if (std::none_of(arrays.begin(), arrays.end(),
+                   [](const ArrayBytes& array) { return array.after.has_value(); })) {
+    warnings.emplace_back(
+        "the captured launch changed no array, so a kernel that does nothing would pass");
+  }
+  return warnings;
 }
 
 void describe_capture(Case& c, const Capture& capture, const CaptureTolerance& tolerance) {

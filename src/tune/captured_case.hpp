@@ -20,6 +20,7 @@ struct CaptureTolerance {
 void describe_capture(Case& c, const Capture& capture, const CaptureTolerance& tolerance);
 
 /// Reads every array. Throws std::invalid_argument for one that is damaged or of the wrong length.
-void check_arrays(const Capture& capture);
+/// Returns what weakens the check of outputs.
+std::vector<std::string> check_arrays(const Capture& capture, const CaptureTolerance& tolerance);
 
 }  // namespace warpgauge::detail

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <fstream>
 
 #include "errors.hpp"
@@ -28,23 +29,28 @@ std::vector<Entry> entries_in(const Json& document, const Entry& blank) {
     }
     entries.back().rows.push_back(std::move(row));
   }
+  // A longer time-out, or free memory, may have cured these.
+  const auto worth_retrying = [](const Entry& entry) {
+    return is_skipped(entry.rows.back()) ||
+           entry.rows.back().value("error_message", "").rfind("timed out", 0) == 0;
+  };
+  entries.erase(std::remove_if(entries.begin(), entries.end(), worth_retrying), entries.end());
   return entries;
 }
 
 }  // namespace
 
-std::vector<Entry> resumed_entries(const std::filesystem::path& file, const Json& context,
+std::vector<Entry> resumed_entries(const std::filesystem::path& file, Json& context,
                                    const Entry& blank) {
   if (!std::filesystem::exists(file)) return {};
   try {
     const Json document = Json::parse(std::ifstream(file));
     const Json& earlier = document.at("context");
-    if (earlier.at("binary_hash") != context.at("binary_hash")) {
+    if (earlier.value("job_hash", "") != context.at("job_hash")) {
       throw std::invalid_argument(
-          "it is of another capture, tolerance, cache mode or build of this tool");
+          "its capture, headers, flags, card, driver or build of this tool were different");
     }
-    if (earlier.at("gpu_uuid") != context.at("gpu_uuid"))
-      throw std::invalid_argument("it is of another card");
+    context["date"] = earlier.at("date");  // or old times would displace newer wisdom
     return entries_in(document, blank);
   } catch (const std::exception& error) {
     throw UsageError(

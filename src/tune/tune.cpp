@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "errors.hpp"
+#include "jit/runtime/compiler.hpp"
 #include "measure/statistics.hpp"
 #include "output/row.hpp"
 #include "runner/context.hpp"
@@ -40,20 +41,27 @@ Entry register_capture(const Capture& capture, const TuneOptions& options) {
   return blank;
 }
 
-// The kernel is not in this executable, so the hash also covers what is measured and how.
-Json context_for(const Capture& capture, const TuneOptions& options, const Entry& blank) {
+Json context_for(const TuneOptions& options, const Entry& blank) {
   Plan plan;
   plan.configurations = {blank.configuration};
   plan.hash = hash_text(blank.configuration.workload_name());
   Json context = run_context(options.harness, plan);
-  std::ostringstream job;
-  job << context["binary_hash"] << context["cache"] << options.tolerance.absolute.value_or(-1)
-      << ' ' << options.tolerance.relative.value_or(-1) << capture.spec->source.text
-      << std::ifstream(options.capture).rdbuf();
-  context["binary_hash"] = hash_text(job.str());
-  context["git_commit"] = "unknown";
+  context["git_commit"] = "unknown";  // the kernel is not from this executable's sources
   context["capture"] = std::filesystem::path(options.capture).filename();
   return context;
+}
+
+// Of everything that must be the same for an earlier run's rows to stand beside new ones.
+std::string job_hash(const Capture& capture, const TuneOptions& options, const Json& context) {
+  std::ostringstream job;
+  for (const char* field : {"binary_hash", "cache", "gpu_uuid", "driver_version"})
+    job << context[field];
+  job << options.tolerance.absolute.value_or(-1) << ' ' << options.tolerance.relative.value_or(-1);
+  for (const AxisOverride& change : options.harness.axes) job << Json{change.axis, change.values};
+  job << inputs_hash(compile_request(*capture.spec, default_configuration(*capture.spec),
+                                     device_attributes(limits_from(context))))
+      << std::ifstream(options.capture).rdbuf();
+  return hash_text(job.str());
 }
 
 void print_conclusion(const WorkloadResults& workload, const TuneOptions& options) {
@@ -94,7 +102,7 @@ int supervise(const Capture& capture, const TuneOptions& options, const Entry& b
   Publisher publisher(options.harness);
   catch_interrupts(options.harness.in_process);
   Results results;
-  results.context = context_for(capture, options, blank);
+  results.context = context_for(options, blank);
   const auto publish = [&] {
     if (!results.workloads.empty() && !results.workloads[0].entries.empty())
       publisher.publish(results);
@@ -102,14 +110,10 @@ int supervise(const Capture& capture, const TuneOptions& options, const Entry& b
   try {
     WorkerRelay workers(options.harness.devices.front(), options.harness, make_backend, results,
                         publisher);
-    check_arrays(capture);
-    if (std::none_of(capture.arguments.begin(), capture.arguments.end(),
-                     [](const CapturedArgument& argument) { return argument.reference; })) {
-      workers.progress().note(
-          "warning: the captured launch changed no array, so a kernel that does nothing would "
-          "pass");
-    }
+    for (const std::string& warning : check_arrays(capture, options.tolerance))
+      workers.progress().note("warning: " + warning);
     workers.open();
+    results.context["job_hash"] = job_hash(capture, options, results.context);
     std::vector<Entry>& entries = results.workloads.emplace_back().entries;
     if (!options.restart)
       entries = resumed_entries(publisher.path_in_out_dir(results), results.context, blank);

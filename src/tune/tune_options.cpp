@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "errors.hpp"
+#include "output/files.hpp"
 #include "sweep/expand.hpp"
 
 namespace warpgauge::detail {
@@ -37,7 +38,7 @@ std::optional<TuneOptions> parse_tune_options(int argc, const char* const* argv)
   app.set_version_flag("--version", "warpgauge " WARPGAUGE_VERSION);
   app.add_option("CAPTURE", options.capture, "The capture's JSON file")->required();
   app.add_option("--out-dir", harness.out_dir,
-                 "Write DIR/<gpu>.json (CAPTURE's name with .results for .json)")
+                 "Write DIR/<gpu>-<capture>.json (CAPTURE's name with .results for .json)")
       ->type_name("DIR");
   app.add_option("--budget", options.budget, "Search, trying this many configurations (all)")
       ->check(between(1, kMaxCombinations))
@@ -85,6 +86,7 @@ std::optional<TuneOptions> parse_tune_options(int argc, const char* const* argv)
     harness.out_dir =
         std::filesystem::path(options.capture).filename().replace_extension(".results");
   }
+  harness.file_suffix = "-" + file_stem(std::filesystem::path(options.capture).stem());
   return options;
 }
 

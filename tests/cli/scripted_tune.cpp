@@ -57,7 +57,8 @@ class ScriptedBackend : public Backend {
                           5 * std::log(tuning.get<double>("x"));
     Outcome outcome;
     outcome.verification = Verification::passed;
-    outcome.runtime_kernel = {"fill", {100, 1, 1}, {"block", "a", "x"}, "0"};
+    outcome.runtime_kernel = {
+        "fill", {configuration.workload.get<std::uint64_t>("x_"), 1, 1}, {"block", "a", "x"}, "0"};
     outcome.timing = take_samples(
         [&](std::size_t samples, bool /*held*/) {
           return Round{std::vector(samples, net_us + 4), std::vector(samples, 4.0)};

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 from programs import finish, program, run, start, wait_for
@@ -81,6 +82,40 @@ def test_it_resumes_after_an_interruption(capture, out):
     resumed = run(TUNE, out, capture)
     assert (resumed.code, best_of(resumed)) == (0, BEST)
     assert all([row["process_id"] for row in resumed.rows(name)] == [kept[name]] for name in kept)
+
+
+def test_resuming_retries_time_outs_and_keeps_the_date(capture, out):
+    flags = (capture, "--axis=a=4,5", "--processes=1")
+    assert run(TUNE, out, *flags, "--timeout=0.2", env={"SCRIPTED_FAULT": "hang"}).code == 3
+    (file,) = out.iterdir()
+    document = json.loads(file.read_text())
+    document["context"]["date"] = "2020-01-01T00:00:00+00:00"
+    file.write_text(json.dumps(document))
+    resumed = run(TUNE, out, *flags)
+    assert (resumed.code, resumed.document["context"]["date"]) == (0, document["context"]["date"])
+
+
+def test_captures_share_a_directory(capture, out, tmp_path):
+    other = tmp_path / "fill_200.json"
+    other.write_text(
+        json.dumps({**json.loads(Path(capture).read_text()), "problem_size": [200, 1, 1]})
+    )
+    assert [run(TUNE, out, each, "--axis=a=5").code for each in (capture, str(other))] == [0, 0]
+    assert cli.main(["compare", str(out), str(out)]) == 0
+    assert cli.main(["wisdom", str(out), "--out", str(tmp_path)]) == 0
+    assert len((tmp_path / "fill.wisdom").read_text().splitlines()) == 3
+
+
+def test_a_changed_header_is_another_job(capture, out, tmp_path):
+    header = tmp_path / "extra.cuh"
+    header.write_text("// first")
+    document = json.loads(Path(capture).read_text())
+    document["kernel"]["source"] = f'#include "{header}"\n' + document["kernel"]["source"]
+    document["kernel"]["compile_flags"].append("-std=c++11")
+    Path(capture).write_text(json.dumps(document))
+    assert run(TUNE, out, capture, "--axis=a=5").code == 0
+    header.write_text("// second")
+    assert run(TUNE, out, capture, "--axis=a=5").code == 2
 
 
 def test_another_jobs_results_are_not_overwritten_unasked(capture, out):

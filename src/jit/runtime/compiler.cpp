@@ -6,6 +6,7 @@
 #include <atomic>
 #include <map>
 #include <mutex>
+#include <regex>
 
 #include "jit/runtime/disk_cache.hpp"
 #include "jit/runtime/environment.hpp"
@@ -26,6 +27,11 @@ bool has_option(const CompileRequest& request, const char* short_name, const cha
 }
 
 void add_default_options(CompileRequest& request, int architecture) {
+  for (std::string& option : request.options) {
+    // The probe for the kernel's parameters is a variable template.
+    static const std::regex before_14(R"(--?std=c\+\+(03|11))");
+    if (std::regex_match(option, before_14)) option = "--std=c++14";
+  }
   if (!has_option(request, "-arch", "--gpu-architecture")) {
     request.options.push_back(architecture_option(architecture));
   }
@@ -132,6 +138,11 @@ std::shared_ptr<const CompiledKernel> compile(const CompileRequest& request, int
     write_cached(key, *output);
   }
   return entry.kernel = to_kernel(std::move(*output));
+}
+
+std::string inputs_hash(const CompileRequest& request) {
+  return cache_key(request, find_includes(request, with_search_path(request.options),
+                                          nvrtc().include_directory));
 }
 
 std::size_t compilation_count() {

@@ -25,6 +25,9 @@ struct CompiledKernel {
 /// ones once. It needs no GPU and never initialises CUDA. Throws CompileError.
 std::shared_ptr<const CompiledKernel> compile(const CompileRequest& request, int architecture);
 
+/// Changes with the source, the headers that it includes, the options and the compiler.
+std::string inputs_hash(const CompileRequest& request);
+
 /// How many kernels this process has compiled, as opposed to found in a cache.
 std::size_t compilation_count();
 
