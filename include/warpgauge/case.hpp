@@ -3,6 +3,7 @@
 
 #include <cuda_runtime_api.h>
 
+#include <array>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -192,9 +193,11 @@ class Case {
     static_assert(sizeof...(Params) == sizeof...(Args),
                   "the kernel takes another number of arguments");
     const auto values = std::make_shared<std::tuple<Params...>>(std::forward<Args>(args)...);
-    auto addresses =
-        std::apply([](auto&... value) { return std::vector<void*>{&value...}; }, *values);
-    add_launch(reinterpret_cast<const void*>(kernel), shape, std::move(addresses), values);
+    // Const, or the braces below would make a list of the two iterators.
+    const auto addresses = std::apply(
+        [](auto&... value) { return std::array<void*, sizeof...(Params)>{&value...}; }, *values);
+    add_launch(reinterpret_cast<const void*>(kernel), shape, {addresses.begin(), addresses.end()},
+               values);
   }
   /// Adds any callable to the timed work. It runs after the body returns: capture by value.
   void run(Work work);
