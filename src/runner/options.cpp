@@ -7,6 +7,7 @@
 #include <set>
 
 #include "errors.hpp"
+#include "runner/command_line.hpp"
 
 namespace warpgauge::detail {
 namespace {
@@ -16,17 +17,8 @@ constexpr double kMaxSeconds = 86'400;
 constexpr const char* kBenchmarkGroup =
     "Google Benchmark's options (also read from BENCHMARK_* variables)";
 
-// CLI::Range lets NaN through.
 CLI::Validator seconds_from(double lowest) {
-  return {[lowest](const std::string& text) {
-            double value = 0;
-            const bool valid =
-                CLI::detail::lexical_cast(text, value) && value >= lowest && value <= kMaxSeconds;
-            return valid ? std::string()
-                         : fmt::format("'{}' is not between {} and {} seconds", text, lowest,
-                                       kMaxSeconds);
-          },
-          ""};
+  return between(lowest, kMaxSeconds, " seconds");
 }
 
 class Parser {
@@ -43,14 +35,7 @@ class Parser {
 
   std::optional<Options> parse(int argc, const char* const* argv) {
     options_.executable = argv[0];
-    try {
-      app_.parse(argc, argv);
-    } catch (const CLI::Success& request) {
-      app_.exit(request);
-      return std::nullopt;
-    } catch (const CLI::ParseError& error) {
-      throw UsageError(fmt::format("{} (see --help)", error.what()));
-    }
+    if (!parse_command_line(app_, argc, argv)) return std::nullopt;
     read_values();
     settle_processes();
     check_devices();

@@ -1,14 +1,11 @@
 #include "tune/tune_options.hpp"
 
-#include <fmt/core.h>
-
 #include <CLI/CLI.hpp>
-#include <cmath>
 #include <filesystem>
 #include <thread>
 
-#include "errors.hpp"
 #include "output/files.hpp"
+#include "runner/command_line.hpp"
 #include "sweep/expand.hpp"
 
 namespace warpgauge::detail {
@@ -21,17 +18,6 @@ std::optional<TuneOptions> parse_tune_options(int argc, const char* const* argv)
   options.jobs = static_cast<int>(std::max(1U, std::thread::hardware_concurrency()));
   std::vector<std::string> axes;
   std::string cache = "cold";
-  const auto between = [](double low, double high) {
-    return CLI::Validator(
-        [=](const std::string& text) {
-          double value = NAN;
-          const bool valid =
-              CLI::detail::lexical_cast(text, value) && value >= low && value <= high;
-          return valid ? std::string()
-                       : fmt::format("'{}' is not between {} and {}", text, low, high);
-        },
-        "");
-  };
 
   CLI::App app(
       "Tunes a captured launch, checking every configuration against its captured output.");
@@ -70,14 +56,7 @@ std::optional<TuneOptions> parse_tune_options(int argc, const char* const* argv)
   app.add_flag("--restart", options.restart, "Replace earlier results instead of resuming them");
   app.add_flag("--in-process", harness.in_process,
                "Start no workers, for debuggers and compute-sanitizer");
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::Success& request) {
-    app.exit(request);
-    return std::nullopt;
-  } catch (const CLI::ParseError& error) {
-    throw UsageError(fmt::format("{} (see --help)", error.what()));
-  }
+  if (!parse_command_line(app, argc, argv)) return std::nullopt;
 
   harness.cache = cache == "hot" ? Cache::hot : Cache::cold;
   if (harness.in_process) harness.processes = 1;
