@@ -11,7 +11,11 @@ if(NOT WARPGAUGE_BUILD_HARNESS AND NOT WARPGAUGE_BUILD_LAUNCH)
 endif()
 
 # What the harness and warpgauge::launch both need.
-add_library(warpgauge_common STATIC measure/launch_limits.cpp output/files.cpp sweep/parameters.cpp)
+add_library(warpgauge_common STATIC
+  common/files.cpp
+  common/launch_limits.cpp
+  common/parameters.cpp
+  common/statistics.cpp)
 target_include_directories(warpgauge_common PRIVATE .)
 target_link_libraries(warpgauge_common PUBLIC warpgauge::occupancy PRIVATE fmt::fmt)
 # CMake adds the runtime only in projects that enable CUDA. The property is the consumer's.
@@ -21,7 +25,7 @@ target_link_libraries(warpgauge_common INTERFACE
   "$<$<OR:$<STREQUAL:${runtime},>,$<STREQUAL:${runtime},STATIC>>:CUDA::cudart_static>")
 
 if(WARPGAUGE_BUILD_LAUNCH)
-  add_subdirectory(jit)
+  add_subdirectory(launch)
 endif()
 if(NOT WARPGAUGE_BUILD_HARNESS)
   return()
@@ -38,17 +42,16 @@ add_library(warpgauge STATIC
   measure/cuda_backend.cpp
   measure/round_timer.cpp
   measure/sampling.cpp
-  measure/statistics.cpp
   measure/storage.cpp
   measure/timer.cpp
   measure/trial.cpp
   measure/verification.cpp
   measure/workload_store.cpp
-  output/console.cpp
-  output/document.cpp
-  output/results.cpp
-  output/row.cpp
-  output/text_table.cpp
+  results/console.cpp
+  results/document.cpp
+  results/results.cpp
+  results/row.cpp
+  results/text_table.cpp
   runner/channel.cpp
   runner/child.cpp
   runner/context.cpp

@@ -1,21 +1,22 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
 include(GoogleTest)
+include_directories(.)
 
 add_executable(unit_tests
-  unit/clock_watch_test.cpp
-  unit/expand_test.cpp
-  unit/heuristic_test.cpp
-  unit/launch_limits_test.cpp
-  unit/options_test.cpp
-  unit/ranking_test.cpp
-  unit/sampling_test.cpp
-  unit/shard_test.cpp
-  unit/statistics_test.cpp)
+  common/launch_limits_test.cpp
+  common/statistics_test.cpp
+  measure/clock_watch_test.cpp
+  measure/sampling_test.cpp
+  runner/options_test.cpp
+  sweep/expand_test.cpp
+  sweep/heuristic_test.cpp
+  sweep/ranking_test.cpp
+  sweep/shard_test.cpp)
 target_link_libraries(unit_tests PRIVATE warpgauge_internals GTest::gtest_main)
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 
 # Linked with nothing else, which shows that the library needs nothing else.
-add_executable(occupancy_tests unit/occupancy_test.cpp)
+add_executable(occupancy_tests occupancy/occupancy_test.cpp)
 target_link_libraries(occupancy_tests PRIVATE warpgauge::occupancy GTest::gtest_main)
 gtest_discover_tests(occupancy_tests DISCOVERY_MODE PRE_TEST)
 
@@ -23,8 +24,8 @@ add_executable(gpu_tests gpu/suite_kernels_test.cu)
 target_link_libraries(gpu_tests PRIVATE suite_kernels warpgauge_internals GTest::gtest_main)
 gtest_discover_tests(gpu_tests DISCOVERY_MODE PRE_TEST PROPERTIES RUN_SERIAL TRUE)
 
-# Programs that the tests in cli/ and gpu/ run.
-add_executable(scripted_bench cli/scripted_bench.cpp)
+# Programs that the tests in runner/ and gpu/ run.
+add_executable(scripted_bench runner/scripted_bench.cpp)
 target_link_libraries(scripted_bench PRIVATE warpgauge_internals)
 
 add_executable(features_bench gpu/features.cu gpu/buffers.cu)
@@ -39,12 +40,11 @@ add_executable(busy_card gpu/busy_card.cu)
 target_link_libraries(busy_card PRIVATE suite_kernels warpgauge::occupancy)
 
 if(WARPGAUGE_BUILD_LAUNCH)
-  add_subdirectory(jit)
+  add_subdirectory(launch)
 endif()
 
 if(TARGET warpgauge_tuning)
-  add_executable(scripted_tune cli/scripted_tune.cpp)
-  target_link_libraries(scripted_tune PRIVATE warpgauge::tuning warpgauge_internals)
+  add_subdirectory(tune)
   add_executable(runtime_bench gpu/runtime_bench.cpp)
   target_link_libraries(runtime_bench PRIVATE warpgauge::tuning)
 endif()

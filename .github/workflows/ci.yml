@@ -45,4 +45,4 @@ jobs:
       - run: |
           python3 -m venv .venv
           .venv/bin/pip install '.[test]'
-          .venv/bin/python -m pytest -ra tests/python/test_report_browser.py
+          .venv/bin/python -m pytest -ra tests/python/report/test_report_browser.py

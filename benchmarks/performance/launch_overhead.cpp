@@ -14,9 +14,9 @@
 
 #include <warpgauge/launch.hpp>
 
-#include "errors.hpp"
-#include "jit/runtime/compiler.hpp"
-#include "jit/runtime/variant.hpp"
+#include "common/errors.hpp"
+#include "launch/compile/compiler.hpp"
+#include "launch/runtime/variant.hpp"
 
 namespace {
 

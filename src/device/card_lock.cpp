@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <cstring>
 
-#include "errors.hpp"
+#include "common/errors.hpp"
 
 namespace warpgauge::detail {
 

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "descriptor.hpp"
+#include "common/descriptor.hpp"
 
 namespace warpgauge::detail {
 

@@ -7,7 +7,7 @@
 
 #include <warpgauge/cuda_error.hpp>
 
-#include "errors.hpp"
+#include "common/errors.hpp"
 
 namespace warpgauge::detail {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <warpgauge/cuda_error.hpp>
 
-#include "errors.hpp"
+#include "common/errors.hpp"
 
 namespace warpgauge::detail {
 namespace {

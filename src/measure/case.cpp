@@ -6,9 +6,9 @@
 
 #include <warpgauge/occupancy.hpp>
 
-#include "errors.hpp"
+#include "common/errors.hpp"
+#include "common/launch_limits.hpp"
 #include "measure/case_state.hpp"
-#include "measure/launch_limits.hpp"
 #include "measure/verification.hpp"
 
 namespace warpgauge {

@@ -2,7 +2,7 @@
 
 #include <new>
 
-#include "errors.hpp"
+#include "common/errors.hpp"
 #include "measure/backend.hpp"
 #include "measure/trial.hpp"
 

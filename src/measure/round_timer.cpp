@@ -2,7 +2,7 @@
 
 #include <thread>
 
-#include "stopwatch.hpp"
+#include "common/stopwatch.hpp"
 
 namespace warpgauge::detail {
 namespace {

@@ -7,8 +7,8 @@
 #include <cstring>
 #include <limits>
 
+#include "common/errors.hpp"
 #include "device/element_kernels.hpp"
-#include "errors.hpp"
 
 namespace warpgauge::detail {
 namespace {

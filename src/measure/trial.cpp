@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "stopwatch.hpp"
+#include "common/stopwatch.hpp"
 
 namespace warpgauge::detail {
 namespace {

@@ -7,8 +7,8 @@
 #include <array>
 #include <cerrno>
 
+#include "common/stopwatch.hpp"
 #include "runner/interrupt.hpp"
-#include "stopwatch.hpp"
 
 namespace warpgauge::detail {
 

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
-#include "descriptor.hpp"
-#include "json.hpp"
+#include "common/descriptor.hpp"
+#include "common/json.hpp"
 
 namespace warpgauge::detail {
 

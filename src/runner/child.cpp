@@ -17,7 +17,7 @@
 #include <thread>
 #include <vector>
 
-#include "stopwatch.hpp"
+#include "common/stopwatch.hpp"
 
 namespace warpgauge::detail {
 namespace {

@@ -6,7 +6,7 @@
 #include <CLI/CLI.hpp>
 #include <string>
 
-#include "errors.hpp"
+#include "common/errors.hpp"
 
 namespace warpgauge::detail {
 

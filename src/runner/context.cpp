@@ -10,9 +10,9 @@
 #include <sstream>
 #include <thread>
 
-#include "errors.hpp"
-#include "output/results.hpp"
-#include "output/row.hpp"
+#include "common/errors.hpp"
+#include "results/results.hpp"
+#include "results/row.hpp"
 
 namespace warpgauge::detail {
 namespace {

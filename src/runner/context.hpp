@@ -1,6 +1,6 @@
 #pragma once
 
-#include "json.hpp"
+#include "common/json.hpp"
 #include "runner/plan.hpp"
 
 namespace warpgauge::detail {

@@ -7,7 +7,7 @@
 #include <set>
 #include <sstream>
 
-#include "errors.hpp"
+#include "common/errors.hpp"
 
 namespace warpgauge::detail {
 namespace {

@@ -3,7 +3,7 @@
 #include <functional>
 #include <string>
 
-#include "output/results.hpp"
+#include "results/results.hpp"
 
 namespace warpgauge::detail {
 

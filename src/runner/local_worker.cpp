@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "device/card_lock.hpp"
-#include "output/row.hpp"
+#include "results/row.hpp"
 #include "runner/child.hpp"
 #include "runner/google_benchmark.hpp"
 #include "runner/worker.hpp"

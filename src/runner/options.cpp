@@ -6,7 +6,7 @@
 #include <cmath>
 #include <set>
 
-#include "errors.hpp"
+#include "common/errors.hpp"
 #include "runner/command_line.hpp"
 
 namespace warpgauge::detail {

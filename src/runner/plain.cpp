@@ -7,7 +7,7 @@
 #include <set>
 #include <sstream>
 
-#include "output/row.hpp"
+#include "results/row.hpp"
 #include "runner/child.hpp"
 #include "runner/google_benchmark.hpp"
 

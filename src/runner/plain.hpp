@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "json.hpp"
+#include "common/json.hpp"
 #include "runner/channel.hpp"
 #include "runner/options.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "stopwatch.hpp"
+#include "common/stopwatch.hpp"
 
 namespace warpgauge::detail {
 

@@ -5,10 +5,10 @@
 #include <cerrno>
 #include <iostream>
 
-#include "errors.hpp"
-#include "output/console.hpp"
-#include "output/document.hpp"
-#include "output/files.hpp"
+#include "common/errors.hpp"
+#include "common/files.hpp"
+#include "results/console.hpp"
+#include "results/document.hpp"
 
 namespace warpgauge::detail {
 

@@ -5,9 +5,9 @@
 #include <map>
 #include <string>
 
-#include "output/results.hpp"
+#include "common/stopwatch.hpp"
+#include "results/results.hpp"
 #include "runner/options.hpp"
-#include "stopwatch.hpp"
 
 namespace warpgauge::detail {
 

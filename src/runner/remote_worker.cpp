@@ -5,8 +5,8 @@
 
 #include <cstdio>
 
-#include "errors.hpp"
-#include "output/row.hpp"
+#include "common/errors.hpp"
+#include "results/row.hpp"
 #include "runner/child.hpp"
 #include "runner/worker.hpp"
 #include "sweep/registry.hpp"

@@ -6,7 +6,7 @@
 
 #include <warpgauge/main.hpp>
 
-#include "errors.hpp"
+#include "common/errors.hpp"
 #include "runner/child.hpp"
 #include "runner/context.hpp"
 #include "runner/interrupt.hpp"

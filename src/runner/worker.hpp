@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "json.hpp"
+#include "common/json.hpp"
 #include "measure/backend.hpp"
 #include "runner/channel.hpp"
 

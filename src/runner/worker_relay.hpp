@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "output/results.hpp"
+#include "results/results.hpp"
 #include "runner/options.hpp"
 #include "runner/progress.hpp"
 #include "runner/publisher.hpp"

@@ -8,7 +8,7 @@
 #include <optional>
 #include <sstream>
 
-#include "errors.hpp"
+#include "common/errors.hpp"
 
 namespace warpgauge::detail {
 namespace {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "measure/statistics.hpp"
+#include "common/statistics.hpp"
 
 namespace warpgauge::detail {
 

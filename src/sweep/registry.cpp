@@ -4,7 +4,7 @@
 
 #include <warpgauge/benchmark.hpp>
 
-#include "text.hpp"
+#include "common/text.hpp"
 
 namespace warpgauge {
 namespace detail {

@@ -7,7 +7,7 @@
 #include <regex>
 #include <set>
 
-#include "errors.hpp"
+#include "common/errors.hpp"
 
 namespace warpgauge::detail {
 namespace {

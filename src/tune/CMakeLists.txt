@@ -4,6 +4,7 @@ add_library(warpgauge_tuning STATIC
   compile_pool.cpp
   resume.cpp
   runtime_benchmark.cpp
+  search.cpp
   tune.cpp
   tune_options.cpp
   tuner.cpp)

@@ -8,7 +8,7 @@
 #include <future>
 #include <regex>
 
-#include "jit/runtime/signature.hpp"
+#include "launch/compile/signature.hpp"
 #include "measure/verification.hpp"
 #include "tune/runtime_benchmark.hpp"
 

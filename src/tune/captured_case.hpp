@@ -5,7 +5,7 @@
 
 #include <warpgauge/case.hpp>
 
-#include "jit/runtime/capture.hpp"
+#include "launch/capture/capture.hpp"
 
 namespace warpgauge::detail {
 

@@ -1,6 +1,6 @@
 #include "tune/compile_pool.hpp"
 
-#include "jit/runtime/compiler.hpp"
+#include "launch/compile/compiler.hpp"
 #include "tune/runtime_benchmark.hpp"
 
 namespace warpgauge::detail {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "jit/describe/spec.hpp"
+#include "launch/describe/spec.hpp"
 #include "runner/child.hpp"
 
 namespace warpgauge::detail {

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <fstream>
 
-#include "errors.hpp"
-#include "output/row.hpp"
+#include "common/errors.hpp"
+#include "results/row.hpp"
 
 namespace warpgauge::detail {
 namespace {

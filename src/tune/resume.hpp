@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <vector>
 
-#include "output/results.hpp"
+#include "results/results.hpp"
 
 namespace warpgauge::detail {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "jit/describe/evaluate.hpp"
-#include "jit/describe/expr_node.hpp"
-#include "jit/runtime/compiler.hpp"
+#include "launch/compile/compiler.hpp"
+#include "launch/describe/evaluate.hpp"
+#include "launch/describe/expr_node.hpp"
 #include "measure/case_state.hpp"
 
 namespace warpgauge {
@@ -15,8 +15,8 @@ const LoadedKernel& load(const CaseState& state, const KernelSpec& spec) {
   const DeviceAttributes device = device_attributes(state.device);
   if (const auto reason = refusal(spec, state.parameters, device)) Case::skip(*reason);
   try {
-    return load_for_good(compile(compile_request(spec, state.parameters, device),
-                                 10 * state.device.major + state.device.minor));
+    return load_until_exit(compile(compile_request(spec, state.parameters, device),
+                                   10 * state.device.major + state.device.minor));
   } catch (const CompileError& error) {
     Case::skip(compile_skip_reason(error));
   }

@@ -5,7 +5,7 @@
 
 #include <warpgauge/runtime_benchmark.hpp>
 
-#include "jit/describe/spec.hpp"
+#include "launch/describe/spec.hpp"
 
 namespace warpgauge::detail {
 

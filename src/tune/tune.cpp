@@ -6,10 +6,10 @@
 #include <iostream>
 #include <sstream>
 
-#include "errors.hpp"
-#include "jit/runtime/compiler.hpp"
-#include "measure/statistics.hpp"
-#include "output/row.hpp"
+#include "common/errors.hpp"
+#include "common/statistics.hpp"
+#include "launch/compile/compiler.hpp"
+#include "results/row.hpp"
 #include "runner/context.hpp"
 #include "runner/interrupt.hpp"
 #include "runner/run.hpp"

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <thread>
 
-#include "output/files.hpp"
+#include "common/files.hpp"
 #include "runner/command_line.hpp"
 #include "sweep/expand.hpp"
 

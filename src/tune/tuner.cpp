@@ -6,10 +6,10 @@
 #include <limits>
 #include <set>
 
-#include "jit/search/search.hpp"
-#include "measure/statistics.hpp"
-#include "output/row.hpp"
+#include "common/statistics.hpp"
+#include "results/row.hpp"
 #include "runner/child.hpp"
+#include "tune/search.hpp"
 
 namespace warpgauge::detail {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "jit/describe/spec.hpp"
+#include "launch/describe/spec.hpp"
 #include "runner/worker_relay.hpp"
 #include "tune/compile_pool.hpp"
 #include "tune/tune_options.hpp"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from warpgauge.commands.flags import positive_seconds
 from warpgauge.commands.judging import add_judging_arguments, options_from, publish
-from warpgauge.gate.looks import DEFAULT_BUDGET_ROUNDS, DEFAULT_BUDGET_S
+from warpgauge.gate.rounds import DEFAULT_BUDGET_ROUNDS, DEFAULT_BUDGET_S
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

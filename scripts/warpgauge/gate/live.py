@@ -13,8 +13,8 @@ from warpgauge.compare import Comparison, Options, student
 from warpgauge.compare.schedule import Schedule
 from warpgauge.errors import WarpgaugeError
 from warpgauge.gate.binary import Binary
-from warpgauge.gate.looks import run_looks
 from warpgauge.gate.recording import Recording
+from warpgauge.gate.rounds import run_rounds
 from warpgauge.gate.sharding import baseline_share
 from warpgauge.text import counted
 
@@ -40,7 +40,7 @@ def run_gate(
     schedule = Schedule(uuid.uuid4().hex)
     try:
         with _terminate_as_interrupt():
-            outcome = run_looks(
+            outcome = run_rounds(
                 before.measure, after.measure, options, schedule, budget_s, elapsed_s, report_round
             )
     except (KeyboardInterrupt, WarpgaugeError):

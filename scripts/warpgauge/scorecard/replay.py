@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from warpgauge.compare import Options, Thresholds
 from warpgauge.compare.schedule import Schedule
-from warpgauge.gate.looks import run_looks
+from warpgauge.gate.rounds import run_rounds
 from warpgauge.results import Measurement, Run
 from warpgauge.scorecard.pool import Pool
 from warpgauge.scorecard.scenarios import (
@@ -70,7 +70,7 @@ class _ReplayedGate:
 
     def run(self, scenario: Scenario, subjects: list[str]) -> Trial:
         percent = scenario.threshold_percent
-        comparison = run_looks(
+        comparison = run_rounds(
             lambda wanted: self._measure(self._baseline, wanted),
             lambda wanted: self._measure(self._candidate, wanted),
             Options(Thresholds(None if percent is None else percent / 100)),

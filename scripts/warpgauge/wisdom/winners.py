@@ -39,7 +39,7 @@ class _Candidate(NamedTuple):
 
 
 def compiled_address(benchmark: str, workload: Axes) -> Address:
-    """Must agree with `wisdom_address` in src/jit/wisdom/compiled.cpp."""
+    """Must agree with `wisdom_address` in src/launch/wisdom/compiled_kernels.cpp."""
     key, extents = benchmark, list[int]()
     for axis, value in workload.items():
         if isinstance(value, int) and value >= 0 and len(extents) < _SIZE_AXES:

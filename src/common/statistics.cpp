@@ -1,0 +1,54 @@
+#include "common/statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+namespace warpgauge::detail {
+namespace {
+
+double quantile_of_sorted(const std::vector<double>& sorted, double fraction) {
+  const double position = fraction * static_cast<double>(sorted.size() - 1);
+  const double below = sorted[static_cast<std::size_t>(position)];
+  const double above = sorted[static_cast<std::size_t>(std::ceil(position))];
+  return below + (above - below) * (position - std::floor(position));
+}
+
+}  // namespace
+
+double mean(const std::vector<double>& values) {
+  return std::accumulate(values.begin(), values.end(), 0.0) / static_cast<double>(values.size());
+}
+
+double standard_deviation(const std::vector<double>& values) {
+  if (values.size() < 2) return 0;
+  const double centre = mean(values);
+  double squares = 0;
+  for (const double value : values) squares += (value - centre) * (value - centre);
+  return std::sqrt(squares / static_cast<double>(values.size() - 1));
+}
+
+double standard_error(const std::vector<double>& values) {
+  return standard_deviation(values) / std::sqrt(static_cast<double>(values.size()));
+}
+
+double median(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  return quantile_of_sorted(values, 0.5);
+}
+
+double interquartile_mean(std::vector<double> values) {
+  std::sort(values.begin(), values.end());
+  // Rounded so that three values already lose their extremes.
+  const auto trimmed = static_cast<std::ptrdiff_t>((values.size() + 1) / 4);
+  return mean({values.begin() + trimmed, values.end() - trimmed});
+}
+
+double robust_spread(std::vector<double> values) {
+  constexpr double kNormalInterquartileRange = 1.349;
+  std::sort(values.begin(), values.end());
+  return (quantile_of_sorted(values, 0.75) - quantile_of_sorted(values, 0.25)) /
+         kNormalInterquartileRange;
+}
+
+}  // namespace warpgauge::detail

@@ -1,0 +1,19 @@
+import pytest
+from programs import run
+
+
+@pytest.fixture
+def private_locks(tmp_path_factory, monkeypatch):
+    """For programs that only pretend to use a card, and so need not wait for their turn."""
+    monkeypatch.setenv("WARPGAUGE_LOCK_DIR", str(tmp_path_factory.mktemp("locks")))
+
+
+@pytest.fixture
+def scripted(tmp_path, private_locks):
+    """Runs scripted_bench on the benchmarks that match a filter."""
+
+    def run_scripted(pattern, *flags, **options):
+        flags = (f"--benchmark_filter={pattern}", *flags)
+        return run("tests/scripted_bench", tmp_path / "out", *flags, **options)
+
+    return run_scripted

@@ -1,3 +1,0 @@
-foreach(part describe runtime wisdom)
-  include(${part}.cmake OPTIONAL)
-endforeach()

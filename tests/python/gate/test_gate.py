@@ -1,0 +1,176 @@
+"""`warpgauge gate`, on fake binaries."""
+
+import json
+import re
+import signal
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import fake_binary
+from judged import judge
+from warpgauge.gate import flags as gate_flags
+from warpgauge.gate import rounds
+
+TIMES = {"add/64": 90.0, "add/256": 40.0, "sum/64": 50.0}
+NOISY = {"noise": {"add/64": 0.05}}
+
+
+@pytest.fixture(autouse=True)
+def few_rounds(monkeypatch):
+    """Ends a gate by its count of rounds, so that no test depends on this machine's speed."""
+    monkeypatch.setattr(rounds, "MAX_ROUNDS", 5)
+    monkeypatch.setattr(rounds, "DEFAULT_BUDGET_S", 600)
+
+
+def gate(tmp_path, *flags, times=TIMES, base=None, cand=None):
+    baseline = fake_binary.install(tmp_path / "base binary", TIMES, **(base or {}))
+    candidate = fake_binary.install(tmp_path / "cand", times, **(cand or {}))
+    return judge(tmp_path, "gate", baseline, candidate, "--out-dir", tmp_path / "kept", *flags)
+
+
+def kept(tmp_path, side):
+    return json.loads((tmp_path / "kept" / side / "gpu.json").read_text())
+
+
+def measured(tmp_path):
+    return [call["measured"] for call in fake_binary.calls(tmp_path)]
+
+
+def test_clear_verdicts_take_three_rounds_in_balanced_order(tmp_path):
+    result = gate(tmp_path, times=TIMES | {"sum/64": 55.0})
+    assert (result.verdicts, result.code) == (["regression", "same", "same"], 1)
+    assert "".join(call["name"][0] for call in fake_binary.calls(tmp_path)) == "bccbbc"
+
+
+def test_only_the_unsettled_is_measured_again_and_compare_agrees(tmp_path):
+    result = gate(tmp_path, times=TIMES | {"sum/64": 55.0}, base=NOISY, cand=NOISY)
+    assert measured(tmp_path) == [list(TIMES)] * 6 + [["add/64"]] * 4
+    again = judge(tmp_path, "compare", tmp_path / "kept/baseline", tmp_path / "kept/candidate")
+    assert again.code == result.code == 1
+    for part in ("verdicts", "curves"):
+        assert again.document[part] == result.document[part]
+
+    document = kept(tmp_path, "candidate")
+    rows = [
+        row for row in document["benchmarks"] if row["run_name"].startswith("add/n:1000/block:64")
+    ]
+    assert [row.get("repetition_index", row.get("aggregate_name")) for row in rows] == [
+        *range(5),
+        *("mean", "median", "stddev", "cv"),
+    ]
+    assert len({row["process_id"] for row in rows[:5]}) == document["context"]["processes"] == 5
+    assert document["workloads"][0]["plateau"] == ["add/n:1000/block:256/manual_time"]
+
+
+def test_a_spent_budget_stops_after_the_two_rounds_that_an_interval_needs(tmp_path):
+    result = gate(tmp_path, "--budget", "0.001", times=TIMES | {"sum/64": 60.0})
+    assert (result.code, result.worst["processes"]) == (1, [2, 2])
+
+
+def test_later_rounds_replace_the_filter_and_the_shard_and_keep_other_flags(tmp_path):
+    forwarded = ["--benchmark_filter=block:64", "--shard=1/1", "--devices", "1", "--cache", "hot"]
+    gate(tmp_path, "--", *forwarded, base=NOISY, cand=NOISY)
+    _, first, *_, last = (call["flags"][4:] for call in fake_binary.calls(tmp_path))
+    common = ["--devices", "1", "--cache", "hot"]
+    assert first == [*common, "--benchmark_filter=block:64", "--shard", "1/1"]
+    assert last == [*common, "--benchmark_filter=^(add/n:1000/block:64/manual_time)$"]
+
+
+def test_a_gate_on_one_shard_has_lost_nothing(tmp_path):
+    result = gate(tmp_path, "--", "--shard", "2/2")
+    assert (result.verdicts, result.code) == (["same"], 0)
+
+
+def test_shards_agree_when_the_binaries_list_different_benchmarks(tmp_path):
+    times = {"added/64": 5.0, "add/64": 90.0, "sum/64": 50.0}
+    found = []
+    for shard in ("1/2", "2/2"):
+        verdicts = gate(tmp_path, "--", "--shard", shard, times=times).document["verdicts"]
+        found.append([(each["name"].split("/")[0], each["verdict"]) for each in verdicts])
+    assert found == [[("added", "new"), ("sum", "same")], [("add", "missing"), ("add", "same")]]
+    whole = judge(tmp_path, "compare", *sorted((tmp_path / "kept").iterdir()), "--allow-missing")
+    assert (sorted(whole.verdicts), whole.code) == (["missing", "new", "same", "same"], 0)
+
+
+def test_a_shard_with_nothing_to_compare_never_passes(tmp_path, capsys):
+    assert gate(tmp_path, "--", "--shard", "4/4").code == 3
+    assert "has no benchmark in shard 4/4" in capsys.readouterr().err
+
+
+def test_names_are_spread_over_processes_when_one_filter_would_be_too_long(tmp_path, monkeypatch):
+    monkeypatch.setattr(gate_flags, "MAX_FILTER_CHARACTERS", 40)
+    noisy = {"noise": {"add/64": 0.05, "sum/64": 0.05}}
+    result = gate(tmp_path, base=noisy, cand=noisy)
+    assert measured(tmp_path)[-2:] == [["add/64"], ["sum/64"]]
+    assert result.worst["processes"] == [5, 5]
+
+
+def test_a_heuristic_row_is_measured_again_through_its_curve(tmp_path):
+    behaviour = NOISY | {"heuristic": "add/64"}
+    result = gate(tmp_path, base=behaviour, cand=behaviour)
+    assert measured(tmp_path)[-1] == ["add/256", "add/64"]
+    assert sorted(each["processes"][0] for each in result.document["verdicts"]) == [3, 3, 5]
+
+
+def test_plain_benchmarks_measured_again_on_their_own_stay_with_the_card(tmp_path):
+    times = TIMES | {"plain/1": 9.0}
+    binaries = [fake_binary.install(tmp_path / n, times, noise={"plain/1": 0.05}) for n in "ab"]
+    result = judge(tmp_path, "gate", *binaries, "--out-dir", tmp_path / "kept")
+    assert (result.code, measured(tmp_path)[-1]) == (0, ["plain/1"])
+    assert kept(tmp_path, "candidate")["context"]["processes"] == 5
+
+
+def test_a_worse_shipped_block_fails_the_gate(tmp_path):
+    result = gate(tmp_path, base={"shipped": "add/256"}, cand={"shipped": "add/64"})
+    assert (set(result.verdicts), result.code) == ({"same"}, 1)
+
+
+def test_a_failed_configuration_is_reported_and_not_retried(tmp_path):
+    result = gate(tmp_path, times=TIMES | {"add/64": "timed out"})
+    assert (result.code, result.worst["message"]) == (3, "timed out")
+    assert sum("add/64" in keys for keys in measured(tmp_path)) == 2
+
+
+def test_binaries_with_nothing_in_common_never_pass(tmp_path):
+    result = gate(tmp_path, "--allow-missing", times={"other/64": 5.0})
+    assert (result.code, len(measured(tmp_path))) == (3, 2)
+
+
+def test_a_baseline_that_matches_nothing_is_named(tmp_path, capsys):
+    assert gate(tmp_path, "--", "--benchmark_filter=new", times={"new/64": 5.0}).code == 3
+    assert "base binary measured nothing" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("status", "code"), [(4, 4), (2, 2), (1, 3), (0, 3), (-signal.SIGKILL, 3)])
+def test_a_binary_that_fails_is_quoted(tmp_path, capsys, status, code):
+    assert gate(tmp_path, cand={"stop": (1, int(status))}).code == code
+    assert re.search("cand .*: the cause", capsys.readouterr().err)
+
+
+@pytest.mark.parametrize("how", [130, "terminate the parent"])
+def test_an_interruption_keeps_what_was_measured_as_incomplete(tmp_path, how):
+    assert gate(tmp_path, cand={"stop": (3, how)}).code == 130
+    assert kept(tmp_path, "candidate")["benchmarks"][0]["repetitions"] == 2
+    assert judge(tmp_path, "compare", *sorted((tmp_path / "kept").iterdir())).code == 3
+
+
+@pytest.mark.parametrize("forwarded", [["--processes", "9"], ["--out-dir=x"], ["--devices", "0,1"]])
+def test_flags_that_are_the_gates_own_are_refused_before_measuring(tmp_path, forwarded):
+    assert (gate(tmp_path, "--", *forwarded).code, measured(tmp_path)) == (2, [])
+
+
+def test_a_result_file_given_for_a_binary_points_to_compare(tmp_path, capsys):
+    (tmp_path / "a.json").write_text("{}")
+    assert judge(tmp_path, "gate", tmp_path / "a.json", tmp_path / "absent").code == 2
+    assert "use warpgauge compare" in capsys.readouterr().err
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.sets(st.text(r"ab.[]{}()\*+?^$|<, /", min_size=1, max_size=6), min_size=2))
+def test_a_filter_matches_its_names_and_no_other(names):
+    left_out, *wanted = sorted(names)
+    (pattern,) = gate_flags.exact_filters(wanted)
+    assert all(re.search(pattern, name) for name in wanted)
+    assert not re.search(pattern, left_out)

@@ -1,0 +1,126 @@
+// The real runner over a backend that follows a script, so that everything but the measuring is
+// tested without a GPU. Its times are made up.
+
+#include <benchmark/benchmark.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cmath>
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <iostream>
+#include <thread>
+
+#include <warpgauge/warpgauge.hpp>
+
+#include "common/errors.hpp"
+#include "runner/run.hpp"
+
+namespace warpgauge::detail {
+namespace {
+
+void nothing(Case& /*c*/) {}
+
+WARPGAUGE_BENCHMARK(curve, nothing)
+    .workload("n", {100, 200})
+    .tune("block", {64, 128, 256})
+    .ship({{"block", 64}})
+    .ship_on("Scripted", {{"block", 128}})
+    .mark("classic", {{"block", 256}});
+WARPGAUGE_BENCHMARK(library, nothing)
+    .workload("n", {100, 200})
+    .reference_for("curve")
+    .cache(Cache::hot);
+WARPGAUGE_BENCHMARK(fault, nothing)
+    .tune("kind", {"before", "skip", "wrong", "fatal", "crash", "exit", "hang", "after"});
+WARPGAUGE_BENCHMARK(slow_reference, nothing);
+WARPGAUGE_BENCHMARK(fragile, nothing).tune("block", {64, 128});
+WARPGAUGE_BENCHMARK(text, nothing).tune("label", {"a,\"b\" <µ>"});
+
+void pause_for(int milliseconds) {
+  std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
+}
+
+void act_out(const std::string& kind, Outcome& outcome) {
+  if (kind == "crash") std::raise(SIGSEGV);
+  if (kind == "exit") _exit(0);
+  if (kind == "hang") {
+    std::cerr << "hanging\n";
+    pause_for(5000);
+  }
+  if (kind == "skip") outcome.status = Status::skipped;
+  if (kind == "wrong" || kind == "fatal") outcome.status = Status::failed;
+  if (kind == "wrong") outcome.verification = Verification::failed;
+  outcome.fatal = kind == "fatal";
+  outcome.message = "scripted " + kind;
+}
+
+class ScriptedBackend : public Backend {
+ public:
+  DeviceInfo identify(int device) override {
+    if (device > 1) throw NoGpuError("there is no such device");
+    DeviceInfo info;
+    std::strncpy(info.properties.name, "Scripted GPU (v2)", sizeof(info.properties.name));
+    info.uuid = "GPU-scripted-" + std::to_string(device);
+    info.peak_bytes_per_second = 1e9;
+    return info;
+  }
+
+  void open() override {}
+
+  Outcome run(const Configuration& configuration, const RunSettings& settings,
+              const PauseTimeout& pause_timeout) override {
+    const std::string& name = configuration.definition->name;
+    std::cout << "a benchmark's own output\n";
+    Outcome outcome;
+    outcome.verification = Verification::passed;
+    outcome.amounts.bytes = 1000;
+    outcome.counters["not_finite"] = NAN;
+    double net_us = 10;
+    if (configuration.tuning.find("block") != nullptr) {
+      const auto block = configuration.tuning.get<unsigned>("block");
+      net_us += std::abs(std::log2(block / 128.0));
+      outcome.kernel.emplace();
+      outcome.kernel->block = block;
+      outcome.kernel->heuristic_block = 192;
+      if (name == "fragile" && block == 192) act_out("crash", outcome);
+    }
+    if (name == "fault") act_out(configuration.tuning.get<std::string>("kind"), outcome);
+    if (name == "slow_reference") {
+      pause_timeout(true);
+      pause_for(1500);
+      pause_timeout(false);
+    }
+    Round round;
+    round.gross_us.assign(std::max<std::size_t>(settings.limits.min_samples, 8), net_us + 4);
+    round.control_us.assign(round.gross_us.size(), 4);
+    round.contended = round.throttled = name == "text";
+    outcome.timing = summarize({round}, true);
+    return outcome;
+  }
+};
+
+void plain_fine(benchmark::State& state) {
+  for ([[maybe_unused]] auto iteration : state) benchmark::ClobberMemory();
+  state.counters["not_finite"] = NAN;
+}
+BENCHMARK(plain_fine)->Iterations(7);
+
+void plain_error(benchmark::State& state) {
+  state.SkipWithError("scripted error");
+}
+BENCHMARK(plain_error);
+
+void plain_throws(benchmark::State& /*state*/) {
+  throw std::runtime_error("scripted exception");
+}
+BENCHMARK(plain_throws);
+
+}  // namespace
+}  // namespace warpgauge::detail
+
+int main(int argc, char** argv) {
+  return warpgauge::detail::run(
+      argc, argv, [] { return std::make_unique<warpgauge::detail::ScriptedBackend>(); });
+}

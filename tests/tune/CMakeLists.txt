@@ -1,0 +1,8 @@
+add_executable(search_tests search_test.cpp)
+add_executable(search_replay search_replay.cpp)
+add_executable(scripted_tune scripted_tune.cpp)
+foreach(program search_tests search_replay scripted_tune)
+  target_link_libraries(${program} PRIVATE warpgauge::tuning warpgauge_launch_internals)
+endforeach()
+target_link_libraries(search_tests PRIVATE GTest::gtest_main)
+gtest_discover_tests(search_tests DISCOVERY_MODE PRE_TEST)
