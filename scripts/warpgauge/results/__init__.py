@@ -1,5 +1,6 @@
 """Reads warpgauge, Google Benchmark and NVBench result files into one model."""
 
+from warpgauge.results.dates import parse_date
 from warpgauge.results.grouping import load_results, pool_runs
 from warpgauge.results.model import (
     Axes,
@@ -23,6 +24,7 @@ __all__ = [
     "Status",
     "Workload",
     "load_results",
+    "parse_date",
     "pool_runs",
     "read_runs",
 ]

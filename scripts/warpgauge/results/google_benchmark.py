@@ -7,8 +7,10 @@ from statistics import median
 from typing import Any
 
 from warpgauge.results import fields
+from warpgauge.results.axes import split_axes
 from warpgauge.results.fields import FormatError
 from warpgauge.results.model import (
+    DEFAULT_TIMER,
     EVENT_RESOLUTION_US,
     Axes,
     Configuration,
@@ -16,7 +18,7 @@ from warpgauge.results.model import (
     Run,
     Status,
 )
-from warpgauge.results.names import parse_run_name, split_axes
+from warpgauge.results.names import parse_run_name
 
 SCHEMA = 1
 _MICROSECONDS = {"ns": 1e-3, "us": 1.0, "ms": 1e3, "s": 1e6}
@@ -119,7 +121,7 @@ def _configuration(name: str, rows: list[Row], file_id: str, run: Run) -> Config
     for repetitions in by_process.values():
         if len(repetitions) > 1:
             repetitions[0].time_us = median(each.time_us for each in repetitions)
-        configuration.measurements.append(repetitions[0])
+    configuration.take_measurements([repetitions[0] for repetitions in by_process.values()])
     if configuration.measured and not by_process:
         configuration.status, configuration.message = Status.SKIPPED, skip_message
     return configuration
@@ -163,6 +165,9 @@ def _native_measurement(row: Row, process_id: str, time_us: float, run: Run) -> 
         fields.finite(row, "sm_clock_mhz"),
         fields.finite(row, "spread_us"),
         bool(row.get("throttled_rounds") or row.get("contended_rounds")),
+        fields.optional(row, "timer", str) or DEFAULT_TIMER,
+        fields.optional(row, "timer_fallback", str),
+        mean_us if fields.is_usable_time(mean_us := fields.number(row, "mean_us")) else None,
     )
 
 

@@ -61,9 +61,10 @@ def _merge(earlier: Configuration, later: Configuration, run: Run) -> Configurat
             f"{run.path}: {later.name} has another cache mode than in the files beside it; "
             "cold and hot results cannot be pooled"
         )
-    known = {each.process_id for each in earlier.measurements}
-    added = [each for each in later.measurements if each.process_id not in known]
+    before, after = (each.measurements + each.other_timer_measurements for each in (earlier, later))
+    known = {each.process_id for each in before}
     # A failure outranks a measurement, which outranks a skip.
     rank = (Status.SKIPPED, Status.MEASURED, Status.FAILED).index
-    leading = later if rank(later.status) > rank(earlier.status) else earlier
-    return replace(leading, measurements=earlier.measurements + added)
+    merged = replace(later if rank(later.status) > rank(earlier.status) else earlier)
+    merged.take_measurements(before + [each for each in after if each.process_id not in known])
+    return merged

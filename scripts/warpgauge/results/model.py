@@ -1,5 +1,6 @@
 """What a result file says, whichever tool wrote it. Times are in microseconds."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from enum import Enum
@@ -7,11 +8,14 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-AxisValue = int | float | str
-Axes = dict[str, AxisValue]
+from warpgauge.results.axes import Axes as Axes
+from warpgauge.results.axes import AxisValue as AxisValue
+from warpgauge.results.axes import block_axes_by_name
 
 # What CUDA promises of an event.
 EVENT_RESOLUTION_US = 0.5
+# The timer of every row that names none.
+DEFAULT_TIMER = "events"
 
 
 class Status(Enum):
@@ -33,6 +37,11 @@ class Measurement:
     spread_us: float | None = None
     # Some round was throttled, or shared the card with other work.
     disturbed: bool = False
+    # "events" or "graph" and, where graph was asked for and events were used, the reason.
+    timer: str = DEFAULT_TIMER
+    timer_fallback: str | None = None
+    # The mean launch, which sees occasional stalls that `time_us`, the typical launch, does not.
+    mean_us: float | None = None
 
     def __reduce__(self) -> tuple[type["Measurement"], tuple[Any, ...]]:
         # Several times faster than the default, which shows when a large suite changes process.
@@ -55,6 +64,17 @@ class Configuration:
     measurements: list[Measurement] = field(default_factory=list)
     # Its first row as written, with the fields of docs/results.md where warpgauge wrote it.
     details: Mapping[str, Any] = field(default_factory=dict)
+    # Processes that used another timer than `measurements` did. They are no part of its sample.
+    other_timer_measurements: list[Measurement] = field(default_factory=list)
+
+    def take_measurements(self, measurements: list[Measurement]) -> None:
+        """Makes a sample of the processes that used the commonest timer, or events on a tie."""
+        self.measurements, self.other_timer_measurements = measurements, []
+        if len({each.timer for each in measurements}) > 1:
+            counts = Counter(each.timer for each in measurements)
+            timer = max(counts, key=lambda each: (counts[each], each == DEFAULT_TIMER))
+            self.measurements = [each for each in measurements if each.timer == timer]
+            self.other_timer_measurements = [each for each in measurements if each.timer != timer]
 
     @property
     def measured(self) -> bool:
@@ -71,8 +91,33 @@ class Configuration:
         return sum(self.times_us) / len(self.measurements)
 
     @property
+    def mean_times_us(self) -> list[float]:
+        """Each process's mean launch, in the order of `times_us`. Empty unless all recorded one."""
+        means = [each.mean_us for each in self.measurements if each.mean_us is not None]
+        return means if len(means) == len(self.measurements) else []
+
+    @property
+    def timer(self) -> str:
+        """The timer that all of `measurements` used."""
+        return self.measurements[0].timer if self.measurements else DEFAULT_TIMER
+
+    @property
+    def timer_fallback(self) -> str | None:
+        """Why a process used events when graph was asked for, if any did."""
+        everything = self.measurements + self.other_timer_measurements
+        return next((each.timer_fallback for each in everything if each.timer_fallback), None)
+
+    @property
     def axes(self) -> Axes:
         return self.workload | self.tuning
+
+    @property
+    def block_axes(self) -> tuple[str, ...]:
+        """The tuning axes that give the block's size, in x, y, z order. There may be none."""
+        stated = self.details.get("block_axes")
+        if isinstance(stated, list):
+            return tuple(axis for axis in stated if isinstance(axis, str) and axis in self.tuning)
+        return block_axes_by_name(self.tuning)
 
     @property
     def below_resolution(self) -> bool:
@@ -123,6 +168,8 @@ class Run:
     path: Path
     context: Mapping[str, Any]
     configurations: dict[str, Configuration]
+    # Sentences about what reading it skipped, renamed or assumed. See `Group.notes`.
+    notes: list[str] = field(default_factory=list)
 
     @property
     def gpu_name(self) -> str | None:
@@ -150,6 +197,21 @@ class Group:
     def context(self) -> Mapping[str, Any]:
         """The first run's context."""
         return self.runs[0].context
+
+    @property
+    def notes(self) -> list[str]:
+        """What reading and pooling skipped, renamed or assumed, as sentences to show the user."""
+        notes = list(dict.fromkeys(note for run in self.runs for note in run.notes))
+        mixed = [each for each in self.configurations.values() if each.other_timer_measurements]
+        if mixed:
+            first = mixed[0]
+            notes.append(
+                f"{len(mixed)} configuration(s) were timed by different timers, which cannot be "
+                f"pooled. For example, {first.name} keeps {len(first.measurements)} process(es) "
+                f"timed by {first.timer} and leaves out {len(first.other_timer_measurements)}"
+                + (f" ({first.timer_fallback})." if first.timer_fallback else ".")
+            )
+        return notes
 
     def workloads(self) -> list[Workload]:
         """Every configuration, by benchmark and workload, in file order."""

@@ -2,7 +2,7 @@
 
 import re
 
-from warpgauge.results.model import Axes, AxisValue
+from warpgauge.results.axes import Axes, AxisValue
 
 # Parts that Google Benchmark appends to say how it ran, not what.
 _RUN_SETTING = re.compile(
@@ -12,23 +12,12 @@ _INTEGER = re.compile(r"[-+]?\d{1,30}")
 _DECIMAL = re.compile(r"[-+]?\d{1,30}\.\d{1,30}")
 _NAMED_ARGUMENT = re.compile(r"([^:<]+):(?!:)(.*)", re.DOTALL)
 _TEMPLATE = re.compile(r"([^<]+)<(.*)>", re.DOTALL)
-_BLOCK_AXIS = re.compile(r"(thread)?block(size|dim|threads)?[xyz]?|threadsperblock|tpb")
 
 
 def axis_value(text: str) -> AxisValue:
     if _INTEGER.fullmatch(text):
         return int(text)
     return float(text) if _DECIMAL.fullmatch(text) else text
-
-
-def split_axes(axes: Axes) -> tuple[Axes, Axes]:
-    """(workload, tuning). Only an axis named like a block size is known to leave the job alone."""
-    workload: Axes = {}
-    tuning: Axes = {}
-    for axis, value in axes.items():
-        is_block = _BLOCK_AXIS.fullmatch(re.sub(r"[\W_]", "", axis.lower()))
-        (tuning if is_block else workload)[axis] = value
-    return workload, tuning
 
 
 def parse_run_name(name: str) -> tuple[str, Axes]:

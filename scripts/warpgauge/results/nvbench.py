@@ -7,9 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from warpgauge.results import fields
+from warpgauge.results.axes import split_axes
 from warpgauge.results.fields import FormatError
 from warpgauge.results.model import Axes, Configuration, Measurement, Run, Status
-from warpgauge.results.names import axis_value, split_axes
+from warpgauge.results.names import axis_value
 
 # The mean is the only statistic that every version writes, so old and new files stay comparable.
 # The last two serve benchmarks that make no cold measurement.

@@ -15,7 +15,8 @@ from warpgauge.compare import compare
 from warpgauge.compare.schedule import Schedule
 from warpgauge.errors import WarpgaugeError
 from warpgauge.results import Status, load_results, pool_runs, reading
-from warpgauge.results.names import parse_run_name, split_axes
+from warpgauge.results.axes import split_axes
+from warpgauge.results.names import parse_run_name
 from warpgauge.verdicts.comment import render_comment
 from warpgauge.verdicts.verdict_file import verdict_document
 
