@@ -91,8 +91,8 @@ def _tuning_axes(
         counts,
         key=lambda axis: (
             axis == x_axis,
+            axis in family[0].block_axes,
             are_numbers(each.tuning[axis] for each in family),
-            axis.lower().startswith(("block", "thread")),
         ),
     )
     others = [axis for axis in counts if axis != first]

@@ -85,6 +85,9 @@ class Sweep:
     def values(self, axis: str) -> list[AxisValue]:
         return in_order(each.axes[axis] for each in self.configurations)
 
+    def axis_title(self, axis: str) -> str:
+        return f"{axis} (threads)" if axis in self.points[0].configuration.block_axes else axis
+
     def setting(self, point: Point) -> str:
         """`block=256, items=2`."""
         return describe({axis: point.configuration.axes[axis] for axis in self.axes})

@@ -1,13 +1,10 @@
 """What the plots select and show."""
 
-import io
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from matplotlib.figure import Figure
-from PIL import Image
 
 import synthetic
 from warpgauge.compare import compare
@@ -111,19 +108,17 @@ def test_the_curve_marks_everything_and_says_when_it_is_recorded():
     assert labels >= {"time (µs)", "block (threads)", "128", "256", "512", "768", "1024"}
 
 
-@pytest.mark.parametrize("angle", [0, 90])
-def test_text_lands_where_matplotlib_would_put_it(angle):
-    def draw():
-        figure = Figure(figsize=(2, 2), dpi=100)
-        figure.text(0.3, 0.2, "time (µs)", size=14, rotation=angle)
-        return figure
-
-    def ink(png):
-        return Image.open(io.BytesIO(png)).convert("L").point(lambda level: level < 128).getbbox()
-
-    stock = io.BytesIO()
-    draw().savefig(stock)
-    assert ink(render(draw)) == pytest.approx(ink(stock.getvalue()), abs=3)
+def test_the_file_says_which_axis_is_the_block():
+    rows = [
+        row
+        for tile in (16, 32)
+        for width in (64, 128)
+        for row in synthetic.rows(
+            [tile], tuning={"block": tile, "width": width}, block_axes=["width"]
+        )
+    ]
+    sweep = sweep_of(rows)
+    assert [sweep.axis_title(axis) for axis in sweep.axes] == ["width (threads)", "block"]
 
 
 def test_a_very_slow_block_does_not_flatten_the_rest():

@@ -8,7 +8,7 @@ from matplotlib.patches import Patch
 from matplotlib.transforms import offset_copy
 
 from warpgauge.report.plots.highlights import VERDICTS, highlights
-from warpgauge.report.plots.scales import KNEE, TimeScale, ValueScale, axis_title
+from warpgauge.report.plots.scales import KNEE, TimeScale, ValueScale
 from warpgauge.report.plots.style import (
     BLUE,
     GREY,
@@ -54,7 +54,8 @@ def draw_curve(sweep: Sweep, caption: str) -> Figure:
         curve.draw_occupancy(lowest)
     axis = sweep.axes[0]
     notable = [each for each in (sweep.best, sweep.heuristic, sweep.shipped) if each]
-    curve.x.label(lowest, axis_title(axis), [each.configuration.axes[axis] for each in notable])
+    important = [each.configuration.axes[axis] for each in notable]
+    curve.x.label(lowest, sweep.axis_title(axis), important)
     return canvas.finish(curve.legend)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from matplotlib.figure import Figure
 
 from warpgauge.report.plots.processes import draw_rows
-from warpgauge.report.plots.scales import TimeScale, ValueScale, axis_title
+from warpgauge.report.plots.scales import TimeScale, ValueScale
 from warpgauge.report.plots.style import BLUE, Canvas, LegendEntry, series_style, shorten
 from warpgauge.report.sweeps import Sweep, in_order
 from warpgauge.report.wording import format_cost, format_value
@@ -52,5 +52,5 @@ def draw_gpus(sweeps: Sequence[Sweep], caption: str) -> Figure:
         y.label(axes, [format_cost(tick - 1) for tick in y.ticks()], "time over that GPU's best")
     else:
         y.label_times(axes)
-    x.label(axes, axis_title(axis))
+    x.label(axes, first.axis_title(axis))
     return canvas.finish(legend)

@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from warpgauge.report.plots.highlights import Highlight, highlights
-from warpgauge.report.plots.scales import axis_title, time_unit
+from warpgauge.report.plots.scales import time_unit
 from warpgauge.report.plots.style import GREY, INK, WIDTH, Canvas, LegendEntry, shorten
 from warpgauge.report.plots.ticks import CHARACTER_WIDTH, label_bottom, label_left
 from warpgauge.report.points import Point
@@ -41,8 +41,8 @@ def draw_heat_map(sweep: Sweep, caption: str) -> Figure:
     caption += f" · time in {unit}" + (f", best over {', '.join(rest)}" if rest else "")
     grid = _Grid(
         Canvas(sweep.title, caption),
-        (axis_title(across), [format_value(value) for value in columns]),
-        (axis_title(up), [format_value(value) for value in rows]),
+        (sweep.axis_title(across), [format_value(value) for value in columns]),
+        (sweep.axis_title(up), [format_value(value) for value in rows]),
     )
     for cell, point in cells.items():
         grid.fill(cell, sweep, point, _four_digits(point.time_us / size_us))
@@ -74,7 +74,7 @@ def draw_across_workloads(sweeps: Sequence[Sweep], caption: str) -> Figure:
             f"{sweeps[0].benchmark}: the best {axis} for each workload",
             f"{caption} · time over the row's best",
         ),
-        (axis_title(axis), [format_value(value) for value in columns]),
+        (sweeps[0].axis_title(axis), [format_value(value) for value in columns]),
         ("", [describe({key: sweep.fixed[key] for key in varying}) for sweep in sweeps]),
     )
     for row, sweep in enumerate(sweeps):

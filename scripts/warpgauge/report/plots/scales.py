@@ -154,7 +154,3 @@ class ValueScale:
 
 def _is_power_of_two(value: AxisValue) -> bool:
     return isinstance(value, int) and value.bit_count() == 1
-
-
-def axis_title(axis: str) -> str:
-    return "block (threads)" if axis == "block" else axis

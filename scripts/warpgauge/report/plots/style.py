@@ -25,7 +25,7 @@ RC: dict[str, Any] = {
     "figure.dpi": 150,
     "font.size": 10,
     "text.parse_math": False,  # `$` in a name is a dollar sign.
-    "text.hinting": "no_hinting",  # Text is measured as it is drawn: from outlines.
+    "text.hinting": "no_hinting",  # The page scales plots, so no pixel grid is worth fitting.
     "text.color": INK,
     "axes.edgecolor": GREY,
     "axes.labelcolor": INK,
