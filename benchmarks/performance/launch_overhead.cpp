@@ -1,7 +1,7 @@
 // What warpgauge::launch costs the host: at a first start, at a second, and for each warm launch.
 // Exits 1 if the second start compiles, or a warm launch takes 1 µs more than cuLaunchKernel.
 #include <cuda.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 #include <unistd.h>
 

@@ -115,7 +115,7 @@ need_build_tools() {
     cmake_is_recent || PATH=$venv/bin:$PATH
   fi
   need_libraries benchmark/benchmark.h=libbenchmark-dev nlohmann/json.hpp=nlohmann-json3-dev \
-    CLI/CLI.hpp=libcli11-dev fmt/core.h=libfmt-dev
+    CLI/CLI.hpp=libcli11-dev fmt/format.h=libfmt-dev
 }
 
 need_test_tools() {

@@ -1,7 +1,7 @@
 #include "common/files.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 #include <cerrno>

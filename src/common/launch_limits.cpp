@@ -1,6 +1,6 @@
 #include "common/launch_limits.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

@@ -1,6 +1,6 @@
 #include <warpgauge/parameters.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

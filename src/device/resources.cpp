@@ -1,6 +1,6 @@
 #include "device/resources.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 // What the programs' command lines have in common.
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
 #include <string>

@@ -1,7 +1,7 @@
 #include "runner/google_benchmark.hpp"
 
 #include <benchmark/benchmark.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <set>

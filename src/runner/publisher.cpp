@@ -1,6 +1,6 @@
 #include "runner/publisher.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cerrno>
 #include <iostream>

@@ -1,7 +1,7 @@
 // Both ends of the conversation with a worker process. The supervisor asks for one configuration
 // at a time, so a request without an answer names the one that crashed.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 

@@ -1,6 +1,6 @@
 #include "runner/sweeper.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <random>

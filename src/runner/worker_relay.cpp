@@ -1,6 +1,6 @@
 #include "runner/worker_relay.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runner/heuristic_rows.hpp"
 #include "runner/interrupt.hpp"

@@ -1,6 +1,6 @@
 #include "sweep/expand.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

@@ -2,7 +2,7 @@
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <future>

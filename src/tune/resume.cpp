@@ -1,6 +1,6 @@
 #include "tune/resume.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <fstream>

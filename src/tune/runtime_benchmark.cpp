@@ -1,6 +1,6 @@
 #include "tune/runtime_benchmark.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "launch/compile/compiler.hpp"
 #include "launch/describe/evaluate.hpp"

@@ -1,6 +1,6 @@
 #include "tune/tune.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <fstream>
 #include <iostream>

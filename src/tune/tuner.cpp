@@ -1,6 +1,6 @@
 #include "tune/tuner.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

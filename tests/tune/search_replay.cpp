@@ -1,6 +1,6 @@
 // Replays the search on a space that Kernel Tuner measured in full, and counts the seeds for which
 // it comes near the optimum.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdio>
 #include <fstream>

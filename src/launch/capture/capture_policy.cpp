@@ -1,6 +1,6 @@
 #include "launch/capture/capture_policy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <charconv>

@@ -1,6 +1,6 @@
 #include "launch/capture/launch_recorder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdint>
 #include <cstring>

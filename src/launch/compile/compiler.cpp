@@ -1,6 +1,6 @@
 #include "launch/compile/compiler.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <atomic>

@@ -1,6 +1,6 @@
 #include "launch/compile/nvrtc.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <link.h>
 #include <nvrtc.h>
 

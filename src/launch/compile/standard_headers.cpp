@@ -1,6 +1,6 @@
 #include "launch/compile/standard_headers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

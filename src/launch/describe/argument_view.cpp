@@ -1,6 +1,6 @@
 #include <warpgauge/launch/argument_view.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

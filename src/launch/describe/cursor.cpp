@@ -1,6 +1,6 @@
 #include "launch/describe/cursor.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "launch/describe/directives.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 

@@ -1,6 +1,6 @@
 #include "launch/describe/evaluate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <limits>

@@ -1,6 +1,6 @@
 #include "launch/describe/expr_parser.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <charconv>
 

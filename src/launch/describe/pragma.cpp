@@ -1,6 +1,6 @@
 #include <warpgauge/launch/pragma.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <list>

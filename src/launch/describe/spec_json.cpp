@@ -1,6 +1,6 @@
 #include "launch/describe/spec_json.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>

@@ -1,6 +1,6 @@
 #include "launch/runtime/variant.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 

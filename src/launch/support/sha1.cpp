@@ -1,7 +1,7 @@
 // FIPS 180-4. The capture format asks for SHA-1, and GPU hosts often lack a library's headers.
 #include "launch/support/sha1.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstdint>

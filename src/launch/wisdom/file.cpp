@@ -1,6 +1,6 @@
 #include "launch/wisdom/file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cerrno>

@@ -1,6 +1,6 @@
 #include <warpgauge/launch/wisdom.hpp>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace warpgauge::detail {
 
