@@ -5,6 +5,9 @@ inputs:
   branch:
     description: The branch that holds the history. It is made if absent.
     default: warpgauge-history
+  runs:
+    description: How many of the newest runs are downloaded and drawn; 0 for all. All are kept.
+    default: "200"
   token:
     description: Needs `contents` to write.
     default: ${{ github.token }}
@@ -22,6 +25,7 @@ runs:
       shell: bash
       env:
         INPUT_BRANCH: ${{ inputs.branch }}
+        INPUT_RUNS: ${{ inputs.runs }}
         INPUT_TOKEN: ${{ inputs.token }}
       run: '"$GITHUB_ACTION_PATH/append.sh"'
     - name: Draw the trends

@@ -17,4 +17,5 @@ export GIT_CONFIG_VALUE_0="Authorization: Basic $credentials"
 
 rm -rf "$RUNNER_TEMP/warpgauge-history"
 exec "${PYTHON:-python3}" -m warpgauge ci-append "${results[@]}" --branch="$INPUT_BRANCH" \
-  --remote="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" --clone="$RUNNER_TEMP/warpgauge-history"
+  --remote="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" --clone="$RUNNER_TEMP/warpgauge-history" \
+  --last="${INPUT_RUNS:-0}"

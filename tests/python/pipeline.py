@@ -68,7 +68,8 @@ class Runner:
 
     def append(self):
         self._hand_artifacts_on()
-        return self.step("history/append.sh", branch="warpgauge-history", token=github_mock.TOKEN)
+        inputs = {"branch": "warpgauge-history", "runs": "200", "token": github_mock.TOKEN}
+        return self.step("history/append.sh", **inputs)
 
     def _hand_artifacts_on(self):
         shutil.rmtree(self.temp / "warpgauge-in", ignore_errors=True)

@@ -1,8 +1,9 @@
 """Runs git, and checks a revision out beside the working tree."""
 
+import os
 import subprocess
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -13,19 +14,26 @@ class GitError(WarpgaugeError):
     pass
 
 
-def git(*arguments: str | Path, cwd: Path | None = None) -> str:
+class MissingCommitError(WarpgaugeError):
+    pass
+
+
+def git(
+    *arguments: str | Path,
+    cwd: Path | None = None,
+    stdin: bytes = b"",
+    settings: Mapping[str, str] | None = None,
+) -> str:
     """Returns the standard output, without its last newline."""
+    options = [
+        word for name, value in (settings or {}).items() for word in ("-c", f"{name}={value}")
+    ]
     result = subprocess.run(
-        ["git", *arguments],
-        cwd=cwd,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        errors="surrogateescape",
-        check=False,
+        ["git", *options, *arguments], cwd=cwd, input=stdin, capture_output=True, check=False
     )
     if result.returncode:
-        raise GitError(f"git {arguments[0]} failed: {result.stderr.strip()}")
-    return result.stdout.removesuffix("\n")
+        raise GitError(f"git {arguments[0]} failed: {os.fsdecode(result.stderr).strip()}")
+    return os.fsdecode(result.stdout).removesuffix("\n")
 
 
 def resolve_commit(revision: str) -> str:
@@ -33,7 +41,7 @@ def resolve_commit(revision: str) -> str:
     try:
         return git("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
     except GitError as error:
-        raise WarpgaugeError(
+        raise MissingCommitError(
             f"{revision} is not a commit here; a shallow clone must reach it (for a pull "
             "request, give actions/checkout `fetch-depth: 2`)"
         ) from error

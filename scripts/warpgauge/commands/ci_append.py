@@ -1,7 +1,6 @@
 """`warpgauge ci-append RESULTS...`."""
 
 import argparse
-import tempfile
 from pathlib import Path
 
 from warpgauge.errors import ExitCode, WarpgaugeError
@@ -15,15 +14,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--remote", default="origin", help="a remote's name, or a URL (default: %(default)s)")
     add("--branch", default="warpgauge-history", help="made if absent (default: %(default)s)")
     add("--clone", type=Path, metavar="DIR", help="leave the branch's files in this new directory")
+    add(
+        "--last",
+        type=int,
+        default=0,
+        metavar="N",
+        help="with --clone, only the files of the N newest appends (default: 0, for all)",
+    )
 
 
 def run(args: argparse.Namespace) -> int:
-    from warpgauge.ci.history_branch import append, entries_for
+    from warpgauge.ci.history_branch import HistoryBranch, entries_for
 
+    if args.last < 0 or (args.last and not args.clone):
+        raise WarpgaugeError("--last needs --clone, and a number from 0 up")
+    if args.clone and args.clone.exists() and any(args.clone.iterdir()):
+        raise WarpgaugeError(f"{args.clone}: is not empty")
     entries = entries_for([file for each in args.results for file in result_files(each)])
     if not entries:
         raise WarpgaugeError(f"{', '.join(map(str, args.results))}: no result files (*.json)")
-    with tempfile.TemporaryDirectory(prefix="warpgauge-") as scratch:
-        added = append(entries, args.remote, args.branch, args.clone or Path(scratch))
+    branch = HistoryBranch.at(args.remote, args.branch)
+    added = branch.append(entries)
     print(printable(f"Added {counted(added, 'new file')} to {args.branch}."))
+    if args.clone:
+        branch.check_out(args.clone, args.last or None)
     return ExitCode.PASSED

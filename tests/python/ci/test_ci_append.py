@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -45,6 +46,65 @@ def test_a_repeated_job_adds_nothing_and_the_checkout_is_untouched(remote, tmp_p
     assert git(checkout, "for-each-ref", "--format=%(objectname)") == head
 
 
+def test_a_branch_written_by_version_0_1_is_added_to_unchanged(remote, tmp_path):
+    stream = Path(__file__).with_name("released_history_branch.fast-export").read_bytes()
+    subprocess.run(["git", "-C", remote, "fast-import", "--quiet"], input=stream, check=True)
+    released = git(remote, "rev-parse", "warpgauge-history")
+    stored = tmp_path / "gpu.json"
+    stored.write_text(git(remote, "show", f"{released}:{files_on(remote)[0]}"))
+    files = [stored, result(tmp_path / "same commit", "commit1"), result(tmp_path / "new")]
+    flags = [f"--remote={remote}", f"--clone={tmp_path / 'clone'}"]
+    assert main(["ci-append", *map(str, files), *flags]) == 0
+    assert git(remote, "rev-parse", "warpgauge-history^") == released
+    changes = git(remote, "diff", "--name-status", released, "warpgauge-history").splitlines()
+    assert [line.partition("-")[0] for line in changes] == ["A\tc0ffee/gpu", "A\tcommit1/gpu"]
+    assert len(list((tmp_path / "clone").glob("*/*.json"))) == 5
+    git(remote, "fsck", "--strict")
+
+
+def objects_transferred(remote, runs, file, monkeypatch):
+    """Counted in the headers of the packs that an append to a history of `runs` receives."""
+    append_runs(remote, runs)
+    monkeypatch.setenv("GIT_TRACE_PACKFILE", str(remote / "received"))
+    assert main(["ci-append", str(file), f"--remote={remote}"]) == 0
+    monkeypatch.delenv("GIT_TRACE_PACKFILE")
+    assert len(files_on(remote)) == runs + 1
+    packs = (remote / "received").read_bytes().split(b"PACK\0\0\0\2")[1:]
+    return sum(int.from_bytes(pack[:4], "big") for pack in packs)
+
+
+def append_runs(remote, runs):
+    stream = "".join(
+        "commit refs/heads/warpgauge-history\ncommitter test <test@localhost> 0 +0000\ndata 0\n"
+        f"M 100644 inline commit{run}/gpu [{run}].json\ndata <<END\n{run}\nEND\n"
+        for run in range(runs)
+    )
+    subprocess.run(
+        ["git", "-C", remote, "fast-import", "--quiet"], input=stream.encode(), check=True
+    )
+
+
+def test_an_append_downloads_as_few_objects_from_a_long_history(tmp_path, monkeypatch):
+    file = result(tmp_path, "commit1")
+    short, long = (
+        objects_transferred(bare_repository(tmp_path / str(runs)), runs, file, monkeypatch)
+        for runs in (3, 300)
+    )
+    assert 0 < long == short < 10
+
+
+@pytest.mark.parametrize(("last", "old_runs"), [(1, []), (3, [8, 9]), (11, range(10))])
+def test_a_clone_of_the_last_runs_downloads_no_others(remote, tmp_path, last, old_runs):
+    append_runs(remote, 10)
+    clone = tmp_path / "clone"
+    flags = [f"--remote={remote}", f"--clone={clone}", f"--last={last}"]
+    assert main(["ci-append", str(result(tmp_path)), *flags]) == 0
+    folders = sorted(file.parent.name for file in clone.glob("*/*.json"))
+    assert folders == ["c0ffee", *(f"commit{run}" for run in old_runs)]
+    kinds = git(clone, "cat-file", "--batch-all-objects", "--batch-check=%(objecttype)").split()
+    assert kinds.count("blob") == len(folders)
+
+
 def test_a_commit_field_cannot_choose_the_path(remote, tmp_path):
     assert main(["ci-append", str(result(tmp_path, "../.git")), f"--remote={remote}"]) == 0
     assert files_on(remote)[0].startswith("____git/")
@@ -67,6 +127,7 @@ def test_a_refused_push_is_an_error_at_once(remote, tmp_path, capsys):
         ('{"verdicts": []}', "--branch=history", "no result files"),
         (None, "--branch=a..b", "not a valid branch name"),
         (None, "--clone=.", "is not empty"),
+        (None, "--last=5", "needs --clone"),
     ],
 )
 def test_bad_input_pushes_nothing(remote, tmp_path, monkeypatch, capsys, content, flag, cause):
