@@ -1,8 +1,10 @@
-"""examples/shards/slurm.sh, with stand-ins for sbatch and for the benchmark binary."""
+"""examples/shards/slurm.sh with a stand-in for the benchmark binary, on a real Slurm."""
 
 import os
+import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -10,34 +12,66 @@ import fake_binary
 import synthetic
 from pipeline import ROOT
 
+CLUSTER = Path(__file__).with_name("slurm_cluster.sh")
+# sh does not read bash's quoting of a tab, and Slurm expands %j in a log's name.
+SWEEP = "the 'sweep'\tµ $HOME %j"
 SBATCH = """#!/bin/sh
-while [ "$1" != --wrap ]; do shift; done
-for task in $TASKS; do SLURM_ARRAY_TASK_ID=$task sh -c "$2 --processes 1"; done
+while [ "${1#--}" != "$1" ]; do shift; done
+for task in $TASKS; do SLURM_ARRAY_TASK_ID=$task sh "$@"; done
 """
 
 
-@pytest.mark.parametrize(("tasks", "status", "said"), [("1 2", 0, "2 same"), ("1", 3, "shard 2")])
-def test_shards_are_judged_as_one_run(tmp_path, tasks, status, said):
+def install(directory, name, text):
+    (directory / name).write_text(text)
+    (directory / name).chmod(0o755)
+
+
+@pytest.fixture
+def sweep(tmp_path):
     stand_in = fake_binary.install(tmp_path / "stand-in", {"a/256": 10.0, "b/256": 10.0})
-    programs = {
-        "sbatch": SBATCH,
-        "warpgauge": f'#!/bin/sh\nexec "{sys.executable}" -m warpgauge "$@"\n',
-        # A real binary names each shard's file apart.
-        "a bench": f'#!/bin/sh\n"{stand_in}" "$@"\nmv "$2/gpu.json" "$2/$SLURM_ARRAY_TASK_ID.json"',
-    }
-    for name, text in programs.items():
-        (tmp_path / name).write_text(text)
-        (tmp_path / name).chmod(0o755)
+    install(tmp_path, "warpgauge", f'#!/bin/sh\nexec "{sys.executable}" -m warpgauge "$@"\n')
+    bench = f'#!/bin/sh\necho "GPU $CUDA_VISIBLE_DEVICES"\nexec "{stand_in}" --processes 1 "$@"\n'
+    install(tmp_path, "a bench", bench)
     rows = synthetic.rows([10.0], "a") + synthetic.rows([10.0], "b")
     synthetic.write_result(tmp_path / "baseline.json", rows)
-    variables = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "PYTHONPATH": str(ROOT / "scripts")}
-    result = subprocess.run(
-        [ROOT / "examples/shards/slurm.sh", "a bench", "baseline.json", "the sweep", "2"],
-        cwd=tmp_path,
-        env=os.environ | variables | {"TASKS": tasks},
-        capture_output=True,
-        text=True,
-    )
-    assert result.returncode == status, result.stderr
-    assert said in result.stdout
-    assert (tmp_path / "the sweep/report/index.html").is_file()
+
+    def run(*prefix, **variables):
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("SLURM", "SBATCH"))}
+        paths = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "PYTHONPATH": str(ROOT / "scripts")}
+        return subprocess.run(
+            [*prefix, ROOT / "examples/shards/slurm.sh", "a bench", "baseline.json", SWEEP, "2"],
+            cwd=tmp_path,
+            env=inherited | paths | variables,
+            capture_output=True,
+            text=True,
+            timeout=600,
+        )
+
+    return run
+
+
+def test_shards_on_a_real_slurm_are_judged_as_one_run(sweep, tmp_path, tmp_path_factory):
+    path = f"{os.environ['PATH']}:/usr/sbin:/sbin"
+    programs = ("sbatch", "slurmctld", "slurmd", "munged", "ip", "unshare")
+    if missing := [name for name in programs if not shutil.which(name, path=path)]:
+        pytest.skip(
+            f"Slurm cannot start without {', '.join(missing)}: "
+            "apt-get install slurmctld slurmd slurm-client munge iproute2"
+        )
+    state = tmp_path_factory.mktemp("slurm") / "state"  # Short, for the sake of a socket in it.
+    result = sweep(CLUSTER, state)
+    if not (state / "ready").exists():
+        pytest.skip(f"Slurm cannot start here: {result.stderr.strip()}")
+    assert result.returncode == 0, result.stderr
+    assert "2 same" in result.stdout
+    assert (tmp_path / SWEEP / "report/index.html").is_file()
+    for shard in (1, 2):
+        assert (tmp_path / SWEEP / f"shard-{shard}.log").read_text() in ("GPU 0\n", "GPU 1\n")
+
+
+@pytest.mark.parametrize(("tasks", "said"), [("1", "shard 2"), ("", "no shard left results")])
+def test_a_lost_shard_exits_3(sweep, tmp_path, tasks, said):
+    install(tmp_path, "sbatch", SBATCH)
+    result = sweep(TASKS=tasks)
+    assert result.returncode == 3, result.stderr
+    assert said in result.stdout + result.stderr
