@@ -15,9 +15,10 @@ inputs:
     default: gpu
   base:
     description: >-
-      The commit to gate against; empty to measure alone. The default, on a pull request, is the
-      first parent of the merge commit, which needs a checkout with fetch-depth 2.
-    default: ${{ github.event_name == 'pull_request' && 'HEAD^1' || '' }}
+      The commit to gate against; empty to measure alone. With auto, a pull request or a merge
+      queue's entry is gated against its base, and other events measure alone. A pull request needs
+      a checkout with fetch-depth 2, and a merge queue one with fetch-depth 0.
+    default: auto
   arguments:
     description: More arguments of `warpgauge ci-measure`, one on each line.
     default: ""
@@ -39,7 +40,8 @@ runs:
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
       run: '"$GITHUB_ACTION_PATH/actions/measure.sh"'
     - name: Upload the results and the report
-      if: ${{ !cancelled() }}
+      # A job that reaches its time limit is cancelled, and its comment must say so.
+      if: ${{ always() }}
       uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
       with:
         name: warpgauge-${{ inputs.name }}

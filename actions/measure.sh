@@ -10,10 +10,27 @@ rm -rf "${RUNNER_TEMP:?}/warpgauge-out"
 out=$RUNNER_TEMP/warpgauge-out/$INPUT_NAME
 mapfile -t arguments < <(sed '/^[[:space:]]*$/d' <<<"${INPUT_ARGUMENTS:-}")
 
+base=(${INPUT_BASE:+--base="$INPUT_BASE"})
+[[ ${INPUT_BASE:-} != auto ]] || base=(--github-base)
+
+# In a container job the workspace belongs to another user, so git refuses it, and the exception
+# that actions/checkout makes ends with its own step. Before 2.38, git takes this setting only from
+# a global file, so it goes into a temporary one that includes the user's.
+if [[ -n ${GITHUB_WORKSPACE:-} ]] && have git; then
+  settings=$(mktemp "$RUNNER_TEMP/warpgauge-gitconfig.XXXXXX")
+  own=("${XDG_CONFIG_HOME:-${HOME:-}/.config}/git/config" "${HOME:-}/.gitconfig")
+  [[ -z ${GIT_CONFIG_GLOBAL:-} ]] || own=("$GIT_CONFIG_GLOBAL")
+  for file in "${own[@]}"; do
+    git config --file "$settings" --add include.path "$file"
+  done
+  git config --file "$settings" --add safe.directory "$(realpath "$GITHUB_WORKSPACE")"
+  export GIT_CONFIG_GLOBAL=$settings
+fi
+
 need_python
 status=0
 "$python" -m warpgauge ci-measure --out="$out" --binary="$INPUT_BINARY" \
-  ${INPUT_BUILD:+--build="$INPUT_BUILD"} ${INPUT_BASE:+--base="$INPUT_BASE"} \
+  ${INPUT_BUILD:+--build="$INPUT_BUILD"} "${base[@]}" \
   "${arguments[@]}" || status=$?
 if [[ -f $out/summary.md ]]; then
   cat "$out/summary.md" >>"$GITHUB_STEP_SUMMARY"

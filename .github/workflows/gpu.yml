@@ -2,6 +2,7 @@ name: GPU
 
 on:
   pull_request:
+  merge_group:
   push:
     branches: [main]
 
@@ -15,18 +16,22 @@ concurrency:
 
 jobs:
   measure:
-    # The repository variable GPU_RUNNERS lists runner labels as JSON: ["h100", "h200"].
-    if: vars.GPU_RUNNERS != ''
+    # The repository variable GPU_RUNNERS lists runner labels as JSON. A fork's pull request may not
+    # see it, and a skipped job counts as passed, so that one always runs, on the labels below.
+    if: >-
+      vars.GPU_RUNNERS != '' || (github.event_name == 'pull_request' &&
+      github.event.pull_request.head.repo.full_name != github.repository)
     strategy:
       fail-fast: false
       matrix:
-        gpu: ${{ fromJSON(vars.GPU_RUNNERS || '["none"]') }}
+        gpu: ${{ fromJSON(vars.GPU_RUNNERS || '["h100", "h200"]') }}
     runs-on: ${{ matrix.gpu }}
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
-          fetch-depth: 2
+          # A merge queue that rebases puts the base any number of commits back.
+          fetch-depth: ${{ github.event_name == 'merge_group' && '0' || '2' }}
           persist-credentials: false
       - uses: ./
         with:

@@ -24,11 +24,20 @@ def test_a_slower_commit_reaches_the_comment_and_the_history(consumer, prefix, t
     assert COALESCED in kernel.read_text()
     kernel.write_text(kernel.read_text().replace(COALESCED, SCATTERED))
     head = commit_all(consumer, "Scatter the accesses")
+    # What GitHub checks out for a pull request: its merge into the base.
+    head = git(consumer, "commit-tree", "-p", base, "-p", head, "-m", "Merge", "HEAD^{tree}")
+    git(consumer, "reset", "--quiet", head)
     checkout = tmp_path / "checkout"
     git(tmp_path, "clone", "--quiet", "--depth=2", consumer.as_uri(), checkout)
     runner = Runner(tmp_path, CMAKE_PREFIX_PATH=str(prefix))
 
-    status = runner.measure(checkout, binary="build/bench", base="HEAD^1", arguments="--budget=15")
+    event = {
+        "GITHUB_EVENT_NAME": "pull_request",
+        "GITHUB_REF": "refs/pull/1/merge",
+        "GITHUB_SHA": head,
+    }
+    inputs = {"binary": "build/bench", "base": "auto"}
+    status = runner.measure(checkout, variables=event, arguments="--budget=15", **inputs)
     if status == 4:
         assert "no usable GPU" in runner.summary.read_text()
         pytest.skip("no GPU: both commits were built, and nothing was measured")
@@ -50,7 +59,7 @@ def test_a_slower_commit_reaches_the_comment_and_the_history(consumer, prefix, t
     print(comment["body"])
 
     # The push to main, once the pull request is merged all the same.
-    assert runner.measure(checkout, binary="build/bench", base="") == 0
+    assert runner.measure(checkout, variables={"GITHUB_EVENT_NAME": "push"}, **inputs) == 0
     assert runner.append() == 0
     (stored,) = files_on(runner.remote)
     assert stored.startswith(f"{head}/")

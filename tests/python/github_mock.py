@@ -18,6 +18,9 @@ class GitHub(HTTPServer):
         self.pulls = []
         self.comments = []
         self.read_only = False
+        # Method -> the statuses of its next answers. The requests are carried out all the same.
+        self.faults = {"GET": [], "POST": [], "PATCH": []}
+        self.fault_headers = {}
 
     def open_pull_request(self, number, commit, repository=FORK, branch="change"):
         head = {"sha": commit, "ref": branch, "repo": {"full_name": repository}}
@@ -83,7 +86,14 @@ class _Handler(BaseHTTPRequestHandler):
         if self.headers["Authorization"] == f"Bearer {TOKEN}":
             query = dict(parse_qsl(url.query))
             status, answer = self.server.answer(self.command, url.path, query, body)
+        headers = {}
+        if faults := self.server.faults[self.command]:
+            status, answer, headers = faults.pop(0), {}, self.server.fault_headers
+        if status is None:
+            return  # The connection is dropped.
         self.send_response(status)
+        for header in headers.items():
+            self.send_header(*header)
         self.end_headers()
         self.wfile.write(json.dumps(answer).encode())
 

@@ -9,7 +9,10 @@ from pathlib import Path
 from warpgauge.ci.git import git
 from warpgauge.errors import ExitCode, WarpgaugeError
 
-_SOURCES = ("*.cu", "*.cuh", "*.cpp", "*.cc", "*.cxx", "*.hpp", "*.h")
+# A header's path, the registering macro, or a name in the C++ namespace or among CMake's targets.
+_USE_OF_WARPGAUGE = r'[<"]warpgauge/|WARPGAUGE_BENCHMARK|warpgauge::'
+# Prose may show how to use warpgauge before anything does.
+_NOT_PROSE = tuple(f":(exclude)*.{suffix}" for suffix in ("md", "rst", "adoc"))
 
 
 class BuildError(WarpgaugeError):
@@ -52,7 +55,7 @@ def build_base(recipe: Recipe, tree: Path, flags: Sequence[str]) -> Path | None:
     try:
         binary = recipe.build(directory, "base")
     except BuildError:
-        if _includes_warpgauge(directory):
+        if _uses_warpgauge(directory):
             raise
         return None
     nothing_matches = _ask(binary, *flags, "--benchmark_list_tests").returncode == ExitCode.BROKEN
@@ -65,6 +68,8 @@ def _ask(binary: Path, *flags: str) -> "subprocess.CompletedProcess[bytes]":
     )
 
 
-def _includes_warpgauge(directory: Path) -> bool:
-    search = ["git", "grep", "--quiet", "-E", '#[[:space:]]*include[[:space:]]*[<"]warpgauge/']
-    return subprocess.call([*search, "--", *_SOURCES], cwd=directory) != 1  # 1 is "not found".
+def _uses_warpgauge(directory: Path) -> bool:
+    """Looks in files of every name, since any file can be included or be a template for one."""
+    search = ["git", "grep", "--quiet", "--recurse-submodules", "-E", _USE_OF_WARPGAUGE]
+    # 1 is "not found". A search that fails must not let the gate pass.
+    return subprocess.call([*search, "--", ".", *_NOT_PROSE], cwd=directory) != 1

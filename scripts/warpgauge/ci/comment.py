@@ -49,6 +49,11 @@ def compose(run: WorkflowRun, directory: Path) -> str:
     files = [each for each in found if each.is_file() and not each.is_symlink()]
     ended = markdown.escape(str(run.conclusion))
     parts = [MARKER, f"Commit {run.commit}: [the run and its reports]({run.url}) ({ended})."]
+    if run.conclusion in ("cancelled", "timed_out"):  # A job that times out is `cancelled`.
+        parts.append(
+            "**The run did not finish:** a job was cancelled or reached its time limit. "
+            "A job without a verdict below has not passed."
+        )
     shown = files[:_MAX_SECTIONS]
     for file in shown:
         if file.parent != directory:

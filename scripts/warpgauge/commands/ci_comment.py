@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from functools import partial
 from pathlib import Path
 
 from warpgauge.ci.comment import WorkflowRun, compose, pull_requests_of, put_comment
@@ -23,17 +24,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from warpgauge.ci.github import Repository
+    from warpgauge.ci.github import Repository, with_retries
 
     if unset := [name for name in _VARIABLES if not os.environ.get(name)]:
         raise WarpgaugeError(f"not set: {', '.join(unset)}")
     event_file, api_url, name, token = (os.environ[each].strip() for each in _VARIABLES)
     repository = Repository(api_url, name, token)
     finished = WorkflowRun.read(Path(event_file))
-    numbers = pull_requests_of(repository, finished)
+    numbers = with_retries(partial(pull_requests_of, repository, finished))
     if not numbers:
         print(f"No open pull request is at {finished.commit} any more, so there is no comment.")
     body = compose(finished, args.directory)
     for number in numbers:
-        print(f"Comment: {put_comment(repository, number, body, args.author)}")
+        url = with_retries(partial(put_comment, repository, number, body, args.author))
+        print(f"Comment: {url}")
     return ExitCode.PASSED

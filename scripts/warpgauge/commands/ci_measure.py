@@ -13,12 +13,23 @@ from warpgauge.files import write_atomically
 DEFAULT_BUILD = (
     'cmake -S . -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build --parallel "$(nproc)"'
 )
+# Written first, because a job that is killed cannot write anything.
+_UNFINISHED = (
+    "### warpgauge: Did not finish\n\n"
+    "The job stopped before it had a verdict. It was cancelled, timed out or crashed.\n"
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--binary", type=Path, required=True, metavar="PATH", help="what the build leaves")
     add("--base", metavar="REV", help="the commit to gate against (default: only measure)")
+    add(
+        "--github-base",
+        action="store_true",
+        help="without --base, gate against the base of the pull request or merge queue entry that "
+        "this GitHub Actions job is for; after other events, only measure",
+    )
     add(
         "--build",
         default=DEFAULT_BUILD,
@@ -40,6 +51,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from warpgauge.ci.building import Recipe
+    from warpgauge.ci.event_base import base_of_event
     from warpgauge.ci.git import resolve_commit
     from warpgauge.ci.measuring import Job
 
@@ -53,11 +65,14 @@ def run(args: argparse.Namespace) -> int:
     recipe = Recipe(args.build, args.binary)
     job = Job(recipe, args.forwarded, options_from(args), args.budget, args.out)
     job.clear_outputs()
+    write_atomically(args.out / SUMMARY_FILE, _UNFINISHED)
     try:
-        if args.base is None:
-            outcome = job.measure_alone()
-        else:
+        if args.base is not None:
             outcome = job.measure_against(resolve_commit(args.base))
+        elif args.github_base and (base := base_of_event()):
+            outcome = job.measure_against(base)
+        else:
+            outcome = job.measure_alone()
     except WarpgaugeError as error:
         # The comment must not go on showing the last commit's verdict.
         summary = f"### warpgauge: Broken\n\n{markdown.escape(str(error))}\n"

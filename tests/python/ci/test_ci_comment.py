@@ -85,6 +85,39 @@ def test_a_read_only_token_names_the_permission(github, comment, capsys):
     assert github_mock.TOKEN not in error
 
 
+@pytest.fixture
+def waits(monkeypatch):
+    waited = []
+    monkeypatch.setattr("warpgauge.ci.github.time.sleep", waited.append)
+    return waited
+
+
+def test_server_errors_are_retried_and_post_one_comment(github, comment, waits):
+    github.faults.update(GET=[503, None], POST=[502], PATCH=[500])
+    assert comment(h100="slower") == 0
+    assert len(github.comments) == 1
+    assert waits == [1, 4, 1, 4]
+
+
+def test_a_rate_limit_is_waited_out(github, comment, waits):
+    github.faults["GET"], github.fault_headers = [403], {"Retry-After": "30"}
+    assert comment(h100="slower") == 0
+    assert waits == [30]
+
+
+def test_a_server_that_stays_down_is_an_error(github, comment, waits, capsys):
+    github.faults["GET"] = [503] * 9
+    assert comment(h100="slower") == 2
+    assert "HTTP 503" in capsys.readouterr().err
+    assert len(waits) == 4
+
+
+def test_a_run_that_timed_out_does_not_look_passed(github, comment, tmp_path):
+    github.finished_run(tmp_path, COMMIT, "cancelled")
+    assert comment(h100="Passed") == 0
+    assert "The run did not finish" in github.comments[0]["body"]
+
+
 def test_another_event_or_a_missing_variable_is_bad_usage(comment, tmp_path, monkeypatch, capsys):
     (tmp_path / "event.json").write_text('{"pull_request": {}}')
     assert comment() == 2

@@ -1,13 +1,16 @@
 """ci-measure and the actions, on repositories whose benchmark is a stand-in with made-up times."""
 
 import json
+import os
 import shlex
+import subprocess
 from importlib.util import find_spec
 
 import pytest
 
 import fake_binary
 import github_mock
+import synthetic
 from pipeline import Runner, commit_all, files_on, git
 from warpgauge.cli import main
 
@@ -85,6 +88,8 @@ def test_the_actions_take_a_slower_commit_to_a_comment_and_the_history(project, 
     ids=["nothing to build", "another harness", "nothing registered"],
 )
 def test_a_base_without_benchmarks_passes(project, script):
+    (project.tree / "README.md").write_text("#include <warpgauge/warpgauge.hpp>\n")
+    commit_all(project.tree)
     if script:
         project.commit(script=script)
     project.commit()
@@ -99,8 +104,17 @@ def test_wrong_output_fails_even_without_a_base(project):
     assert "Broken: 1 configuration failed" in project.summary()
 
 
-def test_a_base_that_uses_warpgauge_must_build(project):
-    (project.tree / "bench.cu").write_text("#include <warpgauge/warpgauge.hpp>\n")
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("bench.cu", "#include <warpgauge/warpgauge.hpp>"),
+        ("bench.inl", "#include <warpgauge/warpgauge.hpp>"),
+        ("bench.cu.in", '#define HARNESS "warpgauge/warpgauge.hpp"'),
+        ("CMakeLists.txt", "target_link_libraries(bench warpgauge::main)"),
+    ],
+)
+def test_a_base_that_uses_warpgauge_must_build(project, name, text):
+    (project.tree / name).write_text(text)
     commit_all(project.tree)
     project.commit()
     assert project.measure("--base=HEAD^") == 3
@@ -121,6 +135,34 @@ def test_a_project_in_a_folder_is_built_there_on_both_sides(project, monkeypatch
     project.commit(100.0, folder="gpu"), project.commit(120.0, folder="gpu")
     monkeypatch.chdir(project.tree / "gpu")
     assert project.measure("--base=HEAD^") == 1
+
+
+def test_a_merge_queue_is_gated_in_a_checkout_that_another_user_owns(project, tmp_path):
+    base, _ = project.commit(100.0), project.commit(120.0)
+    event = synthetic.write_json(tmp_path / "event.json", {"merge_group": {"base_sha": base}})
+    (tmp_path / "gitconfig").write_text("[own]\nsetting = kept\n")
+    runner = Runner(
+        tmp_path,
+        GITHUB_EVENT_NAME="merge_group",
+        GITHUB_EVENT_PATH=str(event),
+        GITHUB_WORKSPACE=str(project.tree),
+        GIT_CONFIG_GLOBAL=str(tmp_path / "gitconfig"),
+        GIT_CONFIG_NOSYSTEM="1",
+    )
+    if os.geteuid() == 0:
+        os.chown(project.tree, 1001, 1001)  # As in a container job.
+        refused = subprocess.run(["git", "status"], env=runner.environment, capture_output=True)
+        assert b"safe.directory" in refused.stderr
+    build = f"git config own.setting\ngit rev-parse HEAD\n{BUILD}"
+    assert runner.measure(project.tree, binary="build/bench", build=build, base="auto") == 1
+    assert base[:12] in runner.summary.read_text()
+    assert (tmp_path / "gitconfig").read_text() == "[own]\nsetting = kept\n"
+
+
+def test_a_killed_job_leaves_a_summary_that_says_so(project, tmp_path):
+    runner = Runner(tmp_path)
+    assert runner.measure(project.tree, binary="build/bench", build="kill -KILL $PPID") != 0
+    assert "Did not finish" in (runner.out / "summary.md").read_text()
 
 
 def test_no_gpu_exits_4(project):

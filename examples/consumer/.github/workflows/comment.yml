@@ -14,9 +14,10 @@ concurrency:
 
 jobs:
   comment:
+    # A run in which a job reached its time limit concludes as cancelled.
     if: >-
       github.event.workflow_run.event == 'pull_request' &&
-      contains(fromJSON('["success", "failure", "timed_out"]'), github.event.workflow_run.conclusion)
+      contains(fromJSON('["success", "failure", "cancelled", "timed_out"]'), github.event.workflow_run.conclusion)
     runs-on: ubuntu-24.04
     timeout-minutes: 10
     permissions:

@@ -2,6 +2,7 @@ name: GPU
 
 on:
   pull_request:
+  merge_group:
   push:
     branches: [main]
 
@@ -24,7 +25,8 @@ jobs:
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
-          fetch-depth: 2
+          # A merge queue that rebases puts the base any number of commits back.
+          fetch-depth: ${{ github.event_name == 'merge_group' && '0' || '2' }}
           persist-credentials: false
       - uses: OWNER/warpgauge@COMMIT
         with:
