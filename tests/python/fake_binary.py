@@ -17,7 +17,10 @@ import synthetic
 
 
 def install(path, times, **behaviour):
-    """`times` maps `benchmark/block` to µs, or to a message with which the row fails."""
+    """`times` maps `benchmark/block` to µs, or to a message with which the row fails.
+
+    A list gives one of these for each call, the last for all later ones. `8x32` is a 2-D block.
+    """
     description = {"times": times, "name": path.name, "log": str(path.parent / "calls.log")}
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(
@@ -35,8 +38,23 @@ def calls(directory):
     return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
 
 
-def main(times, name, log, noise=None, shipped=None, heuristic=None, stop=None, **context):
-    """`noise` maps keys to a relative deviation. `stop` is (the call's number, an exit code)."""
+def main(
+    times,
+    name,
+    log,
+    noise=None,
+    shipped=None,
+    heuristic=None,
+    stop=None,
+    uncapturable=None,
+    **context,
+):
+    """`noise` maps keys to a relative deviation. `stop` is (the call's number, an exit code).
+
+    In place of the exit code, the name of a signal is sent to the parent.
+
+    With `uncapturable` the binary has --timer. It maps keys to the call from which they fall back.
+    """
     parser = argparse.ArgumentParser(allow_abbrev=False)
     parser.add_argument("--out-dir", type=Path)
     parser.add_argument("--processes", choices=["1"])
@@ -45,6 +63,9 @@ def main(times, name, log, noise=None, shipped=None, heuristic=None, stop=None, 
     parser.add_argument("--shard", default="1/1")
     parser.add_argument("--devices")
     parser.add_argument("--cache", default="cold")
+    if uncapturable is not None:
+        parser.add_argument("--timer", default="events")
+        parser.add_argument("--events-for", default="^$")
     args = parser.parse_args()
     number = 1 + sum(call["name"] == name for call in calls(Path(log).parent))
     index, count = map(int, args.shard.split("/"))
@@ -61,8 +82,8 @@ def main(times, name, log, noise=None, shipped=None, heuristic=None, stop=None, 
         print(json.dumps({"name": name, "flags": sys.argv[1:], "measured": keys}), file=stream)
     if stop and number == stop[0]:
         print("the cause", file=sys.stderr, flush=True)
-        if stop[1] == "terminate the parent":
-            os.kill(os.getppid(), signal.SIGTERM)
+        if isinstance(stop[1], str):
+            os.kill(os.getppid(), signal.Signals[stop[1]])
             time.sleep(60)
         if stop[1] < 0:
             os.kill(os.getpid(), -stop[1])
@@ -76,13 +97,18 @@ def main(times, name, log, noise=None, shipped=None, heuristic=None, stop=None, 
             "shipped": key == shipped,
             "heuristic_only": key == heuristic,
         }
-        if isinstance(times[key], str):
-            rows += _rows(key, 0, error_occurred=True, error_message=times[key])
-        else:
-            error = random.Random(f"{name}/{number}/{key}").gauss(0, (noise or {}).get(key, 1e-4))
-            rows += _rows(key, times[key] * (1 + error), **fields)
+        outcomes = times[key] if isinstance(times[key], list) else [times[key]]
+        outcome = outcomes[min(number, len(outcomes)) - 1]
+        if isinstance(outcome, str):
+            rows += _rows(key, 0, error_occurred=True, error_message=outcome)
+            continue
+        if uncapturable is not None:
+            fields |= _timer_fields(args, key, number >= uncapturable.get(key, number + 1))
+        error = random.Random(f"{name}/{number}/{key}").gauss(0, (noise or {}).get(key, 1e-4))
+        offset_us = 0.15 if fields.get("timer") == "graph" else 0
+        rows += _rows(key, outcome * (1 + error) - offset_us, **fields)
     shard = {"index": index, "count": count, "plan": args.benchmark_filter}
-    context = {"binary_hash": name, "processes": 1, "shard": shard} | context
+    context = {"binary_hash": name, "processes": 1, "shard": shard, "timing_method": 2} | context
     document = synthetic.document(rows, **context)
     is_plain = all(key.startswith("plain/") for key in keys)
     if is_plain:
@@ -92,6 +118,16 @@ def main(times, name, log, noise=None, shipped=None, heuristic=None, stop=None, 
     return 3 if any(row.get("error_occurred") for row in rows) else 0
 
 
+def _timer_fields(args, key, falls_back):
+    if args.timer == "events" or re.search(args.events_for, _rows(key, 1)[0]["name"]):
+        return {"timer": "events"}
+    if falls_back:
+        return {"timer": "events", "timer_fallback": "it launches on another stream"}
+    return {"timer": "graph"}
+
+
 def _rows(key, time_us, **fields):
     benchmark, block = key.split("/")
-    return synthetic.rows([time_us], benchmark, tuning={"block": int(block)}, **fields)
+    sizes = list(map(int, block.split("x")))
+    tuning = dict(zip(["block"] if len(sizes) == 1 else ["columns", "rows"], sizes, strict=True))
+    return synthetic.rows([time_us], benchmark, tuning=tuning, block_axes=list(tuning), **fields)

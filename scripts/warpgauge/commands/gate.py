@@ -16,8 +16,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--budget",
         type=positive_seconds,
         metavar="SECONDS",
-        help=f"time for measuring (default: {DEFAULT_BUDGET_S:g}, or {DEFAULT_BUDGET_ROUNDS} runs "
-        "of both binaries if that is longer)",
+        help=f"time for measuring (default: {DEFAULT_BUDGET_S:g}, or for a large suite that of "
+        f"{DEFAULT_BUDGET_ROUNDS} runs of both binaries)",
     )
     parser.add_argument(
         "--out-dir",

@@ -21,6 +21,7 @@ def add_judging_arguments(parser: argparse.ArgumentParser) -> None:
     add("--json", type=Path, metavar="FILE", help="write the verdict file")
     add("--markdown", type=Path, metavar="FILE", help="write a pull-request comment")
     add("--allow-missing", action="store_true", help="pass when the candidate lacks a benchmark")
+    add("--require-all-gpus", action="store_true", help="exit 3 when only the baseline has a GPU")
     add("--any-gpu", action="store_true", help="compare different GPU models, one a side")
     add(
         "--shipped-only",
@@ -37,6 +38,8 @@ def options_from(args: argparse.Namespace) -> Options:
         any_gpu=args.any_gpu,
         shipped_only=args.shipped_only,
         fail_on_inconclusive=args.fail_on_inconclusive,
+        # The report has no exit code to change, and so no such flag.
+        require_all_gpus=getattr(args, "require_all_gpus", False),
     )
 
 

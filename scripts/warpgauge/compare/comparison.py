@@ -17,6 +17,8 @@ from warpgauge.compare.model import (
     Verdict,
 )
 from warpgauge.compare.pairing import Pair, match_groups
+from warpgauge.compare.stalls import judge_stalls
+from warpgauge.errors import WarpgaugeError
 from warpgauge.results import Configuration, Group, Status
 
 _SEVERITY = {verdict: rank for rank, verdict in enumerate(Verdict)}
@@ -33,7 +35,15 @@ def compare(
     contrasts = [_contrasts(*each) for each in zip(pairs, curves, strict=True)]
     # One family over every GPU: the exit code is one decision.
     every_contrast = [each for by_names in contrasts for each in by_names.values()]
-    family = iter(judge_family(every_contrast, step_up=not options.shipped_only))
+    if every_contrast and all(each.unlike for each in every_contrast):
+        paths = [side[0].runs[0].path for side in (baseline, candidate)]
+        raise WarpgaugeError(
+            f"different timing methods cannot be compared: every time is held in one of {paths[0]} "
+            f"and {paths[1]}, and unheld in the other; is CUDA_LAUNCH_BLOCKING set?"
+        )
+    every_judgement = judge_family(every_contrast, step_up=not options.shipped_only)
+    judge_stalls(every_contrast, every_judgement)
+    family = iter(every_judgement)
 
     comparison = Comparison(options, [], [], [], [])
     for pair, its_curves, its_contrasts in zip(pairs, curves, contrasts, strict=True):
@@ -59,7 +69,9 @@ def _contrasts(pair: Pair, curves: list[Curve]) -> dict[tuple[str, str], Contras
     return {
         (before.name, after.name): pair.across(before, after)
         for before, after in compared
-        if before.measured and after.measured
+        if before.measured
+        and after.measurements
+        and (after.measured or after.name in pair.failed_before)
     }
 
 
@@ -69,14 +81,22 @@ def _verdicts(pair: Pair, judgements: Judgements, options: Options) -> list[Conf
     verdicts = []
     for name in candidate | baseline:
         before, after = baseline.get(name), candidate.get(name)
-        if before and after and (judgement := judgements.get((name, name))):
+        judgement = judgements.get((name, name))
+        # Where both sides fail now and then, that is no news, but a slowdown still is.
+        if (
+            before
+            and after
+            and judgement
+            and (after.measured or judgement.verdict is Verdict.REGRESSION)
+        ):
             verdict = ConfigurationVerdict(
                 name, pair.gpu, judgement.verdict, before, after, judgement, judgement.remark
             )
-            if judgement.verdict is not Verdict.SAME:
+            _require_check(verdict, pair.resolution_us, options.allow_missing)
+            if verdict.verdict is not Verdict.SAME:
                 verdict.causes = find_causes(pair, before, after)
             verdicts.append(verdict)
-        elif outcome := _unmeasured_outcome(before, after, options):
+        elif outcome := _unmeasured_outcome(before, after, name in pair.failed_before, options):
             kind, message, gated = outcome
             verdicts.append(
                 ConfigurationVerdict(
@@ -86,14 +106,30 @@ def _verdicts(pair: Pair, judgements: Judgements, options: Options) -> list[Conf
     return verdicts
 
 
+def _require_check(verdict: ConfigurationVerdict, resolution_us: float, allowed: bool) -> None:
+    """A time proves nothing about a kernel that may have stopped doing its work."""
+    before, after, judgement = verdict.baseline, verdict.candidate, verdict.judgement
+    assert before and after and judgement
+    if after.details.get("verification") == "passed":
+        return
+    if after.below_resolution and -judgement.difference_us > resolution_us:
+        verdict.verdict = Verdict.FAILED
+        verdict.message = "the time fell below the timer's resolution, and no output is checked"
+    elif before.details.get("verification") == "passed":
+        removed = "the baseline checks its output, and the candidate does not"
+        verdict.message = "; ".join(filter(None, [removed, verdict.message]))
+        if not allowed:
+            verdict.verdict = Verdict.MISSING
+
+
 def _unmeasured_outcome(
-    before: Configuration | None, after: Configuration | None, options: Options
+    before: Configuration | None, after: Configuration | None, failed_before: bool, options: Options
 ) -> tuple[Verdict, str, bool] | None:
     """The verdict, its message and whether it is gated, when a side has no time."""
-    failed_before = before is not None and before.status is Status.FAILED
     if after and after.status is Status.FAILED:
-        also = " (the baseline failed too)" if failed_before else ""
-        return Verdict.FAILED, after.message + also, not failed_before
+        # A baseline that sometimes works does not excuse a candidate that never does.
+        excused = failed_before and bool(after.measurements or not (before and before.measured))
+        return Verdict.FAILED, after.message + " (the baseline failed too)" * excused, not excused
     if after and after.measured:
         return Verdict.NEW, "the baseline failed" if failed_before else "", True
     if not before or not before.measured:
@@ -116,7 +152,8 @@ def _gate_shipped_only(
         if len(measured := curve.candidate.measured) == 1:
             kept.add(measured[0].name)
     for verdict in verdicts:
-        if verdict.judgement and verdict.name not in kept:
+        is_broken = verdict.verdict in (Verdict.FAILED, Verdict.MISSING)
+        if verdict.judgement and not is_broken and verdict.name not in kept:
             verdict.gated = False
 
 
@@ -142,21 +179,23 @@ def _annotate(
     ):
         problems.append("Nothing was compared: no configuration has a time on both sides.")
     notes += notes_on.evidence_notes(comparison.verdicts)
+    notes += notes_on.allowance_notes(comparison.verdicts)
     notes += notes_on.unused_pattern_notes(comparison.verdicts, comparison.options)
     for before, after in matched:
         if not before.runs:
             notes.append(f"{after.label} has no baseline.")
         elif before.gpu_name and after.gpu_name and before.gpu_name != after.gpu_name:
             notes.append(f"The baseline ran on {before.label}, the candidate on {after.label}.")
+        notes += notes_on.same_binary_notes(before, after)
         for side, group in (("baseline", before), ("candidate", after)):
             problems += incomplete_runs(group, side)
             if comparison.options.expect_all_shards:
                 problems += lost_shards(group, side)
-            notes += notes_on.run_warnings(group, side)
+            notes += notes_on.run_warnings(group, side) + group.notes
     used = {before.gpu_name for before, _ in matched}
-    notes += [
-        f"The baseline for {group.label} was not used: the candidate did not run there."
-        for group in baseline
-        if group.gpu_name not in used
-    ]
+    comparison.absent_gpus = [group.label for group in baseline if group.gpu_name not in used]
+    (problems if comparison.options.require_all_gpus else notes).extend(
+        f"The baseline for {label} was not used: the candidate did not run there."
+        for label in comparison.absent_gpus
+    )
     comparison.notes = list(dict.fromkeys(notes))

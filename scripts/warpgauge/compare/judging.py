@@ -4,13 +4,16 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from warpgauge.compare.estimation import Estimate, estimate, mean, step_up_level
-from warpgauge.compare.model import Evidence, Judgement, Verdict
+from warpgauge.compare.correction import shared_level, step_up_level
+from warpgauge.compare.estimation import Estimate, Imbalance, Sample
+from warpgauge.compare.model import Allowance, Evidence, Judgement, Verdict
 from warpgauge.text import format_time
 
 # The chance that unchanged code shows any significant slowdown, over the whole comparison. The
-# promise is 1%: the rest is room for noise that is not quite normal.
+# promise is 1%: the rest is room for the mean times, and for noise that is not quite normal.
 FALSE_ALARM_RATE = 0.007
+# What decides between one process and another.
+SINGLE_PROCESS_THRESHOLD = 0.05
 
 _INTERVAL_TAIL = 0.05
 _MISS_RATE = 0.2
@@ -18,6 +21,10 @@ _MISS_RATE = 0.2
 _SETTLED_TAIL = 0.01
 # A process within this fraction of the others is never called an outlier.
 _OUTLIER_FLOOR = 0.01
+# With n processes a side, a gap between the sides of this many deviations over n is beyond luck.
+_GAP_DEVIATIONS = 10
+# Noisier times than this say more about the kernel than about the measurement.
+_MAX_DEVIATION = 0.08
 _MAX_LOG_RATIO = 700.0  # exp() overflows just above.
 
 
@@ -35,6 +42,16 @@ class Contrast:
     resolution_us: float | None = None
     # The part of the false-alarm rate that this look at the data may spend.
     share: float = 1.0
+    # The timer's own noise can leave a smaller gap between the sides' processes.
+    min_gap_us: float = 0.0
+    # Why the threshold is wider than it would be.
+    allowances: tuple[Allowance, ...] = ()
+    # The sides were timed so differently that equal times would not show equal kernels.
+    unlike: bool = False
+    # What the reader should know of the samples, such as processes that were left out.
+    remark: str = ""
+    # Each process's mean launch, where both sides recorded it.
+    means_us: tuple[Sequence[float], Sequence[float]] | None = None
 
 
 def judge_family(contrasts: Sequence[Contrast], step_up: bool) -> list[Judgement]:
@@ -43,38 +60,51 @@ def judge_family(contrasts: Sequence[Contrast], step_up: bool) -> list[Judgement
     With `step_up`, each change that is found lowers the bar for the others. That keeps the
     false-alarm rate only where any one regression fails the comparison.
     """
-    tests = [_Test(contrast) for contrast in contrasts]
+    pairs = [(contrast, _samples(contrast)) for contrast in contrasts]
+    imbalance = Imbalance.of(
+        [samples for each, samples in pairs if each.evidence is not Evidence.SINGLE_PROCESS]
+    )
+    tests = [_Test(*pair, imbalance) for pair in pairs]
     family = [test for test in tests if test.estimate]
-    strict = FALSE_ALARM_RATE / max(len(family), 1)
+    chances = [test.chance for test in family]
+    strict = shared_level(chances, FALSE_ALARM_RATE)
     levels = dict.fromkeys((Verdict.REGRESSION, Verdict.IMPROVEMENT), strict)
     if step_up:
         for direction in levels:
             # A change too small to count must not lower the bar.
-            p_values = [test.p_value if test.counts_as(direction) else math.inf for test in family]
-            levels[direction] = step_up_level(p_values, FALSE_ALARM_RATE)
-    return [test.judge(levels[test.direction], strict) for test in tests]
+            p_values = [test.p_value for test in family if test.counts_as(direction)]
+            levels[direction] = step_up_level(p_values, chances, FALSE_ALARM_RATE)
+    # The upper quartile, since a row of two processes can look quiet by luck.
+    deviations = sorted(test.deviation for test in family) or [0.0]
+    usual_deviation = deviations[3 * (len(deviations) - 1) // 4]
+    return [test.judge(levels[test.direction], strict, usual_deviation) for test in tests]
 
 
 def judge_selected(contrast: Contrast, choices: int) -> Judgement:
     """Judges a contrast that the data picked among `choices`, by Bonferroni's correction."""
-    level = FALSE_ALARM_RATE / choices
-    return _Test(contrast).judge(level, level)
+    level, test = FALSE_ALARM_RATE / choices, _Test(contrast, _samples(contrast), Imbalance())
+    return test.judge(level, level, test.deviation)
+
+
+def _samples(contrast: Contrast) -> tuple[Sample, Sample]:
+    first, second = contrast.baseline_us, contrast.candidate_us
+    if contrast.resolution_us is None:
+        first, second = list(map(math.log, first)), list(map(math.log, second))
+    return Sample.of(first), Sample.of(second)
 
 
 class _Test:
     """One contrast. Differences and limits are of logarithms, or in µs below the resolution."""
 
-    def __init__(self, contrast: Contrast) -> None:
+    def __init__(
+        self, contrast: Contrast, samples: tuple[Sample, Sample], imbalance: Imbalance
+    ) -> None:
         self.contrast = contrast
-        samples = contrast.baseline_us, contrast.candidate_us
-        if contrast.resolution_us is None:
-            samples = list(map(math.log, samples[0])), list(map(math.log, samples[1]))
-        if contrast.evidence is Evidence.SINGLE_PROCESS:
-            self.estimate = None
-            first, second = mean(samples[0]), mean(samples[1])
-        else:
-            self.estimate = estimate(*samples, contrast.resolution_us or _OUTLIER_FLOOR)
-            first, second = self.estimate.first_mean, self.estimate.second_mean
+        self.estimate = None
+        if contrast.evidence is not Evidence.SINGLE_PROCESS:
+            self.estimate = Estimate(*samples, contrast.resolution_us or _OUTLIER_FLOOR, imbalance)
+            samples = self.estimate.first, self.estimate.second
+        first, second = samples[0].mean, samples[1].mean
 
         if contrast.resolution_us is None:
             self.times_us = math.exp(first), math.exp(second)
@@ -93,40 +123,81 @@ class _Test:
         if self.estimate and self.beyond_threshold:
             self.p_value = self.estimate.p_value / contrast.share if contrast.share else math.inf
 
+    @property
+    def chance(self) -> float:
+        """Of crossing the threshold by luck, divided by the look's share as the p-value is."""
+        if not self.estimate or not self.contrast.share:
+            return 0.0
+        return self.estimate.chance_beyond(self.slower_limit) / self.contrast.share
+
+    @property
+    def deviation(self) -> float:
+        """Between the processes of the noisier side."""
+        found = self.estimate
+        return max(found.first.deviation, found.second.deviation) if found else 0.0
+
     def counts_as(self, direction: Verdict) -> bool:
         return self.direction is direction and self.beyond_threshold and self.beyond_floor
 
-    def judge(self, level: float, strict_level: float) -> Judgement:
-        """`strict_level` is Bonferroni's, which does not depend on the other contrasts' data."""
+    def judge(self, level: float, strict_level: float, usual_deviation: float) -> Judgement:
+        """`strict_level` does not depend on which other contrasts changed."""
         contrast, found = self.contrast, self.estimate
         margin = found.margin(_INTERVAL_TAIL) if found else 0.0
-        remark = ""
-        if not self.beyond_threshold or self.p_value > level:
-            ruled_out = self.difference + margin <= self.slower_limit
+        apart = self.beyond_threshold and self._lies_apart(usual_deviation)
+        remarks = [contrast.remark]
+        if not self.beyond_threshold or (self.p_value > level and not apart):
+            ruled_out = self.difference + margin <= self.slower_limit and not contrast.unlike
             verdict = Verdict.SAME if ruled_out else Verdict.INCONCLUSIVE
         elif self.beyond_floor:
             verdict = self.direction
         else:
             verdict = Verdict.INCONCLUSIVE
-            remark = f"under the {format_time(contrast.floor_us)} that this evidence needs"
+            remarks.append(f"under the {format_time(contrast.floor_us)} that this evidence needs")
         processes = len(contrast.baseline_us), len(contrast.candidate_us)
         judgement = Judgement(
-            verdict, contrast.evidence, contrast.threshold, *self.times_us, processes, remark=remark
+            verdict, contrast.evidence, contrast.threshold, *self.times_us, processes
         )
-        if found and contrast.share:
-            judgement.settled = self._is_settled(found, strict_level, margin)
-        judgement.outliers = found.outliers if found else 0
-        if contrast.resolution_us is not None:
-            judgement.remark = remark or "below the timer's resolution: judged by the difference"
-            return judgement
-        judgement.change = _fraction(self.difference)
-        judgement.detectable = self._detectable(strict_level)
+        judgement.allowances = contrast.allowances
         if found:
-            judgement.low = _fraction(self.difference - margin)
-            judgement.high = _fraction(self.difference + margin)
+            judgement.outliers = found.outliers
+            judgement.settled = apart or self._is_settled(found, strict_level, margin)
+        if contrast.resolution_us is not None:
+            remarks.append("below the timer's resolution: judged by the difference")
+        else:
+            judgement.change = _fraction(self.difference)
+            judgement.detectable = self._detectable(strict_level)
+            if found:
+                judgement.low = _fraction(self.difference - margin)
+                judgement.high = _fraction(self.difference + margin)
+        judgement.remark = "; ".join(filter(None, remarks))
         return judgement
 
+    def _lies_apart(self, usual_deviation: float) -> bool:
+        """Whether every process of one side is far slower than every process of the other.
+
+        Any two of them would be flagged as single processes, so all of them must be. The t test
+        can miss it: two processes say little of the noise, and erratic slowdowns inflate it.
+        """
+        if not (found := self.estimate):
+            return False
+        faster, slower = found.first, found.second
+        if self.direction is Verdict.IMPROVEMENT:
+            faster, slower = slower, faster
+        low, high = max(faster.values), min(slower.values)
+        if high - low <= self.slower_limit or self.contrast.resolution_us is not None:
+            return high - low > self.slower_limit
+        deviation = min(max(faster.deviation, usual_deviation), _MAX_DEVIATION)
+        luck = _GAP_DEVIATIONS * deviation / min(len(faster.values), len(slower.values))
+        return (
+            high - low > max(luck, math.log1p(SINGLE_PROCESS_THRESHOLD))
+            and math.exp(high) - math.exp(low) > self.contrast.min_gap_us
+        )
+
     def _is_settled(self, found: Estimate, level: float, margin: float) -> bool:
+        if not self.contrast.share:
+            return False
+        if self.contrast.unlike and not self.beyond_floor:
+            return True
         if self.difference - margin > self.slower_limit:
             return self.p_value <= level
         return self.difference + found.margin(_SETTLED_TAIL) <= self.slower_limit
@@ -138,7 +209,7 @@ class _Test:
             return needed
         if not contrast.share:
             return None
-        flagged_from = max(math.log1p(needed), found.margin(level * contrast.share))
+        flagged_from = max(math.log1p(needed), found.significant_from(level * contrast.share))
         return _fraction(flagged_from + found.margin(_MISS_RATE))
 
 

@@ -27,6 +27,17 @@ class Evidence(Enum):
     SINGLE_PROCESS = "single_process"
 
 
+class Allowance(Enum):
+    """A known offset between the sides, which is no change in the kernel."""
+
+    # One side used timing method 1, and the threshold covers its bias.
+    METHOD = "method"
+    # Two builds used timing method 1. The threshold covers their bias, or was left as it is.
+    PLACEMENT = "placement"
+    PLACEMENT_IGNORED = "placement_ignored"
+    TIMER = "timer"
+
+
 class FindingKind(Enum):
     # The baseline's configuration against the candidate's. These two decide the exit code.
     SHIPPED = "shipped"
@@ -43,6 +54,7 @@ class Options:
     any_gpu: bool = False
     shipped_only: bool = False
     fail_on_inconclusive: bool = False
+    require_all_gpus: bool = False
     # A gate that was asked to run one shard has not lost the others.
     expect_all_shards: bool = True
 
@@ -67,6 +79,9 @@ class Judgement:
     # More processes are very unlikely to change the verdict.
     settled: bool = False
     remark: str = ""
+    allowances: tuple[Allowance, ...] = ()
+    # The judgement of the mean times, where it made the verdict worse than the typical times did.
+    means: "Judgement | None" = None
 
     @property
     def difference_us(self) -> float:
@@ -139,6 +154,8 @@ class Comparison:
     # What makes the comparison broken whatever the verdicts, such as a lost shard.
     problems: list[str]
     notes: list[str]
+    # The GPUs that only the baseline has.
+    absent_gpus: list[str] = field(default_factory=list)
 
     @property
     def counts(self) -> dict[Verdict, int]:

@@ -12,11 +12,11 @@ def load() -> ModuleType:
     return module
 
 
-def upper_tail(t: float, degrees: int) -> float:
+def upper_tail(t: float, degrees: float) -> float:
     return float(load().stdtr(degrees, -t))
 
 
 @lru_cache(maxsize=4096)
-def critical_value(tail: float, degrees: int) -> float:
+def critical_value(tail: float, degrees: float) -> float:
     """The t that is exceeded with probability `tail`."""
     return -float(load().stdtrit(degrees, tail))

@@ -1,6 +1,7 @@
 """Runs one process of a benchmark binary, through its public flags and result file alone."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -49,12 +50,22 @@ class Binary:
 
     def list_names(self, flags: list[str]) -> list[str]:
         """The run names that `flags` select."""
-        with tempfile.TemporaryFile() as listing:
-            status, output = self._execute(["--benchmark_list_tests", *flags], listing)
-            if status != ExitCode.PASSED:
-                raise self._failure(status, output, 0)
-            listing.seek(0)
-            return [os.fsdecode(line) for line in listing.read().splitlines()]
+        status, errors, listing = self._ask(["--benchmark_list_tests", *flags])
+        if status != ExitCode.PASSED:
+            raise self._failure(status, errors, 0)
+        return [os.fsdecode(line) for line in listing.splitlines()]
+
+    def offers(self, flag: str) -> bool:
+        """Whether its --help lists the flag."""
+        status, _, text = self._ask(["--help"])
+        return status == ExitCode.PASSED and flag in re.findall(r"--[\w-]+", os.fsdecode(text))
+
+    def _ask(self, flags: list[str]) -> tuple[int, str, bytes]:
+        """The exit status, the error output and the standard output."""
+        with tempfile.TemporaryFile() as answer:
+            status, errors = self._execute(flags, answer)
+            answer.seek(0)
+            return status, errors, answer.read()
 
     def _execute(
         self, flags: list[str], stdout: IO[bytes] | int = subprocess.DEVNULL

@@ -16,6 +16,7 @@ from warpgauge.gate.binary import Binary
 from warpgauge.gate.recording import Recording
 from warpgauge.gate.rounds import run_rounds
 from warpgauge.gate.sharding import baseline_share
+from warpgauge.gate.timers import Timers
 from warpgauge.text import counted
 
 
@@ -23,10 +24,11 @@ def run_gate(
     baseline: Binary, candidate: Binary, options: Options, budget_s: float | None, out_dir: Path
 ) -> Comparison:
     started = time.monotonic()
+    timers = Timers(baseline, candidate)
     # SciPy loads while the first processes run.
     threading.Thread(target=student.load).start()
     share = baseline_share(baseline, candidate) if candidate.flags.shard else None
-    before, after = Recording(baseline, share), Recording(candidate)
+    before, after = Recording(baseline, timers, share), Recording(candidate, timers)
     recordings = {out_dir / "baseline": before, out_dir / "candidate": after}
     for directory in recordings:
         _prepare(directory)
@@ -39,7 +41,7 @@ def run_gate(
 
     schedule = Schedule(uuid.uuid4().hex)
     try:
-        with _terminate_as_interrupt():
+        with _signals_as_interrupt():
             outcome = run_rounds(
                 before.measure, after.measure, options, schedule, budget_s, elapsed_s, report_round
             )
@@ -53,6 +55,7 @@ def run_gate(
     kept = [recording.save(directory, context) for directory, recording in recordings.items()]
 
     comparison = outcome.comparison
+    comparison.notes += timers.notes()
     comparison.notes.append(
         f"Measured {counted(outcome.rounds, 'round')} in {elapsed_s():.1f} s. "
         f"The results are in {kept[0]} and {kept[1]}."
@@ -74,10 +77,18 @@ def _prepare(directory: Path) -> None:
 
 
 @contextmanager
-def _terminate_as_interrupt() -> Iterator[None]:
-    """A cancelled CI job then stops the running binary and keeps its results, like Ctrl-C."""
-    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+def _signals_as_interrupt() -> Iterator[None]:
+    """A cancelled CI job or a closed terminal stops the binary and keeps the results, like Ctrl-C.
+
+    A signal that is ignored, as under nohup, stays ignored.
+    """
+    previous = {
+        number: signal.signal(number, signal.default_int_handler)
+        for number in (signal.SIGTERM, signal.SIGHUP)
+        if signal.getsignal(number) is not signal.SIG_IGN
+    }
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, previous)
+        for number, handler in previous.items():
+            signal.signal(number, handler)

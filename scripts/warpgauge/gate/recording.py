@@ -2,19 +2,22 @@
 
 from collections.abc import Mapping, Set
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
 from warpgauge.files import write_json
 from warpgauge.gate.binary import Binary
 from warpgauge.gate.merging import merge_documents
+from warpgauge.gate.timers import Timers
 from warpgauge.results import Configuration, Run, Status
 
 
 class Recording:
-    def __init__(self, binary: Binary, names: list[str] | None = None) -> None:
+    def __init__(self, binary: Binary, timers: Timers, names: list[str] | None = None) -> None:
         """`names` replaces the selection that the binary's flags make."""
         self._binary = binary
+        self._timers = timers
         self._names = names
         self._documents: list[dict[str, Any]] = []
         self._file_name = ""
@@ -24,7 +27,7 @@ class Recording:
     def measure(self, wanted: Set[str] | None) -> list[Run]:
         runs = []
         for flags in self._binary.flags.selecting(self._to_name(wanted)):
-            file_name, document, run = self._binary.run_once(flags)
+            file_name, document, run = self._binary.run_once(self._timers.added_to(flags))
             if not self._documents:
                 self._file_name = file_name
             elif run.gpu_name is None:
@@ -34,6 +37,7 @@ class Recording:
                 self._selection |= run.configurations
             else:
                 document, run = _only(wanted, document, run)
+            self._timers.observe(run)
             self._documents.append(document)
             runs.append(run)
         return runs
@@ -48,7 +52,11 @@ class Recording:
         if not self._documents:
             return None
         path = directory / self._file_name
-        write_json(path, merge_documents(self._documents, context), indent=None)
+        documents = [
+            each | {"benchmarks": list(filterfalse(self._timers.is_superseded, _rows(each)))}
+            for each in self._documents
+        ]
+        write_json(path, merge_documents(documents, context), indent=None)
         return path
 
     def _to_name(self, wanted: Set[str] | None) -> list[str] | None:
@@ -66,8 +74,14 @@ class Recording:
         ]
 
 
+def _rows(document: dict[str, Any]) -> list[dict[str, Any]]:
+    return document["benchmarks"] or []
+
+
 def _curve(configuration: Configuration) -> tuple[str, str]:
-    others = {axis: value for axis, value in configuration.tuning.items() if axis != "block"}
+    """What the configurations have in common that differ only in their block."""
+    block_axes = configuration.block_axes
+    others = {axis: value for axis, value in configuration.tuning.items() if axis not in block_axes}
     return configuration.benchmark, repr(configuration.workload | others)
 
 
@@ -78,5 +92,5 @@ def _only(wanted: Set[str], document: dict[str, Any], run: Run) -> tuple[dict[st
         for name, each in run.configurations.items()
         if name in wanted or each.status is Status.FAILED
     }
-    rows = [row for row in document["benchmarks"] or [] if row.get("run_name", row["name"]) in kept]
+    rows = [row for row in _rows(document) if row.get("run_name", row["name"]) in kept]
     return document | {"benchmarks": rows}, replace(run, configurations=kept)

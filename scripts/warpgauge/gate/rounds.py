@@ -4,16 +4,20 @@ Nothing here starts a process or reads a clock of its own, so the scorecard can 
 processes through the same decisions.
 """
 
+from collections import Counter
 from collections.abc import Callable, Set
 from dataclasses import dataclass, replace
 
 from warpgauge.compare import Comparison, Options, compare
 from warpgauge.compare.schedule import Schedule
 from warpgauge.errors import WarpgaugeError
-from warpgauge.results import Group, Run, Status, pool_runs
+from warpgauge.results import Configuration, Group, Run, Status, pool_runs
+from warpgauge.results.model import DEFAULT_TIMER
 
-DEFAULT_BUDGET_S = 7.5
-# A large suite gets the time of this many whole rounds instead.
+# With starting Python and writing the results, a gate then takes under 8 s.
+DEFAULT_BUDGET_S = 7.2
+# A suite too large for this many whole rounds in that time gets the time of DEFAULT_BUDGET_ROUNDS.
+_FEWEST_WHOLE_ROUNDS = 4
 DEFAULT_BUDGET_ROUNDS = 6
 # Fewer processes give no interval, so these rounds run whatever the budget.
 MIN_ROUNDS = 2
@@ -33,17 +37,32 @@ class Outcome:
 
 
 class _Side:
-    def __init__(self, measure: Measure) -> None:
+    def __init__(self, measure: Measure, retries: int) -> None:
+        """A configuration that fails more than `retries` times is given up: it may time out."""
         self._measure = measure
+        self._retries = retries
+        self._failures: Counter[str] = Counter()
         self._merged: Run | None = None
 
+    @property
+    def configurations(self) -> dict[str, Configuration]:
+        return self._merged.configurations if self._merged else {}
+
+    def can_measure(self, name: str) -> bool:
+        known = self.configurations.get(name)
+        is_runnable = known is not None and known.status is not Status.SKIPPED
+        return is_runnable and self._failures[name] <= self._retries
+
     def measure(self, wanted: Set[str] | None) -> None:
-        if wanted is not None and self._merged:
-            known = self._merged.configurations
-            wanted = {name for name in wanted if name in known and known[name].measured}
-            if not wanted:
-                return
+        if wanted is not None and not (wanted := set(filter(self.can_measure, wanted))):
+            return
         runs = self._measure(wanted)
+        self._failures.update(
+            name
+            for run in runs
+            for name, each in run.configurations.items()
+            if each.status is Status.FAILED
+        )
         runs = [self._merged, *runs] if self._merged else runs
         if len({(run.gpu_name, run.context.get("gpu_uuid")) for run in runs}) > 1:
             raise WarpgaugeError(f"{runs[0].path} moved to another card; pass -- --devices N")
@@ -52,6 +71,26 @@ class _Side:
         warnings = [text for run in runs for text in run.context.get("warnings") or []]
         context = {**group.context, "completed": completed, "warnings": warnings}
         self._merged = Run(runs[0].path, context, group.configurations)
+
+    def on_events(self) -> set[str]:
+        """The run names that some process timed with events."""
+        return {
+            name
+            for name, each in self.configurations.items()
+            if each.other_timer_measurements or (each.measurements and each.timer == DEFAULT_TIMER)
+        }
+
+    def keep_only_events(self, names: Set[str]) -> set[str]:
+        """Returns the names that lost times."""
+        changed = set()
+        for name in names & self.configurations.keys():
+            each = self.configurations[name]
+            if each.other_timer_measurements or each.timer != DEFAULT_TIMER:
+                every = each.measurements + each.other_timer_measurements
+                self.configurations[name] = each = replace(each)
+                each.take_measurements([m for m in every if m.timer == DEFAULT_TIMER])
+                changed.add(name)
+        return changed
 
     def group(self, schedule: Schedule) -> Group:
         assert self._merged
@@ -69,7 +108,8 @@ def run_rounds(
     on_round: Callable[[int, int], None] = lambda rounds, unsettled: None,
 ) -> Outcome:
     """A round is one process of each side. `on_round` hears the counts after each."""
-    sides = _Side(baseline), _Side(candidate)
+    # The baseline gets a second try, or one time-out of its own would excuse any slowdown.
+    sides = _Side(baseline, retries=1), _Side(candidate, retries=0)
 
     def judge(by: Schedule) -> Comparison:
         return compare([sides[0].group(by)], [sides[1].group(by)], options)
@@ -78,25 +118,58 @@ def run_rounds(
     durations_s: list[float] = []
     while True:
         started_s = elapsed_s()
-        # A B, B A, A B, ...: a steady drift of the card then favours neither side.
-        for side in reversed(sides) if len(durations_s) % 2 else sides:
+        rounds = len(durations_s) + 1
+        for side in _in_turn(sides, rounds):
             side.measure(wanted)
-        comparison = judge(schedule)
         durations_s.append(elapsed_s() - started_s)
-        rounds = len(durations_s)
-        wanted = _unsettled(comparison, everything=rounds < schedule.first_look)
+        _replace_lost_times(*sides, wanted, rounds)
+        wanted = _unsettled(judge(schedule), everything=rounds < schedule.first_look)
         on_round(rounds, len(wanted))
 
-        whole_round_s = min(durations_s[: schedule.first_look])
-        limit_s = budget_s or max(DEFAULT_BUDGET_S, DEFAULT_BUDGET_ROUNDS * whole_round_s)
+        limit_s = budget_s or _default_budget_s(min(durations_s[: schedule.first_look]))
         out_of_time = rounds >= MIN_ROUNDS and elapsed_s() + durations_s[-1] > limit_s
         if not wanted or out_of_time or rounds == MAX_ROUNDS:
             final = replace(schedule, last_look=rounds)
             return Outcome(judge(final), final, rounds, len(wanted))
 
 
+def _in_turn(sides: tuple[_Side, _Side], round_number: int) -> tuple[_Side, ...]:
+    """A B, B A, A B, ...: a steady drift of the card then favours neither side."""
+    return sides if round_number % 2 else sides[::-1]
+
+
+def _replace_lost_times(
+    baseline: _Side, candidate: _Side, wanted: Set[str] | None, rounds: int
+) -> None:
+    """Measures again, whatever the budget, what a change of timer or a failure left short.
+
+    A configuration with fewer processes than the gate has rounds would miss the last look.
+    """
+    sides = baseline, candidate
+    lost = {
+        name
+        for name, each in baseline.configurations.items()
+        if each.status is Status.FAILED
+        and candidate.can_measure(name)
+        and (wanted is None or name in wanted)
+    }
+    for turn in range(rounds + 1):
+        on_events = baseline.on_events() | candidate.on_events()
+        lost |= baseline.keep_only_events(on_events) | candidate.keep_only_events(on_events)
+        if not lost or turn == rounds:
+            return
+        for side in _in_turn(sides, rounds + turn + 1):
+            known = side.configurations
+            side.measure({n for n in lost & known.keys() if len(known[n].measurements) < rounds})
+
+
+def _default_budget_s(whole_round_s: float) -> float:
+    is_large = _FEWEST_WHOLE_ROUNDS * whole_round_s > DEFAULT_BUDGET_S
+    return DEFAULT_BUDGET_ROUNDS * whole_round_s if is_large else DEFAULT_BUDGET_S
+
+
 def _unsettled(comparison: Comparison, everything: bool) -> set[str]:
-    """The run names to measure again. What failed is not retried: it may cost a time-out."""
+    """The run names to measure again."""
     names = set()
     for finding in comparison.curves:
         if finding.gated and finding.judgement and not finding.judgement.settled:

@@ -14,7 +14,7 @@ _MAX_TEXT_CHARACTERS = 400
 
 
 def render_comment(comparison: Comparison) -> str:
-    parts = [f"### warpgauge: {summary.headline(comparison)}", ""]
+    parts = [f"### warpgauge: {_text(summary.headline(comparison))}", ""]
     sentences = [f"- **{_text(problem)}**" for problem in comparison.problems]
     sentences += [f"- {_text(note)}" for note in summary.sensitivity(comparison) + comparison.notes]
     parts += [*_that_fit(sentences, _MAX_NOTE_BYTES), ""]

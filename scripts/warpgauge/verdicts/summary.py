@@ -47,7 +47,8 @@ def headline(comparison: Comparison) -> str:
         )
         if slower:
             counts.insert(0, f"{counted(slower, f'{kind.value} time')} slower")
-    return f"{outcome}: {', '.join(counts) or 'no configurations'}"
+    absent = "".join(f"; not measured on {label}" for label in comparison.absent_gpus)
+    return f"{outcome}: {', '.join(counts) or 'no configurations'}{absent}"
 
 
 def sensitivity(comparison: Comparison) -> list[str]:
@@ -57,7 +58,7 @@ def sensitivity(comparison: Comparison) -> list[str]:
     if not detectable:
         return []
     thresholds = sorted({each.threshold for each in judgements})
-    stated = " to ".join(f"{100 * each:g}%" for each in sorted({thresholds[0], thresholds[-1]}))
+    stated = " to ".join(f"{100 * each:.3g}%" for each in sorted({thresholds[0], thresholds[-1]}))
     return [
         f"Threshold {stated}. Smallest detectable slowdown: {median(detectable):.1%} for the "
         f"median configuration, {max(detectable):.1%} at worst."

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from warpgauge.compare import Comparison, ConfigurationVerdict, CurveFinding
+from warpgauge.compare import Comparison, ConfigurationVerdict, CurveFinding, Judgement
 from warpgauge.verdicts.summary import headline
 
 _JUDGEMENT_FIELDS = (
@@ -25,6 +25,7 @@ def verdict_document(comparison: Comparison) -> dict[str, Any]:
         "summary": headline(comparison),
         "problems": comparison.problems,
         "notes": comparison.notes,
+        "absent_gpus": comparison.absent_gpus,
         "verdicts": [{"name": each.name} | _entry(each) for each in comparison.verdicts],
         "curves": [
             {
@@ -46,7 +47,12 @@ def _entry(item: ConfigurationVerdict | CurveFinding) -> dict[str, Any]:
         "verdict": item.verdict.value,
         **{name: getattr(judgement, name) if judgement else None for name in _JUDGEMENT_FIELDS},
         "evidence": judgement.evidence.value if judgement else None,
+        "stalls": _stalls(judgement.means) if judgement and judgement.means else None,
         "gated": item.gated,
         "message": item.message,
         "causes": [vars(cause) for cause in item.causes],
     }
+
+
+def _stalls(means: Judgement) -> dict[str, Any]:
+    return {name: getattr(means, name) for name in ("baseline_us", "candidate_us", "change")}

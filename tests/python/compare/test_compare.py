@@ -134,7 +134,7 @@ def test_an_incomplete_run_or_a_lost_shard_is_broken_even_when_missing_is_allowe
     [
         (steady(40, cache="hot"), "different cache modes"),
         (steady(40, timing="unheld"), "different timing methods"),
-        (document(steady(40), timing_method=2), "different timing methods"),
+        (document(steady(40), timing_method=3), "different timing methods"),
         (plain(steady(40)), "different timing methods"),
         (document(steady(40), gpu_name="NVIDIA H200"), "different GPU models"),
     ],
@@ -152,6 +152,17 @@ def test_a_process_that_fell_back_to_an_unheld_stream_is_left_out(tmp_path):
         row |= {"timing": "unheld", "real_time": 46.0}
     result = compare(tmp_path, steady(40), candidate)
     assert (result.verdicts, result.worst["processes"]) == (["same"], [5, 3])
+    assert result.worst["message"] == "left out 2 of the candidate's 5 processes, which ran unheld"
+
+
+@pytest.mark.parametrize(("unheld_us", "verdict"), [(40, "inconclusive"), (140, "regression")])
+def test_a_benchmark_that_became_unheld_is_named_and_the_rest_are_judged(
+    tmp_path, unheld_us, verdict
+):
+    candidate = steady(unheld_us, timing="unheld") + steady(8, **OTHER)
+    result = compare(tmp_path, steady(40) + steady(9, **OTHER), candidate)
+    assert result.verdicts == [verdict, "improvement"]
+    assert "the candidate blocks the host" in result.worst["message"]
 
 
 def test_our_own_file_of_aggregates_is_a_single_process(tmp_path):
@@ -175,7 +186,7 @@ def test_our_repetitions_are_processes_even_without_ids_and_a_copy_adds_none(tmp
 
 
 def test_the_context_alone_can_make_results_unlike(tmp_path):
-    assert compare(tmp_path, bare([40], timing_method=1), bare([40], timing_method=2)).code == 2
+    assert compare(tmp_path, bare([40], timing_method=1), bare([40], timing_method=3)).code == 2
     for cache, time_us in (("cold", 40), ("hot", 20)):
         path = write_json(tmp_path / "mixed" / f"{cache}.json", bare([time_us], cache=cache))
     assert judge(tmp_path, "compare", path.parent, path.parent).code == 2
@@ -239,7 +250,7 @@ def test_the_first_matching_pattern_beats_the_flag_which_beats_the_files_default
     for flags, rest in (([], 0.2), (["--threshold", "2%"], 0.02)):
         result = compare(tmp_path, side, side, "--config", config, *flags)
         assert [each["threshold"] for each in result.document["verdicts"]] == [0.07, 0.09, rest]
-        assert result.document["notes"] == ["The threshold pattern typo matches nothing."]
+        assert result.document["notes"][0] == "The threshold pattern typo matches nothing."
 
 
 @pytest.mark.parametrize(

@@ -8,8 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 
+from verdict_rates import NOISY, Case, rate
 from warpgauge.compare import Evidence, Verdict
-from warpgauge.compare.estimation import estimate, step_up_level
+from warpgauge.compare.correction import shared_level, step_up_level
+from warpgauge.compare.estimation import Estimate, Imbalance, Sample
 from warpgauge.compare.judging import Contrast, judge_family
 from warpgauge.compare.schedule import Schedule
 
@@ -31,9 +33,56 @@ def draw(generator, centre, deviation, count=5):
 
 @seeded
 @given(samples, samples)
-def test_the_estimate_is_the_pooled_t_test(first, second):
-    found = estimate(first, second, outlier_floor=math.inf)
-    assert 2 * found.p_value == pytest.approx(stats.ttest_ind(first, second).pvalue)
+def test_the_estimate_is_welchs_and_its_p_value_is_more_cautious(first, second):
+    found = Estimate(Sample.of(first), Sample.of(second), math.inf, Imbalance())
+    welch = stats.ttest_ind(second, first, equal_var=False)
+    assert found.difference / found.standard_error == pytest.approx(welch.statistic)
+    assert 2 * found.p_value >= 0.95 * welch.pvalue
+
+
+@seeded
+@given(st.lists(st.floats(0, 1), max_size=30), st.floats(1e-4, 0.1))
+def test_the_shared_level_keeps_the_rate_and_is_never_under_bonferronis(chances, rate):
+    level = shared_level(chances, rate)
+    assert sum(min(level, each) for each in chances) <= rate * 1.000001
+    assert level >= rate / max(len(chances), 1) * 0.999999
+
+
+def test_configurations_too_quiet_to_cross_the_threshold_leave_their_share_to_others():
+    doubtful = contrast([49.5, 50, 50.5, 49.6, 50.4], [50.6, 51.1, 51.6, 50.7, 51.5])
+    for spread, expected in ((0.01, Verdict.REGRESSION), (2, Verdict.INCONCLUSIVE)):
+        times = [50 - spread, 50, 50 + spread]
+        others = [contrast(times, times)] * 20
+        assert judge_family([doubtful, *others], step_up=True)[0].verdict is expected
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        Case((14, 4), 0.005, candidate_noise_factor=10, configurations=10),
+        Case((4, 14), 0.005, NOISY, shape="heavy tails", configurations=10),
+    ],
+    ids=str,
+)
+def test_unequal_counts_unequal_noise_and_heavy_tails_keep_the_rate(case):
+    assert rate(case, trials=400) <= stats.binom.ppf(0.99, 400, 0.01) / 400
+
+
+@pytest.mark.parametrize(
+    ("baseline", "candidate"),
+    [
+        ([3.0, 3.3], [6.0, 6.6]),
+        ([50.0, 50.3], [55.0, 55.4]),
+        ([50.0, 50.1, 49.9, 50.0, 50.2], [80.0, 350.0, 85.0, 300.0, 90.0]),
+    ],
+)
+def test_processes_that_would_each_be_flagged_alone_are_flagged_together(baseline, candidate):
+    assert judge(baseline, candidate).verdict is Verdict.REGRESSION
+    assert judge(candidate, baseline).verdict is Verdict.IMPROVEMENT
+
+
+def test_a_gap_that_noise_could_leave_proves_nothing():
+    assert judge([50.0, 54.0], [58.0, 63.0]).verdict is Verdict.INCONCLUSIVE
 
 
 @seeded
@@ -72,16 +121,16 @@ def test_the_detectable_change_is_flagged_about_four_times_in_five():
 
 def test_changes_under_the_threshold_do_not_lower_the_bar_for_others():
     doubtful = contrast([49.5, 50, 50.5, 49.6, 50.4], [50.6, 51.1, 51.6, 50.7, 51.5])
-    steady = [50, 50.001, 50.002]
+    steady, noisy = [50, 50.001, 50.002], [contrast([48, 50, 52], [48, 50, 52])] * 20
     for factor, expected in ((1.005, Verdict.INCONCLUSIVE), (1.05, Verdict.REGRESSION)):
-        others = [contrast(steady, [factor * time for time in steady])] * 20
+        others = [contrast(steady, [factor * time for time in steady])] * 20 + noisy
         assert judge_family([doubtful, *others], step_up=True)[0].verdict is expected
         assert judge_family([doubtful, *others], step_up=False)[0].verdict is Verdict.INCONCLUSIVE
 
 
 def test_the_step_up_level_follows_the_largest_rank_that_passes():
-    assert step_up_level([0.9, 0.02, 0.03, 0.021], alpha=0.05) == pytest.approx(0.0375)
-    assert step_up_level([0.9, 0.5], alpha=0.05) == 0.025
+    assert step_up_level([0.9, 0.02, 0.03, 0.021], [1] * 4, 0.05) == pytest.approx(0.0375)
+    assert step_up_level([0.9, 0.5], [1, 1], 0.05) == 0.025
 
 
 @pytest.mark.parametrize("outlier", [35.0, 60.0, 5000.0])

@@ -114,6 +114,85 @@ def test_a_heuristic_row_is_measured_again_through_its_curve(tmp_path):
     assert sorted(each["processes"][0] for each in result.document["verdicts"]) == [3, 3, 5]
 
 
+def test_a_two_dimensional_heuristic_row_is_measured_again_through_its_curve(tmp_path):
+    times = {"blur/8x8": 30.0, "blur/32x32": 20.0, "sum/64": 50.0}
+    behaviour = {"noise": {"blur/32x32": 0.05}, "heuristic": "blur/32x32"}
+    binaries = [fake_binary.install(tmp_path / name, times, **behaviour) for name in "ab"]
+    result = judge(tmp_path, "gate", *binaries, "--out-dir", tmp_path / "kept")
+    assert measured(tmp_path)[-1] == ["blur/8x8", "blur/32x32"]
+    assert sorted(each["processes"][0] for each in result.document["verdicts"]) == [3, 3, 5]
+
+
+def kept_timers(tmp_path, side):
+    """Each configuration's timer, process by process."""
+    timers = {}
+    for row in kept(tmp_path, side)["benchmarks"]:
+        if row["run_type"] == "iteration":
+            key = f"{row['benchmark']}/{row['tuning']['block']}"
+            timers.setdefault(key, []).append(row.get("timer"))
+    return timers
+
+
+@pytest.mark.parametrize(
+    ("base", "flags", "timers"),
+    [
+        ({}, [], ["graph"] * 3),
+        (None, [], ["events"] * 3),
+        ({}, ["--timer=events"], ["events"] * 3),
+        ({}, ["--events-for", "^sum"], ["graph", "graph", "events"]),
+    ],
+)
+def test_the_finest_timer_of_both_binaries_is_used_unless_one_is_named(
+    tmp_path, base, flags, timers
+):
+    result = gate(tmp_path, "--", *flags, base={"uncapturable": base}, cand={"uncapturable": {}})
+    assert result.verdicts == ["same"] * 3
+    assert list(kept_timers(tmp_path, "candidate").values()) == [[each] * 3 for each in timers]
+
+
+@pytest.mark.parametrize(
+    ("base", "cand", "calls"),
+    [({"add/64": 1}, {"add/64": 1}, 10), ({}, {"add/64": 1}, 11), ({"add/64": 5}, {}, 18)],
+)
+def test_a_fallback_on_one_side_moves_both_to_events_and_loses_no_round(
+    tmp_path, base, cand, calls
+):
+    result = gate(
+        tmp_path, base=NOISY | {"uncapturable": base}, cand=NOISY | {"uncapturable": cand}
+    )
+    expected = {"add/64": ["events"] * 5, "add/256": ["graph"] * 3, "sum/64": ["graph"] * 3}
+    assert kept_timers(tmp_path, "baseline") == kept_timers(tmp_path, "candidate") == expected
+    assert len(measured(tmp_path)) == calls
+    assert "it launches on another stream" in " ".join(result.document["notes"])
+    again = judge(tmp_path, "compare", tmp_path / "kept/baseline", tmp_path / "kept/candidate")
+    assert again.document["verdicts"] == result.document["verdicts"]
+
+
+def test_too_many_fallbacks_for_one_pattern_move_their_benchmarks_to_events(tmp_path, monkeypatch):
+    monkeypatch.setattr(gate_flags, "MAX_FILTER_CHARACTERS", 40)
+    result = gate(
+        tmp_path, base={"uncapturable": {"add/64": 1, "add/256": 1}}, cand={"uncapturable": {}}
+    )
+    assert fake_binary.calls(tmp_path)[-1]["flags"][-2:] == ["--events-for", "^(add)/"]
+    assert result.verdicts == ["same"] * 3
+
+
+def test_a_baseline_that_times_out_once_excuses_nothing(tmp_path):
+    baseline = fake_binary.install(tmp_path / "a", TIMES | {"sum/64": ["timed out", 50.0]})
+    candidate = fake_binary.install(tmp_path / "b", TIMES | {"sum/64": 52.0})
+    result = judge(tmp_path, "gate", baseline, candidate, "--out-dir", tmp_path / "kept")
+    assert (result.code, result.worst["processes"]) == (1, [3, 3])
+
+
+def test_a_baseline_that_keeps_failing_is_tried_twice(tmp_path):
+    baseline = fake_binary.install(tmp_path / "a", TIMES | {"sum/64": "timed out"})
+    candidate = fake_binary.install(tmp_path / "b", TIMES)
+    result = judge(tmp_path, "gate", baseline, candidate, "--out-dir", tmp_path / "kept")
+    assert (result.code, result.verdicts[0]) == (0, "new")
+    calls = fake_binary.calls(tmp_path)
+    assert sum("sum/64" in each["measured"] for each in calls if each["name"] == "a") == 2
+
+
 def test_plain_benchmarks_measured_again_on_their_own_stay_with_the_card(tmp_path):
     times = TIMES | {"plain/1": 9.0}
     binaries = [fake_binary.install(tmp_path / n, times, noise={"plain/1": 0.05}) for n in "ab"]
@@ -149,7 +228,7 @@ def test_a_binary_that_fails_is_quoted(tmp_path, capsys, status, code):
     assert re.search("cand .*: the cause", capsys.readouterr().err)
 
 
-@pytest.mark.parametrize("how", [130, "terminate the parent"])
+@pytest.mark.parametrize("how", [130, "SIGTERM", "SIGHUP"])
 def test_an_interruption_keeps_what_was_measured_as_incomplete(tmp_path, how):
     assert gate(tmp_path, cand={"stop": (3, how)}).code == 130
     assert kept(tmp_path, "candidate")["benchmarks"][0]["repetitions"] == 2
