@@ -10,6 +10,13 @@ def repetitions(name, times, unit="us", **fields):
     ]
 
 
+def instance(name, times, family, index=0, **fields):
+    """As written since 2021: with the indices of the family, the instance and each repetition."""
+    fields |= {"family_index": family, "per_family_instance_index": index}
+    rows = repetitions(name, times, repetitions=len(times), **fields)
+    return [row | {"repetition_index": number} for number, row in enumerate(rows)]
+
+
 def aggregate(name, kind, time):
     fields = {"run_name": name, "run_type": "aggregate", "aggregate_name": kind}
     return repetitions(f"{name}_{kind}", [time], **fields)
@@ -39,9 +46,9 @@ def nvbench_state(device, block, seconds=None, skip_reason=None):
     }
 
 
-def nvbench(devices, states):
+def nvbench(devices, states, program=None):
     return {
-        "meta": {},
+        "meta": {"argv": [program]} if program else {},
         "devices": [{"id": index, "name": name} for index, name in devices.items()],
         "benchmarks": [{"name": "copy", "axes": None, "states": states}],
     }

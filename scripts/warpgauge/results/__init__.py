@@ -1,6 +1,7 @@
 """Reads warpgauge, Google Benchmark and NVBench result files into one model."""
 
 from warpgauge.results.dates import parse_date
+from warpgauge.results.folders import iterate_runs, result_files
 from warpgauge.results.grouping import load_results, pool_runs
 from warpgauge.results.model import (
     Axes,
@@ -23,8 +24,10 @@ __all__ = [
     "Run",
     "Status",
     "Workload",
+    "iterate_runs",
     "load_results",
     "parse_date",
     "pool_runs",
     "read_runs",
+    "result_files",
 ]

@@ -34,5 +34,6 @@ def block_axes_by_name(axes: Iterable[str]) -> tuple[str, ...]:
 @lru_cache(maxsize=1024)
 def _block_dimension(axis: str) -> str | None:
     """The letter x, y or z, empty for a block's whole size, and None for any other axis."""
-    match = _BLOCK_AXIS.fullmatch(re.sub(r"[\W_]", "", axis.lower()))
+    # CUB marks its axes, as in `BlockSize{ct}` for one that is set at compile time.
+    match = _BLOCK_AXIS.fullmatch(re.sub(r"\{\w*\}|[\W_]", "", axis.lower()))
     return match["dimension"] if match else None

@@ -1,7 +1,7 @@
 """Typed access to parsed JSON, so that a malformed file is refused where it is read."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -39,12 +39,13 @@ def required(record: Mapping[str, Any], key: str, kind: type[T]) -> T:
     return value
 
 
-def objects(record: Mapping[str, Any], key: str) -> list[dict[str, Any]]:
-    """A list of objects; null or absent is an empty one."""
-    items = optional(record, key, list) or []
-    if not all(isinstance(item, dict) for item in items):
-        raise FormatError(f'"{key}" must be a list of objects')
-    return items
+def objects(record: Mapping[str, Any], key: str) -> Iterator[dict[str, Any]]:
+    """The objects of a list, or of an iterator that decodes them. Null or absent holds none."""
+    items = record.get(key)
+    for item in items if isinstance(items, Iterator) else optional(record, key, list) or []:
+        if not isinstance(item, dict):
+            raise FormatError(f'"{key}" must be a list of objects')
+        yield item
 
 
 def number(record: Mapping[str, Any], key: str) -> float:

@@ -1,14 +1,15 @@
 """Reads Google Benchmark JSON from 2017 on, and warpgauge's extension of it."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from statistics import median
 from typing import Any
 
-from warpgauge.results import fields
+from warpgauge.results import fields, identity
 from warpgauge.results.axes import split_axes
 from warpgauge.results.fields import FormatError
+from warpgauge.results.instances import COMPLEXITY_FITS, Row, find_instances
 from warpgauge.results.model import (
     DEFAULT_TIMER,
     EVENT_RESOLUTION_US,
@@ -19,26 +20,63 @@ from warpgauge.results.model import (
     Status,
 )
 from warpgauge.results.names import parse_run_name
+from warpgauge.results.remarks import remark
 
 SCHEMA = 1
 _MICROSECONDS = {"ns": 1e-3, "us": 1.0, "ms": 1e3, "s": 1e6}
-_AGGREGATE_SUFFIXES = ("mean", "median", "stddev", "cv")
-
-Row = dict[str, Any]
+# Which aggregate stands for a benchmark whose repetitions are not in the file, best first.
+_TIME_AGGREGATES = ("median", "mean", "min", "max")
 
 
 def read_google_benchmark(document: Mapping[str, Any], path: Path) -> Run:
     context = fields.optional(document, "context", dict) or {}
     run = Run(path, context, {})
     _check_context(context, run.native)
-    # Another tool's repetitions share one process, for which the file stands.
-    file_id = str(path.absolute())
-    for name, rows in _rows_by_run_name(fields.objects(document, "benchmarks")).items():
-        try:
-            run.configurations[name] = _configuration(name, rows, file_id, run)
-        except FormatError as error:
-            raise FormatError(f"{name}: {error}") from None
+    rows = fields.objects(document, "benchmarks")
+    plain_rows = _take_own_rows(rows, run) if run.native else list(rows)
+    _take_plain_rows(plain_rows, run)
+    if not run.native:
+        identity.mark_as_one_process(run)
+        identity.note_skips(run)
     return run
+
+
+def _take_own_rows(rows: Iterable[Row], run: Run) -> list[Row]:
+    """Adds the configurations that warpgauge timed to `run`, and returns the other rows.
+
+    They may fill hundreds of megabytes, so no row is kept but each configuration's first.
+    """
+    collectors: dict[str, _Collector] = {}
+    others = []
+    for row in rows:
+        name = fields.optional(row, "run_name", str) or fields.required(row, "name", str)
+        is_aggregate = row.get("run_type") == "aggregate"
+        if name not in collectors and "benchmark" in row and not is_aggregate:
+            collectors[name] = _Collector(name, row, run)
+        if name not in collectors:
+            others.append(row)
+        elif not is_aggregate:
+            collectors[name].add(row)
+    run.configurations = {name: each.finish() for name, each in collectors.items()}
+    return [row for row in others if (row.get("run_name") or row["name"]) not in collectors]
+
+
+def _take_plain_rows(rows: list[Row], run: Run) -> None:
+    configurations, fits, untimed = [], [], []
+    for instance in find_instances(rows, run.native):
+        name, aggregates = instance.name, instance.aggregates
+        fits += [f"{name}_{kind}" for kind in COMPLEXITY_FITS if kind in aggregates]
+        stand_ins = [aggregates[kind] for kind in _TIME_AGGREGATES if kind in aggregates]
+        if timed := instance.repetitions or stand_ins[:1]:
+            collector = _Collector(name, timed[0], run)
+            for row in timed:
+                collector.add(row)
+            configurations.append(collector.finish())
+        else:
+            untimed += [f"{name}_{kind}" for kind in aggregates if kind not in COMPLEXITY_FITS]
+    identity.add_configurations(run, configurations)
+    run.notes += remark(run.path, "left out, as fits of complexity are not times", fits)
+    run.notes += remark(run.path, "left out, as they have no median, mean, min or max", untimed)
 
 
 def _check_context(context: Mapping[str, Any], native: bool) -> None:
@@ -58,73 +96,61 @@ def _check_context(context: Mapping[str, Any], native: bool) -> None:
         raise FormatError('"shard" must have an index from 1 to its count')
 
 
-def _rows_by_run_name(rows: list[Row]) -> dict[str, list[Row]]:
-    """Each run's repetitions or, where the file holds only aggregates, its median or mean."""
-    names = {fields.required(row, "name", str) for row in rows}
-    repetitions: dict[str, list[Row]] = defaultdict(list)
-    aggregates: dict[str, dict[str, Row]] = defaultdict(dict)
-    for row in rows:
-        name, aggregate = _identify(row, names)
-        if aggregate is None:
-            repetitions[name].append(row)
-        elif aggregate in ("median", "mean"):
-            aggregates[name][aggregate] = row
-    for name, by_kind in aggregates.items():
-        if name not in repetitions:
-            repetitions[name].append(by_kind.get("median") or by_kind["mean"])
-    return repetitions
+class _Collector:
+    """Makes one configuration of its rows."""
 
+    def __init__(self, name: str, first: Row, run: Run) -> None:
+        self._name, self._first = name, first
+        self._context, self._native = run.context, run.native
+        self._by_process: dict[str, list[Measurement]] = defaultdict(list)
+        self._rows = 0
+        self._failure = self._skip_message = ""
 
-def _identify(row: Row, names: set[str]) -> tuple[str, str | None]:
-    """A row's run name, and which aggregate it is, if any."""
-    name = row["name"]
-    run_type = row.get("run_type")
-    if run_type == "iteration":
-        return fields.optional(row, "run_name", str) or name, None
-    stem, _, suffix = name.rpartition("_")
-    if run_type == "aggregate":
-        aggregate = fields.optional(row, "aggregate_name", str) or suffix
-        return fields.optional(row, "run_name", str) or stem, aggregate
-    # Before 2018 only the suffix tells. A lone `reduce_mean` is a benchmark, so ask for siblings.
-    if suffix in _AGGREGATE_SUFFIXES and {f"{stem}_mean", f"{stem}_stddev"} <= names:
-        return stem, suffix
-    if suffix in ("BigO", "RMS") and ("real_time" not in row or f"{stem}_RMS" in names):
-        return stem, suffix
-    return name, None
+    def add(self, row: Row) -> None:
+        try:
+            time_us = _time_us(row)
+            if row.get("skipped"):
+                self._skip_message = str(row.get("skip_message") or "skipped")
+            elif failure := _failure(row, time_us):
+                self._failure = self._failure or failure
+            else:
+                measurement = self._measurement(row, time_us)
+                self._by_process[measurement.process_id].append(measurement)
+        except FormatError as error:
+            raise FormatError(f"{self._name}: {error}") from None
+        self._rows += 1
 
+    def finish(self) -> Configuration:
+        try:
+            configuration = Configuration(self._name, *self._place(), details=self._first)
+        except FormatError as error:
+            raise FormatError(f"{self._name}: {error}") from None
+        for repetitions in self._by_process.values():
+            if len(repetitions) > 1:
+                repetitions[0].time_us = median(each.time_us for each in repetitions)
+        configuration.take_measurements([each[0] for each in self._by_process.values()])
+        if self._failure:
+            configuration.status, configuration.message = Status.FAILED, self._failure
+        elif not self._by_process:
+            configuration.status, configuration.message = Status.SKIPPED, self._skip_message
+        return configuration
 
-def _configuration(name: str, rows: list[Row], file_id: str, run: Run) -> Configuration:
-    first, native = rows[0], run.native
-    if native and "benchmark" in first:
-        benchmark = fields.required(first, "benchmark", str)
-        workload, tuning = _axes(first, "workload"), _axes(first, "tuning")
-    else:
-        benchmark, axes = parse_run_name(name)
-        workload, tuning = split_axes(axes)
-    configuration = Configuration(name, benchmark, workload, tuning, details=first)
+    def _measurement(self, row: Row, time_us: float) -> Measurement:
+        if not self._native:
+            # Another tool's repetitions share one process, which is named once all are read.
+            return Measurement("", time_us, _is_unresolved(row))
+        # A row without an id, such as an aggregate, is known by its content, as a copy is too.
+        process_id = row.get("process_id") or (self._context.get("date"), self._rows, time_us)
+        return _native_measurement(row, str(process_id), time_us, self._context)
 
-    by_process: dict[str, list[Measurement]] = defaultdict(list)
-    skip_message = ""
-    for index, row in enumerate(rows):
-        time_us = _time_us(row)
-        if row.get("skipped"):
-            skip_message = str(row.get("skip_message") or "skipped")
-        elif failure := _failure(row, time_us):
-            configuration.status = Status.FAILED
-            configuration.message = configuration.message or failure
-        elif native:
-            # A row without an id, such as an aggregate, is known by its content, as a copy is too.
-            process_id = str(row.get("process_id") or (run.context.get("date"), index, time_us))
-            by_process[process_id].append(_native_measurement(row, process_id, time_us, run))
-        else:
-            by_process[file_id].append(Measurement(file_id, time_us, _is_unresolved(row)))
-    for repetitions in by_process.values():
-        if len(repetitions) > 1:
-            repetitions[0].time_us = median(each.time_us for each in repetitions)
-    configuration.take_measurements([repetitions[0] for repetitions in by_process.values()])
-    if configuration.measured and not by_process:
-        configuration.status, configuration.message = Status.SKIPPED, skip_message
-    return configuration
+    def _place(self) -> tuple[str, Axes, Axes]:
+        """The benchmark, the workload axes and the tuning axes."""
+        first = self._first
+        if self._native and "benchmark" in first:
+            benchmark = fields.required(first, "benchmark", str)
+            return benchmark, _axes(first, "workload"), _axes(first, "tuning")
+        benchmark, axes = parse_run_name(self._name)
+        return benchmark, *split_axes(axes)
 
 
 def _time_us(row: Row) -> float:
@@ -148,14 +174,17 @@ def _is_unresolved(row: Row) -> bool:
     return bool(row.get("below_resolution")) or row.get("label") == "below resolution"
 
 
-def _native_measurement(row: Row, process_id: str, time_us: float, run: Run) -> Measurement:
+def _native_measurement(
+    row: Row, process_id: str, time_us: float, context: Mapping[str, Any]
+) -> Measurement:
     cache, timing = row.get("cache"), row.get("timing")
     if cache not in ("cold", "hot", None) or timing not in ("held", "unheld", None):
         raise FormatError('"cache" must be cold or hot, and "timing" held or unheld')
-    if cache is None and run.context.get("cache") in ("cold", "hot"):
-        cache = run.context["cache"]
+    if cache is None and context.get("cache") in ("cold", "hot"):
+        cache = context["cache"]
+    mean_us = fields.number(row, "mean_us")
     # A plain benchmark on the CPU's clock resolves far less than an event does.
-    is_unmarked = "below_resolution" not in row and row["name"].endswith("/manual_time")
+    is_unmarked = "below_resolution" not in row and str(row.get("name")).endswith("/manual_time")
     return Measurement(
         process_id,
         time_us,
@@ -167,7 +196,7 @@ def _native_measurement(row: Row, process_id: str, time_us: float, run: Run) -> 
         bool(row.get("throttled_rounds") or row.get("contended_rounds")),
         fields.optional(row, "timer", str) or DEFAULT_TIMER,
         fields.optional(row, "timer_fallback", str),
-        mean_us if fields.is_usable_time(mean_us := fields.number(row, "mean_us")) else None,
+        mean_us if fields.is_usable_time(mean_us) else None,
     )
 
 

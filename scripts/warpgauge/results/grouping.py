@@ -1,4 +1,4 @@
-"""Finds result files, and pools those of one GPU model."""
+"""Pools the runs of one GPU model."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -7,24 +7,19 @@ from pathlib import Path
 
 from warpgauge.errors import WarpgaugeError
 from warpgauge.memory import collector_paused
+from warpgauge.results.environment import differences
+from warpgauge.results.folders import collect_runs
+from warpgauge.results.folders import result_files as result_files
 from warpgauge.results.model import Configuration, Group, Run, Status
-from warpgauge.results.reading import read_runs
+from warpgauge.results.programs import separate_programs
+from warpgauge.results.remarks import some_of
 
 
 def load_results(path: Path) -> list[Group]:
-    """One group per GPU model in a file, or in the `.json` files directly inside a directory."""
+    """One group per GPU model in a file or folder. To compare two of them, use `load_sides`."""
     with collector_paused():
-        runs = [run for file in result_files(path) for run in read_runs(file)]
-    if not runs:
-        found = "holds no result files (*.json)" if path.is_dir() else "is not a result file"
-        raise WarpgaugeError(f"{path}: {found}")
-    return pool_runs(runs)
-
-
-def result_files(path: Path) -> list[Path]:
-    if not path.is_dir():
-        return [path]
-    return sorted(each for each in path.glob("[!.]*.[jJ][sS][oO][nN]") if not each.is_dir())
+        (runs,) = separate_programs(collect_runs(path))
+        return pool_runs(runs)
 
 
 def pool_runs(runs: Iterable[Run]) -> list[Group]:
@@ -36,22 +31,46 @@ def pool_runs(runs: Iterable[Run]) -> list[Group]:
 
 
 def _pool(gpu_name: str | None, runs: list[Run]) -> Group:
-    first = runs[0]
     if len(runs) == 1:
-        return Group(gpu_name, runs, first.configurations)
+        return Group(gpu_name, runs, runs[0].configurations)
     pooled: dict[str, Configuration] = {}
-    for run in runs:
-        for key, what in (("timing_method", "timing methods"), ("binary_hash", "builds")):
-            if run.context.get(key) != first.context.get(key):
-                raise WarpgaugeError(
-                    f"{first.path} and {run.path} come from different {what} ({key} "
-                    f"{first.context.get(key, 'absent')} and {run.context.get(key, 'absent')}), "
-                    "so they cannot be pooled"
-                )
+    origins: dict[str, int] = {}
+    first_of_program: dict[str | None, Run] = {}
+    unlike: dict[str, str] = {}
+    for index, run in enumerate(runs):
+        _require_equal("timing_method", "timing methods", runs[0], run)
+        _require_equal("binary_hash", "builds", first_of_program.setdefault(run.program, run), run)
+        for origin in {origins.setdefault(name, index) for name in run.configurations} - {index}:
+            _require_equal("binary_hash", "builds", runs[origin], run)
+            unlike = _what_differs(runs[origin], run) | unlike
         for name, configuration in run.configurations.items():
             earlier = pooled.get(name)
             pooled[name] = _merge(earlier, configuration, run) if earlier else configuration
+    if unlike:
+        listed = some_of(list(unlike.values()))
+        note = f"Files that were pooled as runs of one benchmark differ: {listed}."
+        runs = [replace(runs[0], notes=[*runs[0].notes, note]), *runs[1:]]
     return Group(gpu_name, runs, pooled)
+
+
+def _require_equal(key: str, what: str, first: Run, second: Run) -> None:
+    if first.context.get(key) != second.context.get(key):
+        raise WarpgaugeError(
+            f"{first.path} and {second.path} come from different {what} ({key} "
+            f"{first.context.get(key, 'absent')} and {second.context.get(key, 'absent')}), "
+            "so they cannot be pooled"
+        )
+
+
+def _what_differs(first: Run, second: Run) -> dict[str, str]:
+    """Another tool's files have no hash of their build, so these are the only signs of a mix-up."""
+    if first.native:
+        return {}
+    found = differences(first.environment, second.environment)
+    paths = first.context.get("executable"), second.context.get("executable")
+    if all(paths) and paths[0] != paths[1]:
+        found = {"executable": (str(paths[0]), str(paths[1]))} | found
+    return {label: f"{label} {values[0]} and {values[1]}" for label, values in found.items()}
 
 
 def _merge(earlier: Configuration, later: Configuration, run: Run) -> Configuration:

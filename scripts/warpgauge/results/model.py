@@ -2,15 +2,16 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from enum import Enum
-from operator import attrgetter
-from pathlib import Path
+from functools import cached_property
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from warpgauge.results.axes import Axes as Axes
 from warpgauge.results.axes import AxisValue as AxisValue
 from warpgauge.results.axes import block_axes_by_name
+from warpgauge.results.environment import Environment, describe_environment
 
 # What CUDA promises of an event.
 EVENT_RESOLUTION_US = 0.5
@@ -43,13 +44,6 @@ class Measurement:
     # The mean launch, which sees occasional stalls that `time_us`, the typical launch, does not.
     mean_us: float | None = None
 
-    def __reduce__(self) -> tuple[type["Measurement"], tuple[Any, ...]]:
-        # Several times faster than the default, which shows when a large suite changes process.
-        return Measurement, _measurement_fields(self)
-
-
-_measurement_fields = attrgetter(*(each.name for each in fields(Measurement)))
-
 
 @dataclass(slots=True)
 class Configuration:
@@ -75,6 +69,11 @@ class Configuration:
             timer = max(counts, key=lambda each: (counts[each], each == DEFAULT_TIMER))
             self.measurements = [each for each in measurements if each.timer == timer]
             self.other_timer_measurements = [each for each in measurements if each.timer != timer]
+
+    @property
+    def run_name(self) -> str:
+        """The name that its binary knows it by. `name` may add to that, to be unique."""
+        return str(self.details.get("run_name") or self.details.get("name") or self.name)
 
     @property
     def measured(self) -> bool:
@@ -179,6 +178,18 @@ class Run:
     def native(self) -> bool:
         """Whether warpgauge wrote it."""
         return "warpgauge_schema" in self.context
+
+    @cached_property
+    def program(self) -> str | None:
+        """The executable's file name, without its folder or `.exe`, if the file names it."""
+        executable = self.context.get("executable")
+        if not isinstance(executable, str):
+            return None
+        return PureWindowsPath(executable).name.removesuffix(".exe") or None
+
+    @cached_property
+    def environment(self) -> Environment:
+        return describe_environment(self.context)
 
 
 @dataclass

@@ -9,9 +9,8 @@ _RUN_SETTING = re.compile(
     r"(manual|real|process)_time|(min_time|min_warmup_time|iterations|repeats):[\d.]+"
 )
 _INTEGER = re.compile(r"[-+]?\d{1,30}")
-_DECIMAL = re.compile(r"[-+]?\d{1,30}\.\d{1,30}")
+_DECIMAL = re.compile(r"[-+]?\d{1,30}(\.\d{1,30}|(\.\d{1,30})?e[-+]\d\d)")
 _NAMED_ARGUMENT = re.compile(r"([^:<]+):(?!:)(.*)", re.DOTALL)
-_TEMPLATE = re.compile(r"([^<]+)<(.*)>", re.DOTALL)
 
 
 def axis_value(text: str) -> AxisValue:
@@ -22,12 +21,15 @@ def axis_value(text: str) -> AxisValue:
 
 def parse_run_name(name: str) -> tuple[str, Axes]:
     """`scan<float, 4>/1024/block:64/manual_time` is `scan` at template0, template1, arg0, block."""
-    benchmark, *parts = _split_outside_brackets(name, "/")
+    head, *parts = _split_outside_brackets(name, "/")
+    benchmark, arguments = _without_templates(head)
     axes: Axes = {}
-    if template := _TEMPLATE.fullmatch(benchmark):
-        benchmark = template[1]
-        for index, argument in enumerate(_split_outside_brackets(template[2], ",")):
-            axes[f"template{index}"] = axis_value(argument.strip())
+    for index, argument in enumerate(arguments):
+        named = _NAMED_ARGUMENT.fullmatch(argument)
+        if named and named[1] not in axes:
+            axes[named[1]] = axis_value(named[2].strip())
+        else:
+            axes[f"template{index}"] = axis_value(argument)
     position = 0
     for part in parts:
         if _RUN_SETTING.fullmatch(part):
@@ -42,6 +44,26 @@ def parse_run_name(name: str) -> tuple[str, Axes]:
             axes[f"arg{position}"] = axis_value(named[2] if named else part)
         position += 1
     return benchmark, axes
+
+
+def _without_templates(text: str) -> tuple[str, list[str]]:
+    """`sum<int,Block:64>.plain<4>` is `sum.plain` with the arguments `int`, `Block:64` and `4`."""
+    if "<" not in text:
+        return text, []
+    outside, lists, start, depth = "", [], 0, 0
+    for index, character in enumerate(text):
+        if character == "<":
+            start = start if depth else index + 1
+            depth += 1
+        elif character == ">" and depth:
+            depth -= 1
+            if not depth:
+                lists.append(text[start:index])
+        elif not depth:
+            outside += character
+    if depth or not outside:
+        return text, []
+    return outside, [part.strip() for each in lists for part in _split_outside_brackets(each, ",")]
 
 
 def _split_outside_brackets(text: str, separator: str) -> list[str]:

@@ -14,7 +14,6 @@ from synthetic import (
     write_json,
     write_result,
 )
-from warpgauge.compare import loading
 
 OTHER = {"tuning": {"block": 64}}
 
@@ -266,13 +265,3 @@ def test_a_bad_configuration_file_is_named(tmp_path, capsys, content):
 def test_a_threshold_without_a_percent_sign_is_ambiguous(tmp_path, capsys):
     assert compare(tmp_path, steady(4), steady(4), "--threshold", "0.5").code == 2
     assert 'such as "2%"' in capsys.readouterr().err
-
-
-@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_loading_the_sides_at_once_changes_nothing(tmp_path, monkeypatch, capsys):
-    sides = curve({64: 40, 128: 50}, shipped=64), curve({64: 44, 128: 50}, shipped=64, registers=9)
-    expected = compare(tmp_path, *sides)
-    monkeypatch.setattr(loading, "PARALLEL_FROM_BYTES", 0)
-    assert compare(tmp_path, *sides) == expected
-    assert compare(tmp_path, {}, sides[1]).code == 2
-    assert "base.json: not a" in capsys.readouterr().err

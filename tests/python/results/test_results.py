@@ -16,6 +16,7 @@ from warpgauge.compare.schedule import Schedule
 from warpgauge.errors import WarpgaugeError
 from warpgauge.results import Status, load_results, pool_runs, reading
 from warpgauge.results.axes import split_axes
+from warpgauge.results.environment import differences
 from warpgauge.results.names import parse_run_name
 from warpgauge.verdicts.comment import render_comment
 from warpgauge.verdicts.verdict_file import verdict_document
@@ -94,6 +95,12 @@ def test_nvbench_has_a_group_per_model_and_tells_errors_from_skips(tmp_path):
     [
         ("copy/8/0/min_time:0.100/manual_time", "copy", {"arg0": 8, "arg1": 0}),
         ("scan<pair<a, b>, 8>/n:32", "scan", {"template0": "pair<a, b>", "template1": 8, "n": 32}),
+        (
+            "f<T:std::byte,8>.g<N:2>/1e+06",
+            "f.g",
+            {"T": "std::byte", "template1": 8, "N": 2, "arg0": 1e6},
+        ),
+        ("operator</8", "operator</8", {}),
         ("Fixture/method/64/threads:2", "Fixture/method", {"arg0": 64, "threads": 2}),
         ("ns::f/w(s):20/iterations:5/repeats:3", "ns::f", {"w(s)": 20}),
     ],
@@ -129,7 +136,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
         (b"", "empty"),
         (b'{"benchmarks": [{"name": "a"}\n', "truncated"),
         (b'{"benchmarks": [{"name": "a', "truncated"),
-        (b"name,iterations\n", "not valid JSON"),
+        (b"Segmentation fault\n", "not valid JSON"),
         (b"\x80\x81\x82\x83", "not valid JSON"),
         (b"[" * 200_000, "not valid JSON"),
         (b"[]", "not a JSON object"),
@@ -186,7 +193,14 @@ VALID_DOCUMENTS = [
         **Schedule("gate", last_look=2).as_context(),
     ),
     foreign.google_benchmark(foreign.repetitions("a/1", [1]) + foreign.aggregate("b", "mean", 1)),
-    foreign.nvbench({0: "A"}, [foreign.nvbench_state(0, 64, 1e-5)]),
+    foreign.google_benchmark(
+        foreign.instance("a", [1, 2], 0) + foreign.instance("a", [3], 1),
+        executable="./bench",
+        mhz_per_cpu=3000,
+        load_avg=[0.5],
+        caches=[{"type": "Data", "level": 1, "size": 1024}],
+    ),
+    foreign.nvbench({0: "A"}, [foreign.nvbench_state(0, 64, 1e-5)], program="./bench"),
 ]
 ODD_VALUES = [
     None,
@@ -225,6 +239,7 @@ def test_any_field_of_any_type_gives_verdicts_or_a_message(valid, data):
     try:
         sides = [pool_runs(reading.parse_runs(each, Path("f.json"))) for each in (valid, damaged)]
         comparison = compare(*sides)
+        differences(*(groups[0].runs[0].environment for groups in sides))
     except WarpgaugeError as error:
         assert "f.json" in str(error)
     else:
