@@ -12,6 +12,7 @@ endif()
 
 # What the harness and warpgauge::launch both need.
 add_library(warpgauge_common STATIC
+  common/block_axes.cpp
   common/files.cpp
   common/launch_limits.cpp
   common/parameters.cpp
@@ -48,6 +49,7 @@ add_library(warpgauge STATIC
   measure/verification.cpp
   measure/workload_store.cpp
   results/console.cpp
+  results/descriptions.cpp
   results/document.cpp
   results/results.cpp
   results/row.cpp

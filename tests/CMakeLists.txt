@@ -3,10 +3,12 @@ include(GoogleTest)
 include_directories(.)
 
 add_executable(unit_tests
+  common/block_axes_test.cpp
   common/launch_limits_test.cpp
   common/statistics_test.cpp
   measure/clock_watch_test.cpp
   measure/sampling_test.cpp
+  results/row_test.cpp
   runner/options_test.cpp
   sweep/expand_test.cpp
   sweep/heuristic_test.cpp

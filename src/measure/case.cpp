@@ -6,6 +6,7 @@
 
 #include <warpgauge/occupancy.hpp>
 
+#include "common/block_axes.hpp"
 #include "common/errors.hpp"
 #include "common/launch_limits.hpp"
 #include "measure/case_state.hpp"
@@ -48,10 +49,12 @@ const cudaDeviceProp& Case::device() const {
 }
 
 dim3 Case::block() const {
-  const auto has = [&](const char* axis) { return parameters().find(axis) != nullptr; };
-  const auto extent = [&](const char* axis) { return has(axis) ? get<unsigned>(axis) : 1; };
-  if (!has("block_x") && !has("block_y") && !has("block_z")) return {get<unsigned>("block")};
-  return {extent("block_x"), extent("block_y"), extent("block_z")};
+  const detail::BlockAxes axes = detail::launch_block_axes(parameters());
+  if (axes == detail::BlockAxes{}) return {get<unsigned>("block")};  // throws, naming the axis
+  const auto extent = [&](const std::string& axis) {
+    return axis.empty() ? 1 : get<unsigned>(axis);
+  };
+  return {extent(axes[0]), extent(axes[1]), extent(axes[2])};
 }
 
 Shape Case::cover(std::size_t x, std::size_t y, std::size_t z) const {
@@ -101,14 +104,17 @@ void Case::add_kernel(const void* kernel, const Shape& shape) {
   attributes.maxDynamicSharedSizeBytes =
       static_cast<int>(detail::dynamic_shared_limit(attributes, device()));
   if (!state_->outcome.kernel) {
+    const Occupancy occupancy =
+        occupancy_at(attributes, device(), shape.threads(), shape.shared_bytes());
     state_->outcome.kernel = {
-        shape.grid(),
-        shape.block(),
+        {shape.grid().x, shape.grid().y, shape.grid().z},
+        {shape.block().x, shape.block().y, shape.block().z},
         attributes.numRegs,
         attributes.sharedSizeBytes,
         shape.shared_bytes(),
         attributes.localSizeBytes,
-        occupancy_at(attributes, device(), shape.threads(), shape.shared_bytes()),
+        occupancy.fraction,
+        to_string(occupancy.limit),
         block_size_with_maximum_potential_occupancy(attributes, device(), [&](std::size_t threads) {
           return shape.shared_bytes_at(threads);
         })};

@@ -2,6 +2,7 @@
 
 #include <new>
 
+#include "common/block_axes.hpp"
 #include "common/errors.hpp"
 #include "measure/backend.hpp"
 #include "measure/trial.hpp"
@@ -15,7 +16,7 @@ bool means_cannot_launch(cudaError_t code, const Configuration& configuration,
   if (code == cudaErrorInvalidValue) {
     // CUDA 13 reports an oversized block so, but most invalid values are mistakes.
     std::int64_t threads = 1;
-    for (const char* axis : {"block", "block_x", "block_y", "block_z"}) {
+    for (const std::string& axis : block_axes(configuration.tuning)) {
       const Value* value = configuration.tuning.find(axis);
       const auto* extent = value ? std::get_if<std::int64_t>(&value->variant()) : nullptr;
       if (extent != nullptr) threads *= std::min<std::int64_t>(*extent, 1 << 15);

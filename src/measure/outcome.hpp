@@ -1,8 +1,6 @@
 // What running one configuration in one process gives.
 #pragma once
 
-#include <vector_types.h>
-
 #include <array>
 #include <cstdint>
 #include <map>
@@ -10,27 +8,32 @@
 #include <string>
 #include <vector>
 
-#include <warpgauge/occupancy.hpp>
-
 #include "measure/sampling.hpp"
 
 namespace warpgauge::detail {
 
+using Extent = std::array<unsigned, 3>;
+
+inline std::size_t volume(const Extent& extent) {
+  return std::size_t{extent[0]} * extent[1] * extent[2];
+}
+
 struct KernelFacts {
-  dim3 grid;
-  dim3 block;
+  Extent grid{};
+  Extent block{};
   int registers = 0;
   std::size_t static_shared_bytes = 0;
   std::size_t dynamic_shared_bytes = 0;
   std::size_t local_bytes = 0;
-  Occupancy occupancy{};
+  double occupancy = 0;
+  std::string occupancy_limit;
   std::size_t heuristic_block = 0;
 };
 
 /// What wisdom needs to know of a kernel that was compiled at run time.
 struct RuntimeKernelFacts {
   std::string tuning_key;
-  std::array<std::uint64_t, 3> problem_size;
+  std::array<std::uint64_t, 3> problem_size{};
   std::vector<std::string> tunables;
   std::string source_hash;
   std::string headers_hash{};  // empty for a kernel without headers of its own

@@ -33,7 +33,7 @@ class Sampler {
     // A short kernel's pilot is a poor sample, and a long one's is too dear to drop.
     if (size_ == 1 || limits_.dry_run) keep(std::move(pilot));
     while (!done()) keep(next_round());
-    return summarize(std::move(rounds_), held_);
+    return summarize(rounds_, held_);
   }
 
  private:
@@ -98,7 +98,7 @@ Timing take_samples(const RoundRunner& run_round, const SamplingLimits& limits) 
   return Sampler(run_round, limits).run();
 }
 
-Timing summarize(std::vector<Round> rounds, bool held) {
+Timing summarize(const std::vector<Round>& rounds, bool held) {
   Timing timing;
   std::vector<double> gross;
   std::vector<double> control;
@@ -109,6 +109,8 @@ Timing summarize(std::vector<Round> rounds, bool held) {
     control.insert(control.end(), round.control_us.begin(), round.control_us.end());
     clocks.push_back(round.sm_clock_mhz);
     queueing.push_back(round.queue_us);
+    timing.rounds.push_back({round.gross_us.size(), round.net_us(), std::lround(round.sm_clock_mhz),
+                             round.throttled, round.contended});
     timing.throttled_rounds += round.throttled ? 1 : 0;
     timing.contended_rounds += round.contended ? 1 : 0;
   }
@@ -120,8 +122,7 @@ Timing summarize(std::vector<Round> rounds, bool held) {
   timing.below_resolution = timing.net_us < kTimerResolutionUs;
   timing.spread_us = robust_spread(gross);
   timing.queue_us = median(queueing);
-  timing.sm_clock_mhz = median(clocks);
-  timing.rounds = std::move(rounds);
+  timing.sm_clock_mhz = std::lround(median(clocks));
   return timing;
 }
 

@@ -37,8 +37,16 @@ struct SamplingLimits {
   double hopeless_us = 0;
 };
 
+struct RoundSummary {
+  std::size_t samples = 0;
+  double net_us = 0;
+  long sm_clock_mhz = 0;
+  bool throttled = false;
+  bool contended = false;
+};
+
 struct Timing {
-  std::vector<Round> rounds;
+  std::vector<RoundSummary> rounds;
   bool held = true;
   std::size_t samples = 0;
   double gross_us = 0;
@@ -48,7 +56,7 @@ struct Timing {
   double spread_us = 0;
   bool below_resolution = false;
   double queue_us = 0;
-  double sm_clock_mhz = 0;
+  long sm_clock_mhz = 0;
   int throttled_rounds = 0;
   int contended_rounds = 0;
 };
@@ -58,6 +66,6 @@ using RoundRunner = std::function<Round(std::size_t samples, bool held)>;
 /// Runs rounds until the precision goal or the wall-clock cap. The first round has one sample.
 Timing take_samples(const RoundRunner& run_round, const SamplingLimits& limits);
 
-Timing summarize(std::vector<Round> rounds, bool held);
+Timing summarize(const std::vector<Round>& rounds, bool held);
 
 }  // namespace warpgauge::detail

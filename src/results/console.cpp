@@ -8,7 +8,6 @@
 #include <set>
 
 #include "common/statistics.hpp"
-#include "results/row.hpp"
 #include "results/text_table.hpp"
 
 namespace warpgauge::detail {
@@ -21,8 +20,7 @@ std::string settings_text(const Parameters& parameters) {
   return fmt::format("{}", fmt::join(words, " "));
 }
 
-std::string scaled(const Entry& entry, const char* field, double scale, const char* suffix = "") {
-  const std::vector<double> values = entry.values(field);
+std::string scaled(const std::vector<double>& values, double scale, const char* suffix = "") {
   return values.empty() ? "" : fmt::format("{:.0f}{}", mean(values) * scale, suffix);
 }
 
@@ -31,9 +29,15 @@ std::string first_lines(const std::string& text) {
   return text.substr(0, text.find('\n', text.find('\n') + 1));
 }
 
-bool any_row(const Entry& entry, const char* field, const Json& value) {
-  return std::any_of(entry.rows.begin(), entry.rows.end(),
-                     [&](const Json& row) { return row.value(field, Json()) == value; });
+template <typename F>
+bool any_timing(const Entry& entry, F has) {
+  return std::any_of(entry.rows.begin(), entry.rows.end(), [&](const Row& row) {
+    return row.status == Status::measured && has(row.timing);
+  });
+}
+
+bool below_resolution(const Entry& entry) {
+  return any_timing(entry, std::mem_fn(&Timing::below_resolution));
 }
 
 class WorkloadReport {
@@ -62,7 +66,7 @@ class WorkloadReport {
   }
 
   [[nodiscard]] std::string time_of(const Entry& entry) const {
-    return fmt::format("{} {}", number(mean(entry.values("real_time"))), unit_);
+    return fmt::format("{} {}", number(mean(entry.times_us())), unit_);
   }
 
   [[nodiscard]] std::string label_of(std::size_t index) const {
@@ -71,10 +75,11 @@ class WorkloadReport {
 
   // Between processes where there are several, since that is what a comparison will meet.
   [[nodiscard]] std::string time_cell(const Entry& entry) const {
-    const std::vector<double> times = entry.values("real_time");
+    const std::vector<double> times = entry.times_us();
     if (times.empty()) return entry.failed() ? "FAILED" : "skipped";
     const double spread =
-        times.size() > 1 ? standard_deviation(times) : mean(entry.values("spread_us"));
+        times.size() > 1 ? standard_deviation(times)
+                         : mean(entry.values([](const Row& row) { return row.timing.spread_us; }));
     return fmt::format("{} ± {}", number(mean(times)), number(spread));
   }
 
@@ -92,12 +97,10 @@ class WorkloadReport {
     if (entry.heuristic) notes.emplace_back("heuristic");
     if (entry.configuration.shipped_on(results_.gpu_name())) notes.emplace_back("shipped");
     for (const std::string& mark : entry.configuration.marks()) notes.push_back(mark);
-    if (any_row(entry, "timing", "unheld")) notes.emplace_back("unheld");
-    if (any_row(entry, "below_resolution", true)) notes.emplace_back("below resolution");
-    for (const std::string kind : {"throttled", "contended"}) {
-      const auto counts = entry.values((kind + "_rounds").c_str());
-      if (!counts.empty() && mean(counts) > 0) notes.push_back(kind);
-    }
+    if (any_timing(entry, std::not_fn(&Timing::held))) notes.emplace_back("unheld");
+    if (below_resolution(entry)) notes.emplace_back("below resolution");
+    if (any_timing(entry, std::mem_fn(&Timing::throttled_rounds))) notes.emplace_back("throttled");
+    if (any_timing(entry, std::mem_fn(&Timing::contended_rounds))) notes.emplace_back("contended");
     return fmt::format("{}", fmt::join(notes, ", "));
   }
 
@@ -112,12 +115,14 @@ class WorkloadReport {
       auto& cells = rows.emplace_back();
       for (const Setting& setting : entry.configuration.tuning)
         cells.push_back(setting.value.text());
-      const auto grid = entry.rows.front().value("grid", std::vector<double>());
+      const auto& kernel = entry.rows.front().kernel;
       cells.insert(
           cells.end(),
-          {grid.empty() ? "" : fmt::format("{:.0f}", grid[0] * grid[1] * grid[2]), time_cell(entry),
-           scaled(entry, "bytes_per_second", 1e-9), scaled(entry, "share_of_peak", 100, "%"),
-           scaled(entry, "flops_per_second", 1e-9), scaled(entry, "occupancy", 100, "%"),
+          {kernel ? std::to_string(volume(kernel->grid)) : "", time_cell(entry),
+           scaled(entry.rates(&Rates::bytes_per_second), 1e-9),
+           scaled(entry.rates(&Rates::share_of_peak), 100, "%"),
+           scaled(entry.rates(&Rates::flops_per_second), 1e-9),
+           kernel && !entry.times_us().empty() ? scaled({kernel->occupancy}, 100, "%") : "",
            notes_of(i)});
     }
     return text_table(rows);
@@ -125,8 +130,7 @@ class WorkloadReport {
 
   [[nodiscard]] std::vector<std::string> conclusions() const {
     std::vector<std::string> lines;
-    const bool resolved =
-        ranking_ && !any_row(workload_.entries[ranking_->best], "below_resolution", true);
+    const bool resolved = ranking_ && !below_resolution(workload_.entries[ranking_->best]);
     if (ranking_ && !resolved) lines.emplace_back("the best time is below the timer's resolution");
     if (resolved && ranking_->best != ranking_->worst) {
       const auto& entries = workload_.entries;
@@ -147,7 +151,7 @@ class WorkloadReport {
 
   void add_references(std::vector<std::string>& lines) const {
     const Configuration& own = workload_.first();
-    const double best = mean(workload_.entries[ranking_->best].values("real_time"));
+    const double best = mean(workload_.entries[ranking_->best].times_us());
     for (const WorkloadResults& other : results_.workloads) {
       const Configuration& theirs = other.first();
       const auto& names = theirs.definition->reference_for;
@@ -159,7 +163,7 @@ class WorkloadReport {
         const Entry& entry = other.entries[ranking->best];
         lines.push_back(fmt::format("{} takes {}: the best has {:.3f}x its throughput",
                                     theirs.definition->name, time_of(entry),
-                                    mean(entry.values("real_time")) / best));
+                                    mean(entry.times_us()) / best));
       }
     }
   }
@@ -170,17 +174,15 @@ class WorkloadReport {
     std::set<std::string> warnings;
     for (std::size_t i = 0; i < workload_.entries.size(); ++i) {
       if (workload_.entries[i].rows.empty()) continue;
-      const Json& last = workload_.entries[i].rows.back();
-      passed += last["verification"] == "passed" ? 1 : 0;
-      wrong += last["verification"] == "failed" ? 1 : 0;
+      const Row& last = workload_.entries[i].rows.back();
+      passed += last.verification == Verification::passed ? 1 : 0;
+      wrong += last.verification == Verification::failed ? 1 : 0;
       const std::string where = label_of(i).empty() ? "" : " " + label_of(i);
-      if (is_failed(last))
-        lines.push_back(fmt::format("FAILED{}: {}", where, last.value("error_message", "")));
-      if (is_skipped(last))
-        lines.push_back(
-            fmt::format("skipped{}: {}", where, first_lines(last.value("skip_message", ""))));
-      for (const Json& warning : last.value("warnings", Json::array()))
-        warnings.insert(warning.get<std::string>());
+      if (last.status == Status::failed)
+        lines.push_back(fmt::format("FAILED{}: {}", where, last.message));
+      if (last.status == Status::skipped)
+        lines.push_back(fmt::format("skipped{}: {}", where, first_lines(last.message)));
+      warnings.insert(last.warnings.begin(), last.warnings.end());
     }
     for (const std::string& warning : warnings) lines.push_back("warning: " + warning);
     if (wrong != 0) {

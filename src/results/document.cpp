@@ -6,8 +6,9 @@
 #include <set>
 #include <sstream>
 
+#include "common/block_axes.hpp"
 #include "common/statistics.hpp"
-#include "results/row.hpp"
+#include "results/descriptions.hpp"
 
 namespace warpgauge::detail {
 namespace {
@@ -17,7 +18,11 @@ Json identity_fields(const Entry& entry, const std::string& gpu_name) {
   Json fields = {{"benchmark", configuration.definition->name},
                  {"workload", parameters_json(configuration.workload)},
                  {"tuning", parameters_json(configuration.tuning)},
+                 {"block_axes", Json::array()},
                  {"cache", to_string(entry.cache)}};
+  for (const std::string& axis : block_axes(configuration.tuning)) {
+    if (!axis.empty()) fields["block_axes"].push_back(axis);
+  }
   if (entry.heuristic) fields["heuristic"] = true;
   if (entry.heuristic_only) fields["heuristic_only"] = true;
   if (entry.dropped) fields["dropped"] = true;
@@ -48,12 +53,15 @@ Json aggregate_row(const Entry& entry, const Aggregate& aggregate, Json row, dou
   row["run_type"] = "aggregate";
   row["aggregate_name"] = aggregate.name;
   row["aggregate_unit"] = fraction ? "percentage" : "time";
-  row["iterations"] = entry.values("real_time").size();
-  for (const char* field : {"real_time", "cpu_time"}) {
-    row[field] = aggregate.of(entry.values(field)) / (fraction ? 1 : unit_us);
-  }
-  for (const char* field : {"bytes_per_second", "flops_per_second", "items_per_second"}) {
-    if (const auto values = entry.values(field); !values.empty()) row[field] = aggregate.of(values);
+  const double scale = fraction ? 1 : unit_us;
+  row["iterations"] = entry.times_us().size();
+  row["real_time"] = aggregate.of(entry.times_us()) / scale;
+  row["cpu_time"] =
+      aggregate.of(entry.values([](const Row& each) { return each.timing.queue_us; })) / scale;
+  for (const auto& [field, rate] : {std::pair{"bytes_per_second", &Rates::bytes_per_second},
+                                    std::pair{"flops_per_second", &Rates::flops_per_second},
+                                    std::pair{"items_per_second", &Rates::items_per_second}}) {
+    if (const auto values = entry.rates(rate); !values.empty()) row[field] = aggregate.of(values);
   }
   return row;
 }
@@ -64,12 +72,12 @@ void append_rows(Json& rows, const Entry& entry, const Json& common, const Json&
     Json row = common;
     row["repetition_index"] = i;
     row.update(identity);
-    row.update(entry.rows[i]);
+    row.update(row_json(entry.rows[i]));
     for (const char* field : {"real_time", "cpu_time"})
       row[field] = row[field].get<double>() / unit_us;
     rows.push_back(std::move(row));
   }
-  if (entry.values("real_time").size() < 2) return;
+  if (entry.times_us().size() < 2) return;
   for (const Aggregate& aggregate : kAggregates) {
     rows.push_back(aggregate_row(entry, aggregate, common, unit_us));
     rows.back().update(identity);
@@ -142,7 +150,7 @@ Json aggregates_only(Json document) {
   }
   Json kept = Json::array();
   for (const Json& row : document["benchmarks"]) {
-    if (is_aggregate(row) || !is_measured(row) ||
+    if (is_aggregate(row) || row.value("error_occurred", false) || row.value("skipped", false) ||
         aggregated.count(row.value("run_name", "")) == 0) {
       kept.push_back(row);
     }

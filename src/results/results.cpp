@@ -5,24 +5,23 @@
 #include <algorithm>
 #include <map>
 
-#include "results/row.hpp"
-
 namespace warpgauge::detail {
 
 bool Entry::closed() const {
-  return !rows.empty() && !is_measured(rows.back());
+  return !rows.empty() && rows.back().status != Status::measured;
 }
 
 bool Entry::failed() const {
-  return !rows.empty() && is_failed(rows.back());
+  return !rows.empty() && rows.back().status == Status::failed;
 }
 
-std::vector<double> Entry::values(const char* field) const {
-  std::vector<double> found;
-  if (failed()) return found;
-  for (const Json& row : rows) {
-    if (is_measured(row) && row.contains(field)) found.push_back(row[field].get<double>());
-  }
+std::vector<double> Entry::times_us() const {
+  return values([](const Row& row) { return row.timing.net_us; });
+}
+
+std::vector<double> Entry::rates(double Rates::* rate) const {
+  std::vector<double> found = values([&](const Row& row) { return row.rates.*rate; });
+  found.erase(std::remove(found.begin(), found.end(), 0), found.end());
   return found;
 }
 
@@ -30,12 +29,13 @@ std::optional<Ranking> WorkloadResults::ranking() const {
   std::vector<Contender> contenders;
   contenders.reserve(entries.size());
   for (const Entry& entry : entries)
-    contenders.push_back({entry.values("real_time"), entry.heuristic, entry.dropped});
+    contenders.push_back({entry.times_us(), entry.heuristic, entry.dropped});
   return rank(contenders);
 }
 
 bool Results::any_failed() const {
-  return std::any_of(plain_rows.begin(), plain_rows.end(), is_failed) ||
+  return std::any_of(plain_rows.begin(), plain_rows.end(),
+                     [](const Json& row) { return row.value("error_occurred", false); }) ||
          std::any_of(workloads.begin(), workloads.end(), [](const WorkloadResults& workload) {
            return std::any_of(workload.entries.begin(), workload.entries.end(),
                               [](const Entry& entry) { return entry.failed(); });
@@ -48,10 +48,10 @@ std::vector<std::string> Results::warnings() const {
   int throttled = 0;
   for (const WorkloadResults& workload : workloads) {
     for (const Entry& entry : workload.entries) {
-      for (const Json& row : entry.rows) {
-        rounds += row.contains("rounds") ? row["rounds"].size() : 0;
-        contended += row.value("contended_rounds", 0);
-        throttled += row.value("throttled_rounds", 0);
+      for (const Row& row : entry.rows) {
+        rounds += row.timing.rounds.size();
+        contended += row.timing.contended_rounds;
+        throttled += row.timing.throttled_rounds;
       }
     }
   }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "common/json.hpp"
+#include "results/row.hpp"
 #include "sweep/configuration.hpp"
 #include "sweep/ranking.hpp"
 
@@ -16,16 +17,26 @@ struct Entry {
   Cache cache = Cache::cold;
   bool heuristic = false;
   bool heuristic_only = false;
-  /// outcome_fields() of each process. Only the last can be failed or skipped.
-  std::vector<Json> rows{};
+  /// One for each process. Only the last can be failed or skipped.
+  std::vector<Row> rows{};
   /// A tuner stopped measuring it, as a clear loser.
   bool dropped = false;
 
   /// Failed or skipped: later processes leave it out.
   [[nodiscard]] bool closed() const;
   [[nodiscard]] bool failed() const;
-  /// The field in each process that has it; nothing if the entry failed.
-  [[nodiscard]] std::vector<double> values(const char* field) const;
+  /// What `figure` gives for each measured row; nothing if the entry failed.
+  template <typename F>
+  [[nodiscard]] std::vector<double> values(F figure) const {
+    std::vector<double> found;
+    for (const Row& row : rows) {
+      if (row.status == Status::measured && !failed()) found.push_back(figure(row));
+    }
+    return found;
+  }
+  [[nodiscard]] std::vector<double> times_us() const;
+  /// Of the rows that have the rate.
+  [[nodiscard]] std::vector<double> rates(double Rates::* rate) const;
 };
 
 struct WorkloadResults {
@@ -39,7 +50,7 @@ struct WorkloadResults {
 struct Results {
   Json context = Json::object();
   std::vector<WorkloadResults> workloads;
-  /// Complete rows of plain BENCHMARK()s.
+  /// Rows of plain BENCHMARK()s, as Google Benchmark wrote them.
   std::vector<Json> plain_rows;
   bool completed = false;
 

@@ -3,165 +3,163 @@
 #include <cmath>
 
 namespace warpgauge::detail {
+
+// NOLINTBEGIN: the macro's arrays
+NLOHMANN_JSON_SERIALIZE_ENUM(Verification, {{Verification::none, "none"},
+                                            {Verification::passed, "passed"},
+                                            {Verification::failed, "failed"}})
+// NOLINTEND
+
 namespace {
 
-// Digits beyond these are noise, and would double the file.
-double rounded(double value, int decimals) {
-  const double scale = std::pow(10, decimals);
-  return std::round(value * scale) / scale;
-}
+/// Writes members to JSON or reads them from it, so that one list of fields serves both ways.
+class Fields {
+ public:
+  Fields(Json& json, bool writing) : json_(json), writing_(writing) {}
 
-Json extents(dim3 size) {
-  return {size.x, size.y, size.z};
-}
-
-void add_timing(Json& row, const Timing& timing) {
-  row["iterations"] = timing.samples;
-  row["real_time"] = rounded(timing.net_us, 4);
-  row["cpu_time"] = rounded(timing.queue_us, 3);
-  row["timing"] = timing.held ? "held" : "unheld";
-  row["gross_us"] = rounded(timing.gross_us, 4);
-  row["control_us"] = rounded(timing.control_us, 4);
-  row["spread_us"] = rounded(timing.spread_us, 4);
-  row["below_resolution"] = timing.below_resolution;
-  row["sm_clock_mhz"] = std::lround(timing.sm_clock_mhz);
-  row["throttled_rounds"] = timing.throttled_rounds;
-  row["contended_rounds"] = timing.contended_rounds;
-  for (const Round& round : timing.rounds) {
-    row["rounds"].push_back({{"samples", round.gross_us.size()},
-                             {"net_us", rounded(round.net_us(), 3)},
-                             {"sm_clock_mhz", std::lround(round.sm_clock_mhz)},
-                             {"throttled", round.throttled},
-                             {"contended", round.contended}});
+  template <typename T>
+  void always(const char* name, T& member) {
+    if (writing_) json_[name] = member;
+    if (!writing_ && json_.contains(name)) json_[name].get_to(member);
   }
-}
-
-void add_rates(Json& row, const Amounts& amounts, double net_us, double peak_bytes_per_second) {
-  const auto rate = [&](double amount) { return rounded(amount / (net_us * 1e-6), 0); };
-  if (amounts.bytes > 0) {
-    row["bytes_per_second"] = rate(amounts.bytes);
-    if (peak_bytes_per_second > 0) {
-      row["share_of_peak"] = rounded(rate(amounts.bytes) / peak_bytes_per_second, 4);
-    }
+  template <typename T>
+  void unless_empty(const char* name, T& member) {
+    if (!writing_ || member != T{}) always(name, member);
   }
-  if (amounts.flops > 0) row["flops_per_second"] = rate(amounts.flops);
-  if (amounts.items > 0) row["items_per_second"] = rate(amounts.items);
+  /// Digits beyond `decimals` are noise, and would double the file.
+  void rounded(const char* name, double& member, int decimals) {
+    const double scale = std::pow(10, decimals);
+    member = std::round(member * scale) / scale;
+    always(name, member);
+  }
+  void word(const char* name, bool& member, const char* yes, const char* no) {
+    std::string text = member ? yes : no;
+    always(name, text);
+    member = text == yes;
+  }
+  /// Whether the part is there. When reading, it is if the field `sign` is.
+  template <typename T>
+  bool has(const char* sign, std::optional<T>& part) {
+    if (!writing_ && json_.contains(sign)) part.emplace();
+    return part.has_value();
+  }
+  template <typename T, typename F>
+  void each(const char* name, std::vector<T>& members, F list) {
+    if (!writing_) members.resize(json_[name].size());
+    for (std::size_t i = 0; i < members.size(); ++i) list({json_[name][i], writing_}, members[i]);
+  }
+
+ private:
+  Json& json_;
+  bool writing_;
+};
+
+void list_round(Fields fields, RoundSummary& round) {
+  fields.always("samples", round.samples);
+  fields.rounded("net_us", round.net_us, 3);
+  fields.always("sm_clock_mhz", round.sm_clock_mhz);
+  fields.always("throttled", round.throttled);
+  fields.always("contended", round.contended);
 }
 
-void add_kernel(Json& row, const KernelFacts& kernel) {
-  row["grid"] = extents(kernel.grid);
-  row["block"] = extents(kernel.block);
-  row["registers"] = kernel.registers;
-  row["static_shared_bytes"] = kernel.static_shared_bytes;
-  row["dynamic_shared_bytes"] = kernel.dynamic_shared_bytes;
-  row["local_bytes"] = kernel.local_bytes;
-  row["occupancy"] = rounded(kernel.occupancy.fraction, 4);
-  row["occupancy_limit"] = to_string(kernel.occupancy.limit);
-  row["heuristic_block"] = kernel.heuristic_block;
+void list_timing(Fields fields, Timing& timing) {
+  fields.always("iterations", timing.samples);
+  fields.rounded("real_time", timing.net_us, 4);
+  fields.rounded("cpu_time", timing.queue_us, 3);
+  fields.word("timing", timing.held, "held", "unheld");
+  fields.rounded("gross_us", timing.gross_us, 4);
+  fields.rounded("control_us", timing.control_us, 4);
+  fields.rounded("spread_us", timing.spread_us, 4);
+  fields.always("below_resolution", timing.below_resolution);
+  fields.always("sm_clock_mhz", timing.sm_clock_mhz);
+  fields.always("throttled_rounds", timing.throttled_rounds);
+  fields.always("contended_rounds", timing.contended_rounds);
+  fields.each("rounds", timing.rounds, list_round);
+}
+
+void list_kernel(Fields fields, KernelFacts& kernel) {
+  fields.always("grid", kernel.grid);
+  fields.always("block", kernel.block);
+  fields.always("registers", kernel.registers);
+  fields.always("static_shared_bytes", kernel.static_shared_bytes);
+  fields.always("dynamic_shared_bytes", kernel.dynamic_shared_bytes);
+  fields.always("local_bytes", kernel.local_bytes);
+  fields.rounded("occupancy", kernel.occupancy, 4);
+  fields.always("occupancy_limit", kernel.occupancy_limit);
+  fields.always("heuristic_block", kernel.heuristic_block);
+}
+
+void list_runtime_kernel(Fields fields, RuntimeKernelFacts& kernel) {
+  fields.always("tuning_key", kernel.tuning_key);
+  fields.always("problem_size", kernel.problem_size);
+  fields.always("tunables", kernel.tunables);
+  fields.always("source_hash", kernel.source_hash);
+  fields.unless_empty("headers_hash", kernel.headers_hash);
+}
+
+void list_row(Fields fields, Row& row) {
+  bool failed = row.status == Status::failed;
+  bool skipped = row.status == Status::skipped;
+  fields.unless_empty("error_occurred", failed);
+  fields.unless_empty("skipped", skipped);
+  if (failed || skipped) {
+    row.status = failed ? Status::failed : Status::skipped;
+    fields.always(failed ? "error_message" : "skip_message", row.message);
+    fields.unless_empty("timed_out", row.timed_out);
+  } else {
+    list_timing(fields, row.timing);
+    fields.unless_empty("bytes_per_second", row.rates.bytes_per_second);
+    fields.unless_empty("share_of_peak", row.rates.share_of_peak);
+    fields.unless_empty("flops_per_second", row.rates.flops_per_second);
+    fields.unless_empty("items_per_second", row.rates.items_per_second);
+    fields.always("device_memory_bytes", row.device_memory_bytes);
+  }
+  fields.always("verification", row.verification);
+  if (fields.has("grid", row.kernel)) list_kernel(fields, *row.kernel);
+  if (fields.has("tuning_key", row.runtime_kernel))
+    list_runtime_kernel(fields, *row.runtime_kernel);
+  fields.unless_empty("counters", row.counters);
+  fields.unless_empty("warnings", row.warnings);
+  fields.always("process_id", row.process_id);
 }
 
 }  // namespace
 
-Json outcome_fields(const Outcome& outcome, double peak_bytes_per_second) {
-  Json row = {{"iterations", 0}, {"real_time", 0.0}, {"cpu_time", 0.0}};
-  if (outcome.status == Status::measured) {
-    add_timing(row, outcome.timing);
-    if (!outcome.timing.below_resolution) {
-      add_rates(row, outcome.amounts, outcome.timing.net_us, peak_bytes_per_second);
-    }
-    row["device_memory_bytes"] = outcome.device_memory_bytes;
-  } else {
-    const bool failed = outcome.status == Status::failed;
-    row[failed ? "error_occurred" : "skipped"] = true;
-    row[failed ? "error_message" : "skip_message"] = outcome.message;
-  }
-  row["verification"] = outcome.verification == Verification::none     ? "none"
-                        : outcome.verification == Verification::passed ? "passed"
-                                                                       : "failed";
-  if (outcome.kernel) add_kernel(row, *outcome.kernel);
-  if (const auto& facts = outcome.runtime_kernel) {
-    row.update({{"tuning_key", facts->tuning_key},
-                {"problem_size", facts->problem_size},
-                {"tunables", facts->tunables},
-                {"source_hash", facts->source_hash}});
-    if (!facts->headers_hash.empty()) row["headers_hash"] = facts->headers_hash;
-  }
-  if (!outcome.counters.empty()) row["counters"] = outcome.counters;
-  if (!outcome.warnings.empty()) row["warnings"] = outcome.warnings;
+Row make_row(Outcome outcome, std::string process_id, double peak_bytes_per_second) {
+  Row row{std::move(outcome), std::move(process_id)};
+  if (row.status != Status::measured || row.timing.below_resolution) return row;
+  const auto rate = [&](double amount) {
+    return amount > 0 ? std::round(amount / (row.timing.net_us * 1e-6)) : 0;
+  };
+  const double bytes = rate(row.amounts.bytes);
+  const double share = peak_bytes_per_second > 0 ? bytes / peak_bytes_per_second : 0;
+  row.rates = {bytes, std::round(share * 1e4) / 1e4, rate(row.amounts.flops),
+               rate(row.amounts.items)};
   return row;
 }
 
-Json failure_fields(const std::string& message) {
-  Outcome outcome;
-  outcome.status = Status::failed;
-  outcome.message = message;
-  return outcome_fields(outcome, 0);
+Row unmeasured_row(Status status, std::string message, std::string process_id) {
+  Row row;
+  row.status = status;
+  row.message = std::move(message);
+  row.process_id = std::move(process_id);
+  return row;
 }
 
-Json device_fields(const DeviceInfo& device) {
-  const cudaDeviceProp& gpu = device.properties;
-  return {{"gpu_name", std::string(gpu.name)},
-          {"gpu_uuid", device.uuid},
-          {"gpu",
-           {{"compute_capability", std::to_string(gpu.major) + "." + std::to_string(gpu.minor)},
-            {"sm_count", gpu.multiProcessorCount},
-            {"warp_size", gpu.warpSize},
-            {"max_block", gpu.maxThreadsDim},
-            {"max_grid", gpu.maxGridSize},
-            {"registers_per_block", gpu.regsPerBlock},
-            {"default_shared_bytes_per_block", gpu.sharedMemPerBlock},
-            {"max_threads_per_block", gpu.maxThreadsPerBlock},
-            {"max_threads_per_sm", gpu.maxThreadsPerMultiProcessor},
-            {"max_blocks_per_sm", gpu.maxBlocksPerMultiProcessor},
-            {"registers_per_sm", gpu.regsPerMultiprocessor},
-            {"shared_bytes_per_sm", gpu.sharedMemPerMultiprocessor},
-            {"shared_bytes_per_block", gpu.sharedMemPerBlockOptin},
-            {"l2_bytes", gpu.l2CacheSize},
-            {"memory_bytes", gpu.totalGlobalMem},
-            {"max_sm_clock_mhz", device.max_sm_clock_mhz},
-            {"peak_bytes_per_second", device.peak_bytes_per_second}}},
-          {"driver_version", device.driver_version},
-          {"cuda_driver_version", device.cuda_driver_version},
-          {"toolkit_version", device.toolkit_version}};
+Json row_json(Row row) {
+  Json json = {{"iterations", 0}, {"real_time", 0.0}, {"cpu_time", 0.0}};
+  list_row({json, true}, row);
+  return json;
 }
 
-cudaDeviceProp limits_from(const Json& context) {
-  const Json& fields = context.at("gpu");
-  cudaDeviceProp gpu{};
-  const std::string capability = fields["compute_capability"];
-  gpu.major = std::stoi(capability);
-  gpu.minor = std::stoi(capability.substr(capability.find('.') + 1));
-  fields["sm_count"].get_to(gpu.multiProcessorCount);
-  fields["warp_size"].get_to(gpu.warpSize);
-  fields["max_block"].get_to(gpu.maxThreadsDim);
-  fields["max_grid"].get_to(gpu.maxGridSize);
-  fields["registers_per_block"].get_to(gpu.regsPerBlock);
-  fields["default_shared_bytes_per_block"].get_to(gpu.sharedMemPerBlock);
-  fields["max_threads_per_block"].get_to(gpu.maxThreadsPerBlock);
-  fields["max_threads_per_sm"].get_to(gpu.maxThreadsPerMultiProcessor);
-  fields["max_blocks_per_sm"].get_to(gpu.maxBlocksPerMultiProcessor);
-  fields["registers_per_sm"].get_to(gpu.regsPerMultiprocessor);
-  fields["shared_bytes_per_sm"].get_to(gpu.sharedMemPerMultiprocessor);
-  fields["shared_bytes_per_block"].get_to(gpu.sharedMemPerBlockOptin);
-  return gpu;
-}
-
-Json parameters_json(const Parameters& parameters) {
-  Json object = Json::object();
-  for (const Setting& setting : parameters) {
-    std::visit([&](const auto& value) { object[setting.axis] = value; }, setting.value.variant());
-  }
-  return object;
-}
-
-Parameters parameters_from(const Json& object) {
-  Parameters parameters;
-  for (const auto& [axis, value] : object.items()) {
-    parameters.set(axis, value.is_string()           ? Value(value.get<std::string>())
-                         : value.is_number_integer() ? Value(value.get<std::int64_t>())
-                                                     : Value(value.get<double>()));
-  }
-  return parameters;
+Row row_from(const Json& fields) {
+  Json json = fields;
+  // JSON holds null for a number that is not finite.
+  for (Json& counter : json["counters"]) counter = counter.is_null() ? Json(NAN) : counter;
+  if (json["counters"].is_null()) json.erase("counters");
+  Row row;
+  list_row({json, false}, row);
+  return row;
 }
 
 }  // namespace warpgauge::detail

@@ -1,31 +1,35 @@
-// Measurements as fields of the result file (docs/results.md).
+// What one process found out about one configuration, and its fields in the result file.
 #pragma once
 
+#include <string>
+
 #include "common/json.hpp"
-#include "device/device_info.hpp"
 #include "measure/outcome.hpp"
-#include "sweep/configuration.hpp"
 
 namespace warpgauge::detail {
 
-/// The fields of a row that one process contributes. Times are in microseconds.
-Json outcome_fields(const Outcome& outcome, double peak_bytes_per_second);
-Json failure_fields(const std::string& message);
-Json device_fields(const DeviceInfo& device);
-/// The launch limits among those fields, for a supervisor, which cannot ask CUDA.
-cudaDeviceProp limits_from(const Json& context);
+/// Each is 0 where the amount is unknown or the time is below the resolution.
+struct Rates {
+  double bytes_per_second = 0;
+  double share_of_peak = 0;
+  double flops_per_second = 0;
+  double items_per_second = 0;
+};
 
-Json parameters_json(const Parameters& parameters);
-Parameters parameters_from(const Json& object);
+struct Row : Outcome {
+  std::string process_id;
+  Rates rates{};
+  /// The supervisor ended the process, so a longer limit might let it finish.
+  bool timed_out = false;
+};
 
-inline bool is_failed(const Json& row) {
-  return row.value("error_occurred", false);
-}
-inline bool is_skipped(const Json& row) {
-  return row.value("skipped", false);
-}
-inline bool is_measured(const Json& row) {
-  return !is_failed(row) && !is_skipped(row);
-}
+Row make_row(Outcome outcome, std::string process_id, double peak_bytes_per_second);
+/// A row of a configuration that was skipped or failed.
+Row unmeasured_row(Status status, std::string message, std::string process_id);
+
+/// Times are in microseconds. docs/results.md describes the fields.
+Json row_json(Row row);
+/// Throws Json::exception if a field has the wrong type.
+Row row_from(const Json& fields);
 
 }  // namespace warpgauge::detail

@@ -1,5 +1,6 @@
 #include "runner/context.hpp"
 
+#include <benchmark/benchmark.h>
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <unistd.h>
@@ -11,8 +12,8 @@
 #include <thread>
 
 #include "common/errors.hpp"
+#include "results/descriptions.hpp"
 #include "results/results.hpp"
-#include "results/row.hpp"
 
 namespace warpgauge::detail {
 namespace {
@@ -66,11 +67,20 @@ Json run_context(const Options& options, const Plan& plan) {
       {"shard",
        {{"index", options.shard.index}, {"count", options.shard.count}, {"plan", plan.hash}}}};
 
-  Json reserved = device_fields({});
-  reserved.update({{"gpu_index", 0}, {"completed", false}, {"warnings", nullptr}});
-  reserved.update(context);
+  Json own = device_fields({});
+  own.update({{"gpu_index", 0}, {"completed", false}, {"warnings", nullptr}});
+  own.update(context);
+  const auto reserved = [&](const std::string& key) {
+    return key != "git_commit" && own.contains(key);
+  };
+  // What the program added with benchmark::AddCustomContext yields to our fields and to the flag.
+  if (const auto* custom = benchmark::internal::GetGlobalContext()) {
+    for (const auto& [key, value] : *custom) {
+      if (!reserved(key)) context[key] = value;
+    }
+  }
   for (const auto& [key, value] : options.context) {
-    if (key != "git_commit" && reserved.contains(key)) {
+    if (reserved(key)) {
       throw UsageError(fmt::format("--benchmark_context: '{}' is warpgauge's own field", key));
     }
     context[key] = value;

@@ -8,10 +8,8 @@
 namespace warpgauge::detail {
 namespace {
 
-std::size_t threads_of(const Entry& entry) {
-  if (entry.rows.empty()) return 0;
-  const auto block = entry.rows.front().value("block", std::vector<std::size_t>{0, 0, 0});
-  return block[0] * block[1] * block[2];
+KernelFacts kernel_of(const Entry& entry) {
+  return entry.rows.empty() ? KernelFacts{} : entry.rows.front().kernel.value_or(KernelFacts{});
 }
 
 }  // namespace
@@ -21,8 +19,7 @@ void place_heuristic(WorkloadResults& workload,
   auto& entries = workload.entries;
   std::map<std::string, std::pair<Entry, std::size_t>> picks;
   for (const Entry& entry : entries) {
-    const std::size_t threads =
-        entry.rows.empty() ? 0 : entry.rows.front().value("heuristic_block", 0U);
+    const std::size_t threads = kernel_of(entry).heuristic_block;
     if (const auto picked = with_threads(entry.configuration, threads)) {
       picks.try_emplace(curve_of(*picked), Entry{*picked, entry.cache, true, true}, threads);
     }
@@ -35,7 +32,7 @@ void place_heuristic(WorkloadResults& workload,
     for (auto entry = entries.begin(); entry != entries.end(); ++entry) {
       if (curve_of(entry->configuration) != curve) continue;
       if (position == entries.end()) position = entry;
-      if (threads_of(*entry) < threads) position = entry + 1;
+      if (volume(kernel_of(*entry).block) < threads) position = entry + 1;
       if (entry->configuration.tuning.includes(added.configuration.tuning)) {
         entry->heuristic = listed = true;
       }
@@ -47,12 +44,10 @@ void place_heuristic(WorkloadResults& workload,
 
 void excuse_heuristic_failure(Entry& entry) {
   if (!entry.heuristic_only || !entry.failed()) return;
-  Json row = entry.rows.back();
-  row["skipped"] = true;
-  row["skip_message"] = "does not work at the heuristic's block: " + row.value("error_message", "");
-  row["verification"] = "none";
-  row.erase("error_occurred");
-  row.erase("error_message");
+  Row row = entry.rows.back();
+  row.status = Status::skipped;
+  row.message = "does not work at the heuristic's block: " + row.message;
+  row.verification = Verification::none;
   entry.rows.assign(1, row);
 }
 

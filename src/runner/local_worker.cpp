@@ -1,7 +1,7 @@
 #include <algorithm>
 
 #include "device/card_lock.hpp"
-#include "results/row.hpp"
+#include "results/descriptions.hpp"
 #include "runner/child.hpp"
 #include "runner/google_benchmark.hpp"
 #include "runner/worker.hpp"
@@ -22,7 +22,7 @@ class LocalWorker : public Worker {
     return device_fields(device_);
   }
 
-  Json measure(const Configuration& configuration, const RunSettings& settings) override {
+  Row measure(const Configuration& configuration, const RunSettings& settings) override {
     Outcome outcome;
     const ManualRun reported = run_as_benchmark(configuration.base_name(), [&] {
       outcome = backend_->run(configuration, settings, pause_timeout_);
@@ -31,9 +31,7 @@ class LocalWorker : public Worker {
     outcome.timing.samples = reported.iterations;
     outcome.timing.net_us = reported.microseconds;
     usable_ = !outcome.fatal;
-    Json row = outcome_fields(outcome, device_.peak_bytes_per_second);
-    row["process_id"] = process_id();
-    return row;
+    return make_row(std::move(outcome), process_id(), device_.peak_bytes_per_second);
   }
 
   [[nodiscard]] bool usable() const override { return usable_; }

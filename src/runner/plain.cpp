@@ -77,8 +77,7 @@ void run_plain(const std::vector<std::string>& names, const Options& options,
     std::cerr << "warpgauge: " << name << ": " << message << '\n';
     rows.push_back(
         {{"name", name}, {"run_name", name}, {"run_type", "iteration"}, {"time_unit", "ns"}});
-    rows.back().update(failure_fields(message));
-    rows.back()["process_id"] = process_id();
+    rows.back().update(row_json(unmeasured_row(Status::failed, message, process_id())));
   }
 }
 

@@ -6,7 +6,7 @@
 #include <cstdio>
 
 #include "common/errors.hpp"
-#include "results/row.hpp"
+#include "results/descriptions.hpp"
 #include "runner/child.hpp"
 #include "runner/worker.hpp"
 #include "sweep/registry.hpp"
@@ -43,7 +43,7 @@ Json answer(Worker& worker, const Json& request) {
   request["hopeless_us"].get_to(settings.limits.hopeless_us);
   request["dry_run"].get_to(settings.limits.dry_run);
   request["min_warm_up_seconds"].get_to(settings.min_warm_up_seconds);
-  Json row = worker.measure(configuration, settings);
+  Json row = row_json(worker.measure(configuration, settings));
   return {{"row", std::move(row)}, {"usable", worker.usable()}};
 }
 
@@ -78,7 +78,7 @@ class RemoteWorker : public Worker {
     return (*reply)["device"];
   }
 
-  Json measure(const Configuration& configuration, const RunSettings& settings) override {
+  Row measure(const Configuration& configuration, const RunSettings& settings) override {
     idle_ = false;
     child_.channel().send(request_for(configuration, settings));
     double seconds_left =
@@ -89,7 +89,7 @@ class RemoteWorker : public Worker {
       if (!reply) return lose_child(!paused && seconds_left <= 0);
       if (reply->contains("row")) {
         idle_ = reply->value("usable", false);
-        return (*reply)["row"];
+        return row_from((*reply)["row"]);
       }
       paused = reply->value("paused", false);
     }
@@ -98,12 +98,14 @@ class RemoteWorker : public Worker {
   [[nodiscard]] bool usable() const override { return idle_; }
 
  private:
-  Json lose_child(bool timed_out) {
+  Row lose_child(bool timed_out) {
     if (timed_out) child_.kill();
-    Json row = failure_fields(
+    Row row = unmeasured_row(
+        Status::failed,
         timed_out ? fmt::format("timed out after {} s (see --timeout)", timeout_seconds_)
-                  : "crashed: the worker " + child_.finish());
-    row["process_id"] = process_id_;
+                  : "crashed: the worker " + child_.finish(),
+        process_id_);
+    row.timed_out = timed_out;
     return row;
   }
 

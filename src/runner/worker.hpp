@@ -6,6 +6,7 @@
 
 #include "common/json.hpp"
 #include "measure/backend.hpp"
+#include "results/row.hpp"
 #include "runner/channel.hpp"
 
 namespace warpgauge::detail {
@@ -17,8 +18,8 @@ class Worker {
   /// Waits for the card and opens it, calling `on_wait` if another run has it. Returns the card's
   /// context fields. Throws NoGpuError.
   virtual Json start(const std::function<void()>& on_wait) = 0;
-  /// The row's fields. A fault gives a failed row, and may leave the worker unusable.
-  virtual Json measure(const Configuration& configuration, const RunSettings& settings) = 0;
+  /// A fault gives a failed row, and may leave the worker unusable.
+  virtual Row measure(const Configuration& configuration, const RunSettings& settings) = 0;
   [[nodiscard]] virtual bool usable() const = 0;
 };
 

@@ -45,8 +45,8 @@ void WorkerRelay::measure(Entry& entry, const RunSettings& settings) {
   entry.rows.push_back(worker_->measure(entry.configuration, settings));
   excuse_heuristic_failure(entry);
   if (entry.failed()) {
-    progress_.note(fmt::format("FAILED {}: {}", entry.configuration.base_name(),
-                               entry.rows.back().value("error_message", "")));
+    progress_.note(
+        fmt::format("FAILED {}: {}", entry.configuration.base_name(), entry.rows.back().message));
   }
   publisher_.checkpoint(results_);
 }

@@ -1,37 +1,35 @@
 #include "sweep/heuristic.hpp"
 
 #include <algorithm>
-#include <array>
+
+#include "common/block_axes.hpp"
 
 namespace warpgauge::detail {
 namespace {
 
-constexpr std::array<const char*, 4> kBlockAxes = {"block_z", "block_y", "block_x", "block"};
-
 // The heuristic picks a thread count, not a shape: the outermost axis absorbs it.
-const char* varied_axis(const Configuration& configuration) {
-  for (const char* axis : kBlockAxes) {
-    if (configuration.tuning.find(axis) != nullptr) return axis;
-  }
-  return nullptr;
+std::string varied_axis(const Configuration& configuration) {
+  const auto [x, y, z] = launch_block_axes(configuration.tuning);
+  if (!z.empty()) return z;
+  return y.empty() ? x : y;
 }
 
 }  // namespace
 
 std::string curve_of(const Configuration& configuration) {
-  const char* axis = varied_axis(configuration);
-  if (axis == nullptr) return {};
+  const std::string axis = varied_axis(configuration);
+  if (axis.empty()) return {};
   Configuration curve = configuration;
   curve.tuning.set(axis, "*");
   return curve.base_name();
 }
 
 std::optional<Configuration> with_threads(const Configuration& configuration, std::size_t threads) {
-  const char* varied = varied_axis(configuration);
-  if (varied == nullptr || threads == 0) return std::nullopt;
+  const std::string varied = varied_axis(configuration);
+  if (varied.empty() || threads == 0) return std::nullopt;
   const Parameters all = configuration.parameters();
   std::size_t others = 1;
-  for (const char* axis : kBlockAxes) {
+  for (const std::string& axis : launch_block_axes(all)) {
     const Value* value = all.find(axis);
     if (value == nullptr) continue;
     const auto* extent = std::get_if<std::int64_t>(&value->variant());
@@ -45,12 +43,11 @@ std::optional<Configuration> with_threads(const Configuration& configuration, st
 }
 
 bool can_add(const Configuration& configuration) {
-  const char* varied = varied_axis(configuration);
+  const std::string varied = varied_axis(configuration);
   const auto& tables = configuration.definition->tables;
-  return varied != nullptr &&
-         std::any_of(tables.begin(), tables.end(),
-                     [&](const AxisTable& t) { return t.open && t.axes.front().name == varied; }) &&
-         configuration.allowed();
+  return !varied.empty() && std::any_of(tables.begin(), tables.end(), [&](const AxisTable& t) {
+    return t.open && t.axes.front().name == varied;
+  }) && configuration.allowed();
 }
 
 }  // namespace warpgauge::detail

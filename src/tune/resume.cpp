@@ -6,33 +6,27 @@
 #include <fstream>
 
 #include "common/errors.hpp"
-#include "results/row.hpp"
+#include "results/descriptions.hpp"
 
 namespace warpgauge::detail {
 namespace {
 
 std::vector<Entry> entries_in(const Json& document, const Entry& blank) {
   std::vector<Entry> entries;
-  for (Json row : document.at("benchmarks")) {
+  for (const Json& row : document.at("benchmarks")) {
     if (row.at("run_type") != "iteration") continue;
     if (row.at("repetition_index") == 0 || entries.empty()) {
       entries.push_back(blank);
       entries.back().configuration.tuning = parameters_from(row.at("tuning"));
     }
-    if (is_measured(row) && row.at("real_time").get<double>() <= 0) {
+    const Row& read = entries.back().rows.emplace_back(row_from(row));
+    if (read.status == Status::measured && read.timing.net_us <= 0) {
       throw std::invalid_argument("a time is not positive");
     }
-    // These depend on the rest of the file, and are written anew.
-    for (const char* field :
-         {"per_family_instance_index", "repetitions", "repetition_index", "dropped"}) {
-      row.erase(field);
-    }
-    entries.back().rows.push_back(std::move(row));
   }
   // A longer time-out, or free memory, may have cured these.
   const auto worth_retrying = [](const Entry& entry) {
-    return is_skipped(entry.rows.back()) ||
-           entry.rows.back().value("error_message", "").rfind("timed out", 0) == 0;
+    return entry.rows.back().status == Status::skipped || entry.rows.back().timed_out;
   };
   entries.erase(std::remove_if(entries.begin(), entries.end(), worth_retrying), entries.end());
   return entries;

@@ -9,7 +9,7 @@
 #include "common/errors.hpp"
 #include "common/statistics.hpp"
 #include "launch/compile/compiler.hpp"
-#include "results/row.hpp"
+#include "results/descriptions.hpp"
 #include "runner/context.hpp"
 #include "runner/interrupt.hpp"
 #include "runner/run.hpp"
@@ -68,12 +68,12 @@ void print_conclusion(const WorkloadResults& workload, const TuneOptions& option
   const auto ranking = workload.ranking();
   if (!ranking) throw std::runtime_error("no configuration could be measured");
   const auto& entries = workload.entries;
-  const auto time = [](const Entry& entry) { return mean(entry.values("real_time")); };
+  const auto time = [](const Entry& entry) { return mean(entry.times_us()); };
   std::cout << fmt::format(
       "  {} configurations tried, {} dropped early\n", entries.size(),
       std::count_if(entries.begin(), entries.end(), [](const Entry& e) { return e.dropped; }));
   for (const Entry& entry : entries) {
-    if (entry.configuration.marks().empty() || entry.values("real_time").empty()) continue;
+    if (entry.configuration.marks().empty() || entry.times_us().empty()) continue;
     std::cout << fmt::format("  the best is {:.2f}x as fast as the default\n",
                              time(entry) / time(entries[ranking->best]));
   }

@@ -7,7 +7,6 @@
 #include <set>
 
 #include "common/statistics.hpp"
-#include "results/row.hpp"
 #include "runner/child.hpp"
 #include "tune/search.hpp"
 
@@ -25,7 +24,7 @@ double loser_above(double best_us) {
 constexpr std::size_t kMaxFinalists = 10;
 
 std::optional<double> time_of(const Entry& entry) {
-  const std::vector<double> times = entry.values("real_time");
+  const std::vector<double> times = entry.times_us();
   return times.empty() ? std::nullopt : std::optional(mean(times));
 }
 
@@ -102,12 +101,8 @@ void Tuner::screen(const std::vector<Parameters>& batch, std::size_t total, Comp
     workers_.progress().show(
         fmt::format("[{}/{}] {}", entries_.size(), total, entry.configuration.base_name()),
         entries_.size() == 1);
-    Outcome refused;
-    refused.message = pool.wait(tuning);
-    if (!refused.message.empty()) {
-      refused.status = Status::skipped;
-      entry.rows.push_back(outcome_fields(refused, 0));
-      entry.rows.back()["process_id"] = process_id();
+    if (const std::string refusal = pool.wait(tuning); !refusal.empty()) {
+      entry.rows.push_back(unmeasured_row(Status::skipped, refusal, process_id()));
       continue;
     }
     RunSettings settings = options_.harness.settings_for(entry.configuration);

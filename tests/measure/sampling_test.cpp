@@ -92,7 +92,7 @@ TEST(Sampling, FloorsOutrankTheCap) {
 TEST(Sampling, AFullQueueShrinksRoundsAndSynchronisingWorkDropsTheHold) {
   const Timing crowded = Model{10, 0, 5}.sample();
   EXPECT_TRUE(crowded.held);
-  EXPECT_EQ(crowded.rounds.back().gross_us.size(), 4);
+  EXPECT_EQ(crowded.rounds.back().samples, 4);
   EXPECT_FALSE((Model{10, 0, 0}.sample().held));
 }
 
@@ -100,10 +100,7 @@ TEST(Sampling, OneHiccupDoesNotChangeTheMethod) {
   for (const int call : {0, 1, 2}) {
     const Timing timing = Model{10, 0, 1000, call}.sample();
     EXPECT_TRUE(timing.held);
-    for (const Round& round : timing.rounds) {
-      EXPECT_FALSE(round.hold_expired);
-      EXPECT_EQ(round.gross_us.size(), 16);
-    }
+    for (const RoundSummary& round : timing.rounds) EXPECT_EQ(round.samples, 16);
   }
 }
 

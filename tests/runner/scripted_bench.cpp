@@ -82,7 +82,8 @@ class ScriptedBackend : public Backend {
       const auto block = configuration.tuning.get<unsigned>("block");
       net_us += std::abs(std::log2(block / 128.0));
       outcome.kernel.emplace();
-      outcome.kernel->block = block;
+      outcome.kernel->block = {block, 1, 1};
+      outcome.kernel->grid = {1, 1, 1};
       outcome.kernel->heuristic_block = 192;
       if (name == "fragile" && block == 192) act_out("crash", outcome);
     }
@@ -121,6 +122,8 @@ BENCHMARK(plain_throws);
 }  // namespace warpgauge::detail
 
 int main(int argc, char** argv) {
+  for (const char* key : {"library", "team", "timing_method"})
+    benchmark::AddCustomContext(key, "custom");
   return warpgauge::detail::run(
       argc, argv, [] { return std::make_unique<warpgauge::detail::ScriptedBackend>(); });
 }

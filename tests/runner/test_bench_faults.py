@@ -24,6 +24,7 @@ def test_each_fault_fails_its_configuration_alone(scripted):
         row = result.row(f"fault/kind:{kind}")
         assert row["error_occurred"]
         assert cause in row["error_message"]
+        assert row.get("timed_out", False) == (kind == "hang")
         assert (row["real_time"], row["cpu_time"]) == (0, 0)
     assert result.row("fault/kind:skip")["skip_message"] == "scripted skip"
     before, after = result.rows("fault/kind:before"), result.rows("fault/kind:after")

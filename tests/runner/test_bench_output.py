@@ -14,6 +14,8 @@ def test_rows_hold_axes_times_and_labels(scripted):
     result = scripted("curve|library", "--processes=1", "--benchmark_context=team=vision")
     assert [path.name for path in result.directory.iterdir()] == ["scripted-gpu-v2.json"]
     assert result.document["context"]["team"] == "vision"
+    assert result.row("curve/n:200/block:64")["block_axes"] == ["block"]
+    assert result.row("library/n:100")["block_axes"] == []
     row = result.row("curve/n:200/block:64")
     assert (row["workload"], row["tuning"]) == ({"n": 200}, {"block": 64})
     assert (row["real_time"], row["gross_us"], row["control_us"], row["iterations"]) == (
@@ -27,6 +29,12 @@ def test_rows_hold_axes_times_and_labels(scripted):
     assert blocks_with(result, "shipped") == [128]
     assert blocks_with(result, "marks") == [256]
     assert result.row("library/n:100")["reference_for"] == ["curve"]
+
+
+def test_the_programs_own_context_reaches_the_file_but_replaces_no_field(scripted):
+    context = scripted("library", "--processes=1").document["context"]
+    assert (context["library"], context["team"]) == ("custom", "custom")
+    assert isinstance(context["timing_method"], int)
 
 
 def test_aggregates_follow_the_processes(scripted):

@@ -2,31 +2,17 @@
 
 #include <warpgauge/occupancy.hpp>
 
-#include <algorithm>
-#include <cctype>
+#include "common/block_axes.hpp"
 
 namespace warpgauge::detail {
 namespace {
 
-/// Results of other tools, which name the axis as they like, become wisdom too.
-bool names_block(const std::string& axis) {
-  std::string letters;
-  for (const unsigned char each : axis) {
-    if (std::isalnum(each) != 0) letters += static_cast<char>(std::tolower(each));
-  }
-  constexpr std::array kNames{"block",          "blocksize",       "blockdim",
-                              "blockthreads",   "threadblock",     "threadblocksize",
-                              "threadblockdim", "threadsperblock", "tpb"};
-  return std::find(kNames.begin(), kNames.end(), letters) != kNames.end();
-}
-
 /// 0 unless the configuration has a one-dimensional block.
 std::int64_t threads_of(const Parameters& configuration) {
-  for (const Setting& setting : configuration) {
-    const auto* threads = std::get_if<std::int64_t>(&setting.value.variant());
-    if (threads != nullptr && names_block(setting.axis)) return *threads;
-  }
-  return 0;
+  const auto [x, y, z] = block_axes(configuration);
+  const Value* value = y.empty() && z.empty() ? configuration.find(x) : nullptr;
+  const auto* threads = value != nullptr ? std::get_if<std::int64_t>(&value->variant()) : nullptr;
+  return threads != nullptr ? *threads : 0;
 }
 
 }  // namespace

@@ -1,0 +1,18 @@
+// A card and a configuration's axes as fields of the result file (docs/results.md).
+#pragma once
+
+#include <warpgauge/parameters.hpp>
+
+#include "common/json.hpp"
+#include "device/device_info.hpp"
+
+namespace warpgauge::detail {
+
+Json device_fields(const DeviceInfo& device);
+/// The launch limits among those fields, for a supervisor, which cannot ask CUDA.
+cudaDeviceProp limits_from(const Json& context);
+
+Json parameters_json(const Parameters& parameters);
+Parameters parameters_from(const Json& object);
+
+}  // namespace warpgauge::detail
