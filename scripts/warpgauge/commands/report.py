@@ -1,10 +1,12 @@
 """`warpgauge report RESULTS --out DIR`."""
 
 import argparse
+from contextlib import suppress
 from pathlib import Path
 
 from warpgauge.commands.judging import options_from
 from warpgauge.errors import ExitCode
+from warpgauge.report.choices import Choices
 from warpgauge.results import load_results
 from warpgauge.text import counted, printable
 
@@ -16,7 +18,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("results", type=Path, metavar="RESULTS", help="a result file or directory")
     add("--out", type=Path, metavar="DIR", required=True, help="where index.html and the plots go")
     add("--baseline", type=Path, metavar="BASE", help="results to judge against")
-    add("--x", metavar="AXIS", help="the axis to draw along, in the benchmarks that have it")
+    add("--x", metavar="AXIS", help="the tuning axis or the problem size to draw along")
+    add(
+        "--versions",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="draw a line for each value of this axis, or for each benchmark that matches this "
+        "pattern, such as 'layernorm_*'; may be repeated",
+    )
+    add(
+        "--peak-tflops",
+        type=_peak,
+        metavar="TFLOPS",
+        help="the GPU's arithmetic peak for your kernels (default: its FP32 peak)",
+    )
     add("--recorded", action="store_true", help="label the results as recorded, not just measured")
     judging = parser.add_argument_group(
         "judging", "As in `warpgauge compare`. They shape the verdicts, never the exit code."
@@ -27,6 +43,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         judging.add_argument(flag, action="store_true")
 
 
+def _peak(text: str) -> float:
+    with suppress(ValueError):
+        if 1e-6 < (tflops := float(text)) < 1e9:
+            return tflops
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number of TFLOP/s, such as 989")
+
+
 def run(args: argparse.Namespace) -> int:
     options = options_from(args)
     groups = load_results(args.results)
@@ -34,7 +57,8 @@ def run(args: argparse.Namespace) -> int:
 
     from warpgauge.report.writing import write_report
 
-    written = write_report(groups, args.out, baseline, options, args.x, args.recorded)
+    choices = Choices(args.x, tuple(args.versions), args.peak_tflops, args.recorded)
+    written = write_report(groups, args.out, baseline, options, choices)
     contents = written.contents
     lines = [written.headline.text, *contents.problems, *contents.axis_notes[:_MOST_NOTES]]
     lines.append(f"Report: {written.page}, with {counted(len(contents.plots), 'plot')}")

@@ -3,13 +3,17 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from warpgauge.report.choices import Choices
 from warpgauge.report.points import Point, is_registered
 from warpgauge.report.sweeps import Sweep, are_numbers, influence
+from warpgauge.report.versions import is_version_axis
 from warpgauge.results import Axes, Configuration, Group
+
+_MOST_LIBRARIES = 6  # on one plot
 
 
 def arrange(
-    group: Group, points: Mapping[str, Point], x_axis: str | None
+    group: Group, points: Mapping[str, Point], choices: Choices
 ) -> tuple[list[Sweep], list[str]]:
     """The group's sweeps in file order, and a note wherever the axis had to be guessed."""
     families: dict[object, list[Configuration]] = defaultdict(list)
@@ -17,13 +21,13 @@ def arrange(
         families[each.benchmark, frozenset(each.workload), frozenset(each.tuning)].append(each)
     sweeps, notes = [], []
     for family in families.values():
-        along, guessed = _workload_axis_to_follow(family, x_axis)
+        along, guessed = _workload_axis_to_follow(family, choices)
         if guessed:
-            choices = ", ".join(_varying(family, family[0].workload))
+            others = ", ".join(_varying(family, family[0].workload))
             notes.append(
-                f"{family[0].benchmark} is drawn along {along}; --x chooses among {choices}"
+                f"{family[0].benchmark} is drawn along {along}; --x chooses among {others}"
             )
-        sweeps += _split(group.label, family, points, along, x_axis)
+        sweeps += _split(group.label, family, points, along, choices)
     _attach_references(sweeps, [point for point in points.values() if point.reference_for])
     return sweeps, notes
 
@@ -35,10 +39,10 @@ def _varying(configurations: Sequence[Configuration], axes: Axes) -> dict[str, i
 
 
 def _workload_axis_to_follow(
-    family: Sequence[Configuration], x_axis: str | None
+    family: Sequence[Configuration], choices: Choices
 ) -> tuple[str | None, bool]:
     """Other tools' files declare no tuning axis, and would give one plot per row without this."""
-    first = family[0]
+    first, x_axis = family[0], choices.x
     if is_registered(first) or x_axis in first.tuning:
         return None, False
     if x_axis in first.workload:
@@ -46,6 +50,7 @@ def _workload_axis_to_follow(
     if _varying(family, first.tuning):
         return None, False
     counts = _varying(family, first.workload)
+    counts = {axis: n for axis, n in counts.items() if not is_version_axis(axis, choices.versions)}
     return max(counts, key=counts.__getitem__, default=None), len(counts) > 1
 
 
@@ -54,7 +59,7 @@ def _split(
     family: Sequence[Configuration],
     points: Mapping[str, Point],
     along: str | None,
-    x_axis: str | None,
+    choices: Choices,
 ) -> list[Sweep]:
     members: dict[object, list[Configuration]] = defaultdict(list)
     fixed: dict[object, Axes] = {}
@@ -65,7 +70,7 @@ def _split(
         fixed[key] = held
     measured = [points[each.name] for each in family if each.measured]
     # One order for the whole benchmark, so that its plots can be read against each other.
-    axes = [along] if along else _tuning_axes(family, measured, x_axis)
+    axes = [along] if along else _tuning_axes(family, measured, choices)
     return [
         Sweep(
             gpu,
@@ -81,7 +86,7 @@ def _split(
 
 
 def _tuning_axes(
-    family: Sequence[Configuration], points: Sequence[Point], x_axis: str | None
+    family: Sequence[Configuration], points: Sequence[Point], choices: Choices
 ) -> list[str]:
     """The axis asked for, else the block's, else a numeric one; then the rest by influence."""
     counts = _varying(family, family[0].tuning) or dict.fromkeys(family[0].tuning, 1)
@@ -90,7 +95,8 @@ def _tuning_axes(
     first = max(
         counts,
         key=lambda axis: (
-            axis == x_axis,
+            axis == choices.x,
+            not is_version_axis(axis, choices.versions),
             axis in family[0].block_axes,
             are_numbers(each.tuning[axis] for each in family),
         ),
@@ -101,10 +107,10 @@ def _tuning_axes(
 
 def _attach_references(sweeps: Sequence[Sweep], references: Sequence[Point]) -> None:
     for sweep in sweeps:
-        sweep.references = [
-            point
-            for point in references
-            if sweep.benchmark in point.reference_for
-            and sweep.fixed == point.configuration.workload
-            and point not in sweep.points
-        ]
+        libraries: dict[str, list[Point]] = defaultdict(list)
+        for point in references:
+            is_same_job = sweep.fixed == point.configuration.workload
+            if is_same_job and sweep.benchmark in point.reference_for and point not in sweep.points:
+                libraries[point.configuration.benchmark].append(point)
+        best = [min(points, key=lambda point: point.time_us) for points in libraries.values()]
+        sweep.references = best[:_MOST_LIBRARIES]

@@ -1,59 +1,42 @@
 """Decides what the report holds: its sections, and the plots in each."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
+from fnmatch import fnmatchcase
 
 from warpgauge.compare import Comparison, ConfigurationVerdict, Verdict
 from warpgauge.compare.completeness import incomplete_runs, lost_shards
 from warpgauge.compare.notes import run_warnings
 from warpgauge.errors import WarpgaugeError
 from warpgauge.report.arrangement import arrange
-from warpgauge.report.plots.curve import draw_curve
-from warpgauge.report.plots.gpus import draw_gpus
-from warpgauge.report.plots.heat_maps import draw_across_workloads, draw_heat_map
-from warpgauge.report.plots.processes import draw_processes
+from warpgauge.report.card import describe_card
+from warpgauge.report.chapters import (
+    Chapter,
+    Panel,
+    Section,
+    benchmark_chapter,
+    family_chapters,
+    grouped,
+    rooflines,
+)
+from warpgauge.report.choices import Choices
 from warpgauge.report.points import Point, make_point
+from warpgauge.report.rates import telling_quantity
 from warpgauge.report.rendering import Plot, unique_slugs
-from warpgauge.report.sweeps import Sweep
+from warpgauge.report.versions import Versions
+from warpgauge.report.wording import listed
 from warpgauge.results import Configuration, Group
 from warpgauge.results.fields import FormatError
 from warpgauge.verdicts.summary import sensitivity
 
 
 @dataclass
-class Panel:
-    """One workload on one GPU."""
-
-    sweep: Sweep
-    plots: list[Plot]
-    verdict: Verdict | None  # its configurations' worst
-
-
-@dataclass
-class Section:
-    """One workload on every GPU that has it."""
-
-    panels: list[Panel]
-    plots: list[Plot]
-    anchor: str = ""
-
-
-@dataclass
-class Chapter:
-    """One benchmark, with the plots that span its workloads."""
-
-    sections: list[Section]
-    plots: list[Plot]
-
-
-@dataclass
 class Contents:
-    chapters: list[Chapter]
-    unmeasured: list[tuple[str, Configuration]]  # with the GPU's name
     problems: list[str]
     notes: list[str]
+    chapters: list[Chapter] = field(default_factory=list)
+    rooflines: list[Plot] = field(default_factory=list)
+    unmeasured: list[tuple[str, Configuration]] = field(default_factory=list)  # with the GPU's name
     axis_notes: list[str] = field(default_factory=list)
 
     @property
@@ -63,6 +46,12 @@ class Contents:
     @property
     def panels(self) -> list[Panel]:
         return [panel for section in self.sections for panel in section.panels]
+
+    @property
+    def families(self) -> list[Versions]:
+        """The versions that no one panel holds, where one can be called the fastest."""
+        spread = (each for c in self.chapters if not c.sections for each in c.versions)
+        return [each for each in spread if each.workload.tuned]
 
     @property
     def anchors(self) -> dict[str, str]:
@@ -77,41 +66,81 @@ class Contents:
     @property
     def plots(self) -> list[Plot]:
         owners: list[Panel | Section | Chapter] = [*self.panels, *self.sections, *self.chapters]
-        return [plot for owner in owners for plot in owner.plots]
+        return [plot for owner in owners for plot in owner.plots] + self.rooflines
 
 
-def gather(
-    groups: Sequence[Group], comparison: Comparison | None, x_axis: str | None, recorded: bool
-) -> Contents:
-    _check_axis(groups, x_axis)
+def gather(groups: Sequence[Group], comparison: Comparison | None, choices: Choices) -> Contents:
+    _check_names(groups, choices)
     # A GPU's name differs between the sides under --any-gpu; the candidate's object does not.
     outcomes = {id(each.candidate): each for each in (comparison.verdicts if comparison else [])}
-    contents = Contents([], [], *_remarks(groups, comparison))
-    by_benchmark: dict[str, list[Sweep]] = defaultdict(list)
+    contents = Contents(*_remarks(groups, comparison))
+    sweeps = []
     for group in groups:
-        sweeps, guesses = arrange(group, _points(group, outcomes), x_axis)
+        arranged, guesses = arrange(group, _points(group, outcomes), choices)
         contents.axis_notes += [guess for guess in guesses if guess not in contents.axis_notes]
-        for sweep in sweeps:
+        card = describe_card(group, choices.peak_tflops)
+        for sweep in arranged:
+            sweep.card = card
             contents.unmeasured += [(group.label, each) for each in sweep.unmeasured]
-            if sweep.points:
-                by_benchmark[sweep.benchmark].append(sweep)
-    prefix = "Recorded results · " if recorded else ""
-    contents.chapters = [_chapter(sweeps, outcomes, prefix) for sweeps in by_benchmark.values()]
+        sweeps += [sweep for sweep in arranged if sweep.points]
+    # Library calls have been seen as lines on the way, so their own plots come last.
+    sweeps.sort(key=lambda sweep: sweep.is_library)
+    contents.chapters = family_chapters(sweeps, choices) + [
+        benchmark_chapter(alike, choices) for alike in grouped(sweeps, lambda each: each.benchmark)
+    ]
+    contents.rooflines = rooflines(sweeps, choices)
+    contents.axis_notes[:0] = _unheeded(contents, choices)
+    for panel in contents.panels:
+        found = {outcomes[id(c)].verdict for c in panel.sweep.configurations if id(c) in outcomes}
+        panel.verdict = next((verdict for verdict in Verdict if verdict in found), None)
     titles = [f"workload {section.panels[0].sweep.name}" for section in contents.sections]
     for section, anchor in zip(contents.sections, unique_slugs(titles), strict=True):
         section.anchor = anchor
     return contents
 
 
-def _check_axis(groups: Sequence[Group], x_axis: str | None) -> None:
-    axes = {
-        axis for group in groups for each in group.configurations.values() for axis in each.axes
-    }
-    if x_axis is not None and x_axis not in axes:
+def _check_names(groups: Sequence[Group], choices: Choices) -> None:
+    configurations = [each for group in groups for each in group.configurations.values()]
+    axes = {axis for each in configurations for axis in each.axes}
+    benchmarks = {each.benchmark for each in configurations}
+    path, known = groups[0].runs[0].path, ", ".join(sorted(axes)) or "none"
+    if choices.x is not None and choices.x not in axes:
         raise WarpgaugeError(
-            f"--x {x_axis}: no benchmark in {groups[0].runs[0].path} has that axis; "
-            f"the axes are: {', '.join(sorted(axes)) or 'none'}"
+            f"--x {choices.x}: no benchmark in {path} has that axis; the axes are: {known}"
         )
+    for name in choices.versions:
+        if name not in axes and sum(fnmatchcase(each, name) for each in benchmarks) < 2:
+            raise WarpgaugeError(
+                f"--versions {name}: that is neither an axis in {path} nor a pattern that matches "
+                f"two of its benchmarks; the axes are: {known}"
+            )
+
+
+def _unheeded(contents: Contents, choices: Choices) -> list[str]:
+    """Says where a flag names something that exists, and still could not be drawn."""
+    notes = []
+    sweeps = [panel.sweep for panel in contents.panels]
+    if x := choices.x:
+        drawn = {s.benchmark for s in sweeps if x in s.axes and len(s.values(x)) > 1}
+        for chapter in contents.chapters:
+            drawn |= {each.sweeps[0].benchmark for each in chapter.sizes if x in each.axes}
+        having = (s.benchmark for s in sweeps if x in s.fastest.configuration.axes)
+        if left := [name for name in dict.fromkeys(having) if name not in drawn]:
+            notes.append(
+                f"--x {x} has no effect on {listed(left)}: a plot along {x} needs two or more "
+                "measured values of it, with the other workload axes equal."
+            )
+    found = [each for chapter in contents.chapters for each in chapter.versions]
+    for name in choices.versions:
+        parts = [part for each in found for part in each.sweeps.values()]
+        by_axis = (name in part.fastest.configuration.axes for part in parts)
+        is_ranked = any(each.axes[:1] == [name] and len(each.points) > 1 for each in sweeps)
+        if not (is_ranked or any(by_axis) or any(name == e.workload.benchmark for e in found)):
+            notes.append(
+                f"--versions {name} has no effect: no two of them were measured on the same "
+                "workload. Versions need workload axes with equal names and values."
+            )
+    return notes
 
 
 def _remarks(groups: Sequence[Group], comparison: Comparison | None) -> tuple[list[str], list[str]]:
@@ -121,7 +150,7 @@ def _remarks(groups: Sequence[Group], comparison: Comparison | None) -> tuple[li
     side = "reported"
     problems = [text for each in groups for text in incomplete_runs(each, side)]
     problems += [text for each in groups for text in lost_shards(each, f"{side} run")]
-    notes = [text for each in groups for text in run_warnings(each, side)]
+    notes = [text for each in groups for text in each.notes + run_warnings(each, side)]
     return problems, list(dict.fromkeys(notes))
 
 
@@ -134,52 +163,8 @@ def _points(group: Group, outcomes: dict[int, ConfigurationVerdict]) -> dict[str
         except FormatError as error:
             path = next(run.path for run in group.runs if name in run.configurations)
             raise WarpgaugeError(f"{path}: {name}: {error}") from None
+    for alike in grouped(points.values(), lambda point: point.configuration.benchmark):
+        quantity = telling_quantity([point.work for point in alike])
+        for point in alike:
+            point.quantity = quantity
     return points
-
-
-def _chapter(
-    sweeps: Sequence[Sweep], outcomes: dict[int, ConfigurationVerdict], prefix: str
-) -> Chapter:
-    by_workload: dict[object, list[Sweep]] = defaultdict(list)
-    by_gpu: dict[object, list[Sweep]] = defaultdict(list)
-    for sweep in sweeps:
-        by_workload[frozenset(sweep.fixed.items()), frozenset(sweep.axes)].append(sweep)
-        if sweep.best and len(sweep.values(sweep.axes[0])) > 1:
-            by_gpu[sweep.gpu, frozenset(sweep.fixed), sweep.axes[0]].append(sweep)
-    sections = [
-        Section([_panel(each, outcomes, prefix) for each in alike], _across_gpus(alike, prefix))
-        for alike in by_workload.values()
-    ]
-    plots = [
-        Plot(
-            f"{alike[0].gpu} {alike[0].benchmark} workloads",
-            f"The best {alike[0].axes[0]} for each workload of {alike[0].benchmark}",
-            partial(draw_across_workloads, alike, prefix + alike[0].gpu),
-        )
-        for alike in by_gpu.values()
-        if len(alike) > 1
-    ]
-    return Chapter(sections, plots)
-
-
-def _panel(sweep: Sweep, outcomes: dict[int, ConfigurationVerdict], prefix: str) -> Panel:
-    kinds = [("curve", draw_curve) if sweep.axes else ("processes", draw_processes)]
-    if len(sweep.axes) > 1:
-        kinds.append(("heat map", draw_heat_map))
-    plots = [
-        Plot(
-            f"{sweep.gpu} {sweep.name} {kind}",
-            f"{sweep.title} on {sweep.gpu}: {kind}",
-            partial(draw, sweep, prefix + sweep.gpu),
-        )
-        for kind, draw in kinds
-    ]
-    found = {outcomes[id(each)].verdict for each in sweep.configurations if id(each) in outcomes}
-    return Panel(sweep, plots, next((verdict for verdict in Verdict if verdict in found), None))
-
-
-def _across_gpus(sweeps: Sequence[Sweep], prefix: str) -> list[Plot]:
-    if len(sweeps) < 2:
-        return []
-    draw = partial(draw_gpus, sweeps, f"{prefix}GPUs side by side")
-    return [Plot(f"gpus {sweeps[0].name}", f"{sweeps[0].title}: GPUs side by side", draw)]

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from warpgauge.report.wording import listed
 from warpgauge.results import Group
 
 _LABELS = {
@@ -17,7 +18,6 @@ _LABELS = {
     "compiler": "compiler",
     "cache": "cache mode",
 }
-_MOST_VALUES = 8
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def _facts(group: Group) -> dict[str, str]:
     for run in group.runs:
         for key, value in [*_flatten(run.context), ("file", run.path.name)]:
             values.setdefault(_LABELS.get(key, key.replace("_", " ")), {})[value] = None
-    return {label: _listed(list(found)) for label, found in values.items() if found}
+    return {label: listed(list(found)) for label, found in values.items() if found}
 
 
 def _flatten(context: Mapping[str, Any]) -> Iterable[tuple[str, str]]:
@@ -49,8 +49,3 @@ def _flatten(context: Mapping[str, Any]) -> Iterable[tuple[str, str]]:
             if isinstance(item, str | int | float):
                 is_large = isinstance(item, int | float) and 1e5 <= item < 1e30
                 yield f"{key} {inner_key}".strip(), f"{item:,.0f}" if is_large else str(item)
-
-
-def _listed(values: list[str]) -> str:
-    more = len(values) - _MOST_VALUES
-    return ", ".join(values[:_MOST_VALUES]) + (f" and {more} more" if more > 0 else "")

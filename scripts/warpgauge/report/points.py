@@ -6,16 +6,10 @@ from statistics import stdev
 
 from warpgauge.compare import ConfigurationVerdict
 from warpgauge.compare.student import critical_value
-from warpgauge.report.wording import format_rate
+from warpgauge.report.rates import Quantity, Rate, Work, declared_work
 from warpgauge.results import Configuration, fields
 
 CONFIDENCE = 0.9  # as in the verdicts' intervals
-# Field, unit and size of the unit, most telling first: only compute-bound kernels give FLOP/s.
-_RATES = (
-    ("flops_per_second", "TFLOP/s", 1e12),
-    ("bytes_per_second", "GB/s", 1e9),
-    ("items_per_second", "M items/s", 1e6),
-)
 
 
 @dataclass(frozen=True)
@@ -37,15 +31,6 @@ class Estimate:
         return Estimate(tuple(times), configuration.time_us, error, margin)
 
 
-@dataclass(frozen=True)
-class Rate:
-    value: float
-    unit: str
-
-    def __str__(self) -> str:
-        return f"{format_rate(self.value)} {self.unit}"
-
-
 @dataclass(eq=False)
 class Point:
     """A measured configuration."""
@@ -54,8 +39,8 @@ class Point:
     estimate: Estimate
     baseline: Estimate | None = None
     outcome: ConfigurationVerdict | None = None
-    rate: Rate | None = None
-    share_of_peak: float | None = None
+    work: Work = field(default_factory=dict)
+    quantity: Quantity | None = None  # what its benchmark's rates are given in
     occupancy: float | None = None
     occupancy_limit: str | None = None
     marks: list[str] = field(default_factory=list)
@@ -67,18 +52,33 @@ class Point:
         return self.estimate.time_us
 
     @property
+    def rates(self) -> dict[Quantity, Rate]:
+        return {each: Rate(each, 1e6 * amount / self.time_us) for each, amount in self.work.items()}
+
+    @property
+    def rate(self) -> Rate | None:
+        return self.rates.get(self.quantity) if self.quantity else None
+
+    @property
     def verdict(self) -> str | None:
         return self.outcome.verdict.value if self.outcome else None
+
+    @property
+    def dropped(self) -> bool:
+        return self.configuration.details.get("dropped") is True
 
     @property
     def remarks(self) -> list[str]:
         """What qualifies its time."""
         measurements = self.configuration.measurements
+        fallback = self.configuration.timer_fallback
         conditions = {
             "below the timer's resolution": self.configuration.below_resolution,
             "timed on an unheld stream": any(each.timing == "unheld" for each in measurements),
             "throttled, or shared the card": any(each.disturbed for each in measurements),
             "output not verified": self.configuration.details.get("verification") == "none",
+            f"timed with events: {fallback}": fallback,
+            "dropped early by the tuner": self.dropped,
         }
         return [remark for remark, holds in conditions.items() if holds] + self.warnings
 
@@ -89,20 +89,17 @@ class Point:
 
 def make_point(configuration: Configuration, outcome: ConfigurationVerdict | None) -> Point:
     """Raises FormatError where a row's optional fields are malformed."""
-    point = Point(configuration, Estimate.of(configuration), outcome=outcome)
+    point = Point(
+        configuration,
+        Estimate.of(configuration),
+        outcome=outcome,
+        work=declared_work(configuration),
+    )
     if outcome and outcome.baseline and outcome.baseline.measured:
         point.baseline = Estimate.of(outcome.baseline)
     row = configuration.details
-    # Rates come from the first process's row; rescale them to the time shown.
-    to_mean = configuration.times_us[0] / point.time_us
-    for key, unit, size in _RATES:
-        if not configuration.below_resolution and (value := fields.finite(row, key) or 0) > 0:
-            point.rate = Rate(value * to_mean / size, unit)
-            break
     if not is_registered(configuration):
         return point  # Another tool's counters may bear our names and mean something else.
-    if share := fields.finite(row, "share_of_peak"):
-        point.share_of_peak = share * to_mean
     point.occupancy = fields.finite(row, "occupancy")
     point.occupancy_limit = fields.optional(row, "occupancy_limit", str)
     point.marks, point.reference_for, point.warnings = (

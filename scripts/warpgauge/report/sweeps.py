@@ -6,10 +6,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from warpgauge.report.card import Card
 from warpgauge.report.points import Point
-from warpgauge.report.wording import describe
+from warpgauge.report.wording import describe, title_of
 from warpgauge.results import Axes, AxisValue, Configuration, Workload
 from warpgauge.results.plateau import as_good_as_best
+
+# Combinations are taken for a list when they fill no more than this share of their grid, or are
+# this few and leave a gap in it. Restrictions such as `x * y <= 1024` leave more.
+_LISTED_SHARE, _FEW_LISTED = 0.5, 5
+_LONGEST_LIST = 60  # More are a search of a large space, whose best at each value is a curve.
 
 
 @dataclass(eq=False)
@@ -24,7 +30,8 @@ class Sweep:
     tuned: bool
     points: list[Point]
     unmeasured: list[Configuration] = field(default_factory=list)
-    references: list[Point] = field(default_factory=list)
+    references: list[Point] = field(default_factory=list)  # each library call at its best
+    card: Card = field(default_factory=Card)
 
     @property
     def name(self) -> str:
@@ -36,11 +43,20 @@ class Sweep:
 
     @property
     def title(self) -> str:
-        return "  ".join(filter(None, [self.benchmark, describe(self.fixed)]))
+        return title_of(self.benchmark, self.fixed)
+
+    @property
+    def is_library(self) -> bool:
+        return any(point.reference_for for point in self.points)
 
     @cached_property
+    def fastest(self) -> Point:
+        """A point that the tuner dropped has too few samples to win."""
+        return min(self.points, key=lambda point: (point.dropped, point.time_us))
+
+    @property
     def best(self) -> Point | None:
-        return fastest(self.points) if self.tuned and self.axes else None
+        return self.fastest if self.tuned and self.axes and self.points else None
 
     @property
     def leading(self) -> Point | None:
@@ -70,13 +86,35 @@ class Sweep:
         slowest_first = sorted(self.points, key=lambda point: -point.time_us)
         return {mark: point for point in slowest_first for mark in point.marks}
 
-    @property
-    def envelope(self) -> list[Point]:
-        """The fastest point at each value of the first axis that was swept in full.
+    def is_listed(self, axes: Sequence[str]) -> bool:
+        """Whether `axes` take a few chosen combinations, as from `tune_list`, and not a grid.
+
+        Result files do not say, so the share of the grid that was filled decides.
+        """
+        filled = len(self._combinations(axes))
+        grid = math.prod(len(self._combinations([axis])) for axis in axes)
+        return filled < grid and (filled <= _LISTED_SHARE * grid or filled <= _FEW_LISTED)
+
+    @cached_property
+    def has_curve(self) -> bool:
+        """Whether the first axis is a range of numbers that was swept, whatever the others do."""
+        if not self.axes or not are_numbers(self.values(self.axes[0])):
+            return False
+        along, rest = (len(self._combinations(axes)) for axes in (self.axes[:1], self.axes[1:]))
+        filled = len(self._combinations(self.axes))
+        is_crossed = filled >= 2 * rest and filled > _LISTED_SHARE * along * rest
+        return along > 1 and (is_crossed or filled > _LONGEST_LIST)
+
+    def _combinations(self, axes: Sequence[str]) -> set[tuple[AxisValue, ...]]:
+        """Those that the benchmark asked for, without the blocks that the heuristic added."""
+        asked = [each.axes for each in self.configurations if not each.heuristic_only]
+        return {tuple(each[axis] for axis in axes) for each in asked}
+
+    def envelope(self, axis: str) -> list[Point]:
+        """The fastest point at each value of `axis` that was swept in full.
 
         The heuristic may add a block for just one value of another axis, which reads as a spike.
         """
-        axis = self.axes[0]
         swept = {each.axes[axis] for each in self.configurations if not each.heuristic_only}
         fastest_at = self.fastest_by(axis)
         in_full = [point for (value,), point in fastest_at.items() if value in swept]
@@ -89,8 +127,8 @@ class Sweep:
         return f"{axis} (threads)" if axis in self.points[0].configuration.block_axes else axis
 
     def setting(self, point: Point) -> str:
-        """`block=256, items=2`."""
-        return describe({axis: point.configuration.axes[axis] for axis in self.axes})
+        """`items=2, block=256`, in the order of the registration."""
+        return describe({a: v for a, v in point.configuration.axes.items() if a in self.axes})
 
     def fastest_by(self, *axes: str) -> dict[tuple[AxisValue, ...], Point]:
         """Reduces the sweep to `axes`: the fastest point at each combination of their values."""

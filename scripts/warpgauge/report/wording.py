@@ -2,6 +2,8 @@
 
 from warpgauge.results import Axes, AxisValue
 
+_MOST_LISTED = 8
+
 
 def format_value(value: AxisValue) -> str:
     """Blocks stay plain (1024); sizes become readable (2²⁸, 10,000,000)."""
@@ -18,6 +20,15 @@ def format_value(value: AxisValue) -> str:
 
 def describe(axes: Axes) -> str:
     return ", ".join(f"{axis}={format_value(value)}" for axis, value in axes.items())
+
+
+def title_of(benchmark: str, workload: Axes) -> str:
+    return "  ".join(filter(None, [benchmark, describe(workload)]))
+
+
+def listed(names: list[str]) -> str:
+    more = len(names) - _MOST_LISTED
+    return ", ".join(names[:_MOST_LISTED]) + (f" and {more} more" if more > 0 else "")
 
 
 def format_cost(cost: float) -> str:

@@ -7,13 +7,17 @@ from pathlib import Path
 from warpgauge.compare import Comparison, Options, Verdict, compare
 from warpgauge.compare.pairing import match_groups
 from warpgauge.errors import ExitCode
+from warpgauge.report.choices import Choices
 from warpgauge.report.contents import Contents, gather
 from warpgauge.report.environment import describe_environment
 from warpgauge.report.page import write_page
 from warpgauge.report.rendering import write_plots
+from warpgauge.report.setbacks import find_setbacks
 from warpgauge.results import Group, Status
 from warpgauge.text import counted
 from warpgauge.verdicts import summary
+
+_DEFAULT_CHOICES = Choices()
 
 
 @dataclass(frozen=True)
@@ -34,18 +38,18 @@ def write_report(
     directory: Path,
     baseline: Sequence[Group] | None,
     options: Options,
-    x_axis: str | None = None,
-    recorded: bool = False,
+    choices: Choices = _DEFAULT_CHOICES,
 ) -> Written:
     comparison, baseline_of = None, {}
     if baseline is not None:
         comparison = compare(baseline, groups, options)
         matched = match_groups(baseline, groups, options.any_gpu)
         baseline_of = {after.gpu_name: before for before, after in matched if before.runs}
-    contents = gather(groups, comparison, x_axis, recorded)
+    contents = gather(groups, comparison, choices)
     headline = _judged(comparison) if comparison else _unjudged(contents)
-    if recorded:
+    if choices.recorded:
         headline = Headline(f"Recorded results. {headline.text}", headline.tone)
+    setbacks, shared_causes = find_setbacks(comparison) if comparison else ([], [])
     write_plots(contents.plots, directory)
     page = write_page(
         "report.html.j2",
@@ -53,9 +57,10 @@ def write_report(
         contents=contents,
         anchors=contents.anchors,
         comparison=comparison,
-        findings=summary.curve_lines(comparison) if comparison else [],
+        setbacks=setbacks,
+        shared_causes=shared_causes,
         headline=headline,
-        recorded=recorded,
+        recorded=choices.recorded,
         groups=groups,
         environments=[
             describe_environment(each, baseline_of.get(each.gpu_name)) for each in groups

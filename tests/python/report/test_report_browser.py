@@ -28,6 +28,8 @@ onload = () => document.querySelector("pre").textContent = JSON.stringify(
       overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
       verdictTop: page.querySelector("h1").getBoundingClientRect().top,
       verdict: page.querySelector("h1").innerText,
+      sections: all("h2").map(heading => heading.id),
+      reasonsHidden: Math.max(...all(".stacked .scroll").map(e => e.scrollWidth - e.clientWidth)),
       headings: all("h3").map(heading => heading.innerText),
       scripts: page.scripts.length,
       images: all("img").map(image => [image.naturalWidth, image.width, image.alt]),
@@ -74,6 +76,8 @@ def test_opens_with_the_verdict_and_fits_the_screen(views, width):
     assert view["verdict"].startswith("Broken")
     assert view["verdictTop"] < 120
     assert view["overflow"] == 0
+    assert view["sections"][:2] == ["regressions", "overview"]
+    assert view["reasonsHidden"] == 0
 
 
 @pytest.mark.parametrize("width", WIDTHS)

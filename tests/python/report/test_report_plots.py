@@ -1,32 +1,19 @@
 """What the plots select and show."""
 
-from pathlib import Path
 
 import pytest
+from drawing import contents, legend
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import synthetic
-from warpgauge.compare import compare
-from warpgauge.report.contents import gather
 from warpgauge.report.plots.scales import TimeScale, ValueScale
 from warpgauge.report.png import render
 from warpgauge.report.rendering import unique_slugs
-from warpgauge.results import pool_runs
-from warpgauge.results.reading import parse_runs
 
 quick = settings(max_examples=60, deadline=None, derandomize=True)
 times = st.floats(0.01, 1e7)
 few_times = st.lists(times, max_size=3)
-
-
-def groups(rows):
-    return pool_runs(parse_runs(synthetic.document(rows), Path("results.json")))
-
-
-def contents(rows, baseline=None, x_axis=None, recorded=False):
-    results = groups(rows)
-    return gather(results, baseline and compare(groups(baseline), results), x_axis, recorded)
 
 
 def sweep_of(rows, **arguments):
@@ -35,10 +22,6 @@ def sweep_of(rows, **arguments):
 
 def at(times_us, **tuning):
     return synthetic.rows(times_us, tuning=tuning)
-
-
-def legend(plot):
-    return [text.get_text() for text in plot.draw().legends[0].get_texts()]
 
 
 def test_the_plateau_is_within_two_percent_or_two_standard_errors():
@@ -54,6 +37,11 @@ def test_the_interval_is_students_at_ninety_percent():
 
 def test_a_configuration_that_failed_once_is_never_best():
     rows = at([1], block=32) + synthetic.failed_rows(tuning={"block": 32}) + at([9], block=64)
+    assert sweep_of(rows).best.time_us == 9
+
+
+def test_a_configuration_that_the_tuner_dropped_is_never_best():
+    rows = synthetic.rows([8], tuning={"block": 32}, dropped=True) + at([9], block=64)
     assert sweep_of(rows).best.time_us == 9
 
 
@@ -73,13 +61,13 @@ def test_axes_are_ordered_block_first_then_by_influence_unless_asked():
         for row in at([mild + 10 * strong], mild=mild, strong=strong, block=block)
     ]
     assert sweep_of(rows).axes == ["block", "strong", "mild"]
-    assert sweep_of(rows, x_axis="mild").axes == ["mild", "strong", "block"]
+    assert sweep_of(rows, x="mild").axes == ["mild", "strong", "block"]
 
 
 def test_a_block_that_only_the_heuristic_added_makes_no_spike():
     rows = at([10], block=512, items=1) + at([20], block=512, items=8)
     rows += synthetic.rows([19], tuning={"block": 768, "items": 8}, heuristic_only=True)
-    assert [point.time_us for point in sweep_of(rows).envelope] == [10]
+    assert [point.time_us for point in sweep_of(rows).envelope("block")] == [10]
 
 
 def test_the_curve_marks_everything_and_says_when_it_is_recorded():

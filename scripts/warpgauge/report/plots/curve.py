@@ -7,28 +7,21 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.transforms import offset_copy
 
-from warpgauge.report.plots.highlights import VERDICTS, highlights
+from warpgauge.report.plots.highlights import VERDICTS, draw_libraries, highlights
 from warpgauge.report.plots.scales import KNEE, TimeScale, ValueScale
 from warpgauge.report.plots.style import (
     BLUE,
     GREY,
-    INK,
-    PURPLE,
     SKY,
     VERMILION,
     Canvas,
     LegendEntry,
-    shorten,
 )
 from warpgauge.report.plots.ticks import draw_grid, label_left, label_right
 from warpgauge.report.points import CONFIDENCE, Point
 from warpgauge.report.sweeps import Sweep
-from warpgauge.report.wording import format_cost, format_rate
 from warpgauge.results import Status
-from warpgauge.text import format_time
 
-_REFERENCE_LINES = ((INK, ":"), (PURPLE, "-."), (SKY, "--"))
-_MOST_REFERENCES = 6
 _MOST_ANNOTATIONS = 12
 _ABOVE_THE_STAR = 14  # points
 _OCCUPANCY_LIMITS = {
@@ -69,13 +62,12 @@ class _Curve:
         axes.set(xlim=(0, 1), ylim=(0, 1))
         self.legend: list[LegendEntry] = []
         self.x = ValueScale(sweep.values(sweep.axes[0]))
-        self.line = sorted(sweep.envelope, key=self._x)
-        self.references = sweep.references[:_MOST_REFERENCES]
+        self.line = sorted(sweep.envelope(sweep.axes[0]), key=self._x)
         self.highlights = highlights(sweep)
         notable = self.line + [point for each in self.highlights for point in each.points]
         self.y = TimeScale(
             [point.time_us for point in self.line],
-            _with_baselines(notable) + [point.time_us for point in self.references],
+            _with_baselines(notable) + [point.time_us for point in sweep.references],
             zoom=sweep.tuned,
             backdrop=_with_baselines(sweep.points),
         )
@@ -91,13 +83,14 @@ class _Curve:
     def draw(self) -> None:
         self._draw_times()
         self._draw_baseline()
-        self._draw_references()
+        self.legend += draw_libraries(self.axes, self.y, self.sweep.references, self.sweep.best)
         self._draw_plateau()
         self._draw_highlights()
         self._draw_unmeasured()
         self._annotate()
         self.y.label_times(self.axes)
-        self._label_right_side()
+        if self.sweep.best:
+            self.y.label_rates(self.axes, self.sweep.best)
 
     def _draw_highlights(self) -> None:
         best = self.sweep.best
@@ -156,15 +149,6 @@ class _Curve:
         )
         self.legend.append((handle, "baseline"))
 
-    def _draw_references(self) -> None:
-        for index, point in enumerate(self.references):
-            colour, dashes = _REFERENCE_LINES[index % len(_REFERENCE_LINES)]
-            handle = self.axes.axhline(self.y(point.time_us), color=colour, ls=dashes, lw=1.4)
-            label = f"{shorten(point.configuration.benchmark, 27)}: {format_time(point.time_us)}"
-            if self.sweep.best:
-                label += f", {format_cost(point.cost(self.sweep.best))}"
-            self.legend.append((handle, label))
-
     def _draw_plateau(self) -> None:
         plateau = self.sweep.plateau
         if len(plateau) > 1:
@@ -209,18 +193,6 @@ class _Curve:
         self.axes.annotate(
             text, place, offset, textcoords="offset points", size=8.5, zorder=9, **style
         )
-
-    def _label_right_side(self) -> None:
-        """One job has one amount of work, so each time is also a rate, or a cost over the best."""
-        best = self.sweep.best
-        if not best:
-            return
-        ratios = {self.y(tick): tick / best.time_us for tick in self.y.ticks()}
-        labels = {
-            height: format_rate(best.rate.value / ratio) if best.rate else format_cost(ratio - 1)
-            for height, ratio in ratios.items()
-        }
-        label_right(self.axes, labels, best.rate.unit if best.rate else "over the best")
 
     def draw_occupancy(self, axes: Any) -> None:
         width = min(0.05, max(0.8 * self.x.least_gap, 0.004))

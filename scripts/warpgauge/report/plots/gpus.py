@@ -12,11 +12,14 @@ from warpgauge.report.wording import format_cost, format_value
 from warpgauge.text import format_time
 
 
-def draw_gpus(sweeps: Sequence[Sweep], caption: str) -> Figure:
-    """Tuning curves are each drawn over their own best, so that their shapes can be compared."""
+def draw_gpus(sweeps: Sequence[Sweep], caption: str, along_axis: bool) -> Figure:
+    """Tuning curves are each drawn over their own best, so that their shapes can be compared.
+
+    Without an axis to draw along, each GPU is a row with its best time.
+    """
     first = sweeps[0]
-    if not first.axes:
-        rows = [(sweep.gpu, sweep.points[0].estimate, BLUE) for sweep in sweeps]
+    if not along_axis:
+        rows = [(sweep.gpu, sweep.fastest.estimate, BLUE) for sweep in sweeps]
         return draw_rows(rows, first.title, caption)
     axis = first.axes[0]
     x = ValueScale(in_order(value for sweep in sweeps for value in sweep.values(axis)))
@@ -26,7 +29,7 @@ def draw_gpus(sweeps: Sequence[Sweep], caption: str) -> Figure:
                 x(point.configuration.axes[axis]),
                 point.time_us / (sweep.best.time_us if sweep.best else 1),
             )
-            for point in sweep.envelope
+            for point in sweep.envelope(axis)
         )
         for sweep in sweeps
     ]

@@ -1,9 +1,19 @@
 """The points that stand out in a sweep, with the same symbol and words in every plot."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from warpgauge.report.plots.style import GREEN, INK, ORANGE, PURPLE, VERMILION, shorten
+from warpgauge.report.plots.style import (
+    GREEN,
+    INK,
+    ORANGE,
+    PURPLE,
+    SKY,
+    VERMILION,
+    LegendEntry,
+    shorten,
+)
 from warpgauge.report.points import Point
 from warpgauge.report.sweeps import Sweep
 from warpgauge.report.wording import format_cost, format_value
@@ -20,6 +30,7 @@ VERDICTS = {
     "improvement": _SOLID | {"marker": "v", "color": GREEN, "ms": 10},
 }
 MOST_MARKS = 6
+_LIBRARY_LINES = ((INK, ":"), (PURPLE, "-."), (SKY, "--"))
 
 
 @dataclass(frozen=True)
@@ -45,10 +56,33 @@ def highlights(sweep: Sweep) -> list[Highlight]:
                 found.append(
                     Highlight(name, [point], style, f"{name}: {_at(sweep, point)}, {cost}")
                 )
-    for verdict, style in VERDICTS.items():
-        if points := [point for point in sweep.points if point.verdict == verdict]:
-            found.append(Highlight(verdict, points, style, counted(len(points), verdict)))
-    return found
+    return found + changes(sweep.points)
+
+
+def changes(points: Sequence[Point]) -> list[Highlight]:
+    """The regressions and the improvements among `points`."""
+    return [
+        Highlight(verdict, changed, style, counted(len(changed), verdict))
+        for verdict, style in VERDICTS.items()
+        if (changed := [point for point in points if point.verdict == verdict])
+    ]
+
+
+def library_style(index: int) -> dict[str, Any]:
+    colour, dashes = _LIBRARY_LINES[index % len(_LIBRARY_LINES)]
+    return {"color": colour, "ls": dashes, "lw": 1.4}
+
+
+def draw_libraries(
+    axes: Any, height: Callable[[float], float], libraries: Sequence[Point], best: Point | None
+) -> list[LegendEntry]:
+    """A level line at each library call's time."""
+    legend = []
+    for index, point in enumerate(libraries):
+        label = f"{shorten(point.configuration.benchmark, 27)}: {format_time(point.time_us)}"
+        label += f", {format_cost(point.cost(best))}" if best else ""
+        legend.append((axes.axhline(height(point.time_us), **library_style(index)), label))
+    return legend
 
 
 def _at(sweep: Sweep, point: Point) -> str:

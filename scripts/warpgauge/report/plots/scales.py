@@ -8,10 +8,17 @@ from typing import Any
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from warpgauge.report.plots.style import GREY, LEFT, RIGHT, WIDTH, shorten
-from warpgauge.report.plots.ticks import CHARACTER_WIDTH, draw_grid, label_bottom, label_left
+from warpgauge.report.plots.style import GREY, LEFT, RIGHT, SHADE, WIDTH, shorten
+from warpgauge.report.plots.ticks import (
+    CHARACTER_WIDTH,
+    draw_grid,
+    label_bottom,
+    label_left,
+    label_right,
+)
+from warpgauge.report.points import Point
 from warpgauge.report.sweeps import are_numbers
-from warpgauge.report.wording import format_value
+from warpgauge.report.wording import format_cost, format_rate, format_value
 from warpgauge.results import AxisValue
 from warpgauge.text import format_time
 
@@ -85,7 +92,7 @@ class TimeScale:
         label_left(axes, dict(zip(heights, labels, strict=True)), title)
         draw_grid(axes, heights)
         if self.compressed:
-            axes.axhspan(KNEE, 1, color="#edefef", lw=0, zorder=0)
+            axes.axhspan(KNEE, 1, color=SHADE, lw=0, zorder=0)
             note = {"size": 7.5, "color": GREY, "ha": "right", "va": "bottom", "style": "italic"}
             axes.text(1, 1.008, "shaded: compressed scale", transform=axes.transAxes, **note)
         axes.set_ylim(0, 1)
@@ -97,6 +104,26 @@ class TimeScale:
         unit, size_us = time_unit(self._low)
         labels = [f"{tick / size_us:,.8g}" for tick in self.ticks()]
         self.label(axes, labels, f"time ({unit})")
+
+    def label_rates(self, axes: Any, best: Point) -> None:
+        """One job has one amount of work, so each time is also a rate, or a cost over the best."""
+        ratios = {self(tick): tick / best.time_us for tick in self.ticks()}
+        if rate := best.rate:
+            title, size = rate.unit
+            labels = {y: format_rate(rate.per_second / size / ratio) for y, ratio in ratios.items()}
+        else:
+            title = "over the best"
+            labels = {y: format_cost(ratio - 1) for y, ratio in ratios.items()}
+        label_right(axes, labels, title)
+
+
+def log_ticks(low: float, high: float) -> dict[float, str]:
+    """Labels for a scale that runs between two logarithms to base ten."""
+    kept: dict[float, str] = {}
+    for value in _round_numbers(10**low, 10**high):
+        if all(abs(math.log10(value) - other) >= 0.07 * (high - low) for other in kept):
+            kept[math.log10(value)] = f"{value:,g}"
+    return kept
 
 
 def time_unit(time_us: float) -> tuple[str, float]:

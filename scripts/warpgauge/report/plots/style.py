@@ -13,12 +13,14 @@ from warpgauge.text import printable
 BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY = "#CC79A7", "#56B4E9"
 INK, GREY, PALE = "#1c2530", "#66707c", "#dcdfdf"
+SHADE = "#edefef"
 SERIES_COLOURS = (BLUE, ORANGE, GREEN, PURPLE, VERMILION, SKY, INK)
+MOST_SERIES = 10  # lines on one plot; more cannot be told apart
 SERIES_MARKERS = ("o", "s", "^", "D", "v", "P")
 
 WIDTH = 7.2  # Lengths are in inches.
 LEFT, RIGHT = 0.88, 0.8
-_HEADER, _LEGEND_ROW = 0.72, 0.2
+_HEADER, _LEGEND_ROW, _NOTE_ROW = 0.72, 0.2, 0.17
 LEGEND_CHARACTERS = 46  # in each of two columns
 
 RC: dict[str, Any] = {
@@ -60,6 +62,11 @@ def series_style(index: int) -> dict[str, Any]:
     }
 
 
+def version_style(index: int) -> dict[str, Any]:
+    """Leaves squares and triangles to the shipped configuration and the verdicts."""
+    return series_style(index) | {"marker": "oDPXh"[index % 5]}
+
+
 class Canvas:
     """A figure laid out from the top down, without a layout engine, which draws it twice."""
 
@@ -68,6 +75,11 @@ class Canvas:
         self._used = _HEADER
         self._panels: list[tuple[Any, float, float, float, float]] = []
         self._title, self._subtitle = title, subtitle
+        self._notes: list[str] = []
+
+    def note(self, text: str) -> None:
+        """A line of small print beneath the legend."""
+        self._notes.append(text)
 
     def panel(self, height: float, below: float, left: float = LEFT, right: float = RIGHT) -> Any:
         """New axes, with `below` left free for their tick labels."""
@@ -78,7 +90,7 @@ class Canvas:
 
     def finish(self, legend: Sequence[LegendEntry] = ()) -> Figure:
         rows = math.ceil(len(legend) / 2)
-        total = self._used + rows * _LEGEND_ROW + 0.12
+        total = self._used + rows * _LEGEND_ROW + len(self._notes) * _NOTE_ROW + 0.12
         figure = self.figure
         figure.set_size_inches(WIDTH, total)
         for axes, left, bottom, width, height in self._panels:
@@ -86,6 +98,8 @@ class Canvas:
         size = 12.5 if len(self._title) <= 52 else 10
         figure.text(0.02, 1 - 0.3 / total, shorten(self._title, 70), size=size, weight="bold")
         figure.text(0.02, 1 - 0.51 / total, shorten(self._subtitle, 104), size=9, color=GREY)
+        for row, note in enumerate(reversed(self._notes)):
+            figure.text(0.02, (0.11 + row * _NOTE_ROW) / total, note, size=8, color=GREY)
         if legend:
             drawn = figure.legend(
                 [handle for handle, _ in legend],

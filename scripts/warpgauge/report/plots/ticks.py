@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from matplotlib.ticker import MaxNLocator
 from matplotlib.transforms import offset_copy
 
 from warpgauge.report.plots.style import GREY, INK, PALE
@@ -34,6 +35,16 @@ def label_right(axes: Any, labels: Mapping[float, str], title: str = "") -> None
 
 def draw_grid(axes: Any, heights: list[float]) -> None:
     axes.hlines(heights, 0, 1, transform=axes.get_yaxis_transform(), color=PALE, lw=0.7, zorder=0.5)
+
+
+def draw_column_grid(axes: Any, places: list[float]) -> None:
+    axes.vlines(places, 0, 1, transform=axes.get_xaxis_transform(), color=PALE, lw=0.7, zorder=0.5)
+
+
+def round_ticks(top: float, most: int) -> dict[float, str]:
+    """Labels for a linear scale from zero to `top`."""
+    ticks = MaxNLocator(most, steps=[1, 2, 2.5, 5, 10]).tick_values(0, top)
+    return {float(tick): f"{tick:,.8g}" for tick in ticks if 0 <= tick <= top}
 
 
 def _label_side(
