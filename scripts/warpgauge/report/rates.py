@@ -40,6 +40,11 @@ class Rate:
         units = _UNITS[self.quantity]
         return next((unit for unit in units if self.per_second >= unit[1]), units[-1])
 
+    @property
+    def axis_title(self) -> str:
+        """Bytes are counted from the benchmark's buffers, not by the memory controller."""
+        return self.unit[0] + " of declared bytes" * (self.quantity is Quantity.BYTES)
+
     def __str__(self) -> str:
         name, size = self.unit
         return f"{format_rate(self.per_second / size)} {name}"

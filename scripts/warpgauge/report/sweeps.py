@@ -8,6 +8,7 @@ from functools import cached_property
 
 from warpgauge.report.card import Card
 from warpgauge.report.points import Point
+from warpgauge.report.rates import Quantity
 from warpgauge.report.wording import describe, title_of
 from warpgauge.results import Axes, AxisValue, Configuration, Workload
 from warpgauge.results.plateau import as_good_as_best
@@ -48,6 +49,12 @@ class Sweep:
     @property
     def is_library(self) -> bool:
         return any(point.reference_for for point in self.points)
+
+    @property
+    def is_bandwidth_in_l2(self) -> bool:
+        """Whether its rate is a bandwidth that must not be read as DRAM traffic."""
+        point = self.fastest
+        return point.quantity is Quantity.BYTES and self.card.may_stay_in_l2(point.work)
 
     @cached_property
     def fastest(self) -> Point:

@@ -76,7 +76,7 @@ def test_opens_with_what_regressed_and_why_then_the_best_and_the_shipped(report,
     ]
     places = [text.index(answer) for answer in answers]
     assert places == sorted(places)
-    assert "68% of the DRAM peak . This is not DRAM traffic" in text
+    assert "68% of the DRAM peak . This is no measure of DRAM traffic" in text
 
 
 def test_a_change_of_shipped_configuration_names_both_and_a_shared_cause_is_said_once():

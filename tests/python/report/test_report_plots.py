@@ -1,6 +1,5 @@
 """What the plots select and show."""
 
-
 import pytest
 from drawing import contents, legend
 from hypothesis import given, settings

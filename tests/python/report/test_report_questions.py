@@ -170,7 +170,7 @@ def test_throughput_has_the_best_the_shipped_the_library_and_the_peak():
 
 
 def test_only_sizes_that_l2_can_hold_are_marked_as_no_dram_traffic():
-    label = "may stay in L2, so not DRAM traffic"
+    label = "may stay in L2: no measure of DRAM"
     mixed = throughput(contents(layernorm(sizes=[512, 4096, 32768])))
     assert label in legend(mixed)
     assert len(mixed.draw().axes[0].patches) == 2
@@ -214,7 +214,7 @@ def test_the_roofline_places_each_workload_and_states_its_roofs():
     assert [10**value for value in point.get_xydata()[0]] == pytest.approx([10, 20])
     # NVIDIA's data sheet gives the H100 SXM 67 TFLOP/s.
     assert [10**value for value in roof.get_xydata()[1]] == pytest.approx([67 / 3.35, 67], rel=0.01)
-    assert legend(plot) == ["scale"]
+    assert legend(plot) == ["scale: 60% of its roof"]
     assert any("132 SMs × 128 lanes × 2 × 1980 MHz" in text for text in texts(figure))
     assert any("memory clock × bus width" in text for text in texts(figure))
 

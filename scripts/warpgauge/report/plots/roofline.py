@@ -32,7 +32,7 @@ def draw_roofline(benchmarks: Sequence[Sequence[Sweep]], caption: str) -> Figure
         for sweep in sweeps:
             face = "white" if card.may_stay_in_l2(sweep.fastest.work) else style["color"]
             axes.plot(*places[sweep], mfc=face, **style)
-        legend.append((Line2D([], [], **style), sweeps[0].benchmark))
+        legend.append((Line2D([], [], **style), _label(sweeps, card)))
     _name_extremes(axes, [each for each in benchmarks if not each[0].is_library], places)
     if any(card.may_stay_in_l2(sweep.fastest.work) for sweep in places):
         hollow = Line2D([], [], ls="", marker="o", color=GREY, mfc="white")
@@ -55,6 +55,18 @@ def _place(sweep: Sweep) -> tuple[float, float]:
     return math.log10(intensity(point.work) or 1), math.log10(flops_per_second / _TERA)
 
 
+def _label(sweeps: Sequence[Sweep], card: Card) -> str:
+    """How near the benchmark comes to the roof above it, where both roofs are known."""
+    name = shorten(sweeps[0].benchmark, 22)
+    if len(card.peaks) < 2:
+        return name
+    shares = [
+        max(rates[each].per_second / peak.rate.per_second for each, peak in card.peaks.items())
+        for rates in (sweep.fastest.rates for sweep in sweeps)
+    ]
+    return f"{name}: {'up to ' * (len(sweeps) > 1)}{max(shares):.0%} of its roof"
+
+
 def _draw_roofs(axes: Any, card: Card, places: Sequence[tuple[float, float]]) -> None:
     """Also sets the scales, which hold the points and the corner where the roofs meet."""
     memory, arithmetic = (
@@ -66,8 +78,8 @@ def _draw_roofs(axes: Any, card: Card, places: Sequence[tuple[float, float]]) ->
     left, right = min(xs) - 0.6, max(xs) + 0.6
     roof = {x: min(x + memory, arithmetic) for x in (left, *corner, right)}
     ys = [y for _, y in places] + list(roof.values())
-    span = max(max(ys) - min(ys), 0.5)
-    bottom, top = min(ys) - 0.1 * span, max(ys) + 0.12 * span
+    span = max(max(ys) - min(ys), 1)
+    bottom, top = max(ys) - 1.1 * span, max(ys) + 0.12 * span
     axes.plot(roof.keys(), roof.values(), color=INK, lw=1.8)
     axes.set(xlim=(left, right), ylim=(bottom, top))
     style = {"textcoords": "offset points", "size": 8.5}

@@ -109,7 +109,7 @@ class TimeScale:
         """One job has one amount of work, so each time is also a rate, or a cost over the best."""
         ratios = {self(tick): tick / best.time_us for tick in self.ticks()}
         if rate := best.rate:
-            title, size = rate.unit
+            title, (_, size) = rate.axis_title, rate.unit
             labels = {y: format_rate(rate.per_second / size / ratio) for y, ratio in ratios.items()}
         else:
             title = "over the best"

@@ -32,7 +32,7 @@ from warpgauge.report.plots.ticks import (
     label_right,
     round_ticks,
 )
-from warpgauge.report.rates import Quantity, Rate
+from warpgauge.report.rates import Rate
 from warpgauge.report.sizes import Sizes
 from warpgauge.report.sweeps import Sweep
 from warpgauge.report.versions import Versions
@@ -174,7 +174,8 @@ class _Throughput:
         quantity = self._rates[first].quantity
         highest = max(per_second(*place) for place in places)
         top = 1.08 * highest
-        unit, size = Rate(quantity, highest).unit
+        scale = Rate(quantity, highest)
+        _, size = scale.unit
         if peak := first.card.peaks.get(quantity):
             limit = peak.rate.per_second
             self._canvas.note(f"{peak}. It is {peak.source}.")
@@ -185,17 +186,15 @@ class _Throughput:
             labels = {share / 100 * limit / size: f"{text}%" for share, text in shares.items()}
             label_right(axes, labels, f"of the {peak.name}")
         ticks = round_ticks(top / size, 8)
-        label_left(axes, ticks, unit + " of declared bytes" * (quantity is Quantity.BYTES))
+        label_left(axes, ticks, scale.axis_title)
         draw_grid(axes, list(ticks))
         axes.set_ylim(0, top / size)
         return lambda sweep, time_us: per_second(sweep, time_us) / size
 
     def _shade_l2(self) -> None:
-        if self._rates[self.sweeps[0]].quantity is not Quantity.BYTES:
-            return
         xs = sorted(self._x.values())
         edges = [0, *((a + b) / 2 for a, b in pairwise(xs)), 1]
-        small = [xs.index(self._x[s]) for s in self.sweeps if s.card.may_stay_in_l2(s.fastest.work)]
+        small = [xs.index(self._x[s]) for s in self.sweeps if s.is_bandwidth_in_l2]
         spans = [
             self._axes.axvspan(edges[index], edges[index + 1], color=SHADE, lw=0, zorder=0)
             for index in small
