@@ -13,6 +13,9 @@ from warpgauge.results.folders import result_files as result_files
 from warpgauge.results.model import Configuration, Group, Run, Status
 from warpgauge.results.programs import separate_programs
 from warpgauge.results.remarks import some_of
+from warpgauge.text import format_time
+
+_FAR_APART_RATIO = 1.5
 
 
 def load_results(path: Path) -> list[Group]:
@@ -46,6 +49,8 @@ def _pool(gpu_name: str | None, runs: list[Run]) -> Group:
         for name, configuration in run.configurations.items():
             earlier = pooled.get(name)
             pooled[name] = _merge(earlier, configuration, run) if earlier else configuration
+    if not runs[0].native:
+        unlike = _far_apart(pooled.values()) | unlike
     if unlike:
         listed = some_of(list(unlike.values()))
         note = f"Files that were pooled as runs of one benchmark differ: {listed}."
@@ -71,6 +76,16 @@ def _what_differs(first: Run, second: Run) -> dict[str, str]:
     if all(paths) and paths[0] != paths[1]:
         found = {"executable": (str(paths[0]), str(paths[1]))} | found
     return {label: f"{label} {values[0]} and {values[1]}" for label, values in found.items()}
+
+
+def _far_apart(configurations: Iterable[Configuration]) -> dict[str, str]:
+    """What shows of two programs whose files do not name them, or of one run with other flags."""
+    for each in configurations:
+        if (times := each.times_us) and max(times) > _FAR_APART_RATIO * min(times):
+            return {
+                "time": f"{each.name} takes {format_time(min(times))} and {format_time(max(times))}"
+            }
+    return {}
 
 
 def _merge(earlier: Configuration, later: Configuration, run: Run) -> Configuration:

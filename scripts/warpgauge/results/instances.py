@@ -9,6 +9,7 @@ from typing import Any
 from warpgauge.results import fields
 
 Row = dict[str, Any]
+Position = tuple[float, float]
 
 _AGGREGATE_SUFFIXES = ("mean", "median", "stddev", "cv")
 COMPLEXITY_FITS = ("BigO", "RMS")
@@ -20,7 +21,7 @@ class Instance:
 
     name: str
     # Its family's index and its own within it, which files have had since 2021.
-    position: tuple[int, int]
+    position: Position
     repetitions: list[Row] = field(default_factory=list)
     aggregates: dict[str, Row] = field(default_factory=dict)
 
@@ -29,7 +30,7 @@ def find_instances(rows: list[Row], native: bool) -> list[Instance]:
     """Instances of one name come in the order of their registration."""
     names = {fields.required(row, "name", str) for row in rows}
     instances: list[Instance] = []
-    latest: dict[tuple[str, tuple[int, int]], Instance] = {}
+    latest: dict[tuple[str, Position], Instance] = {}
     for row in rows:
         name, aggregate = _identify(row, names)
         position = (0, 0) if native else _position(row)
@@ -49,10 +50,10 @@ def find_instances(rows: list[Row], native: bool) -> list[Instance]:
     return sorted(instances, key=lambda instance: instance.position)
 
 
-def _position(row: Row) -> tuple[int, int]:
+def _position(row: Row) -> Position:
     return (
-        fields.optional(row, "family_index", int) or 0,
-        fields.optional(row, "per_family_instance_index", int) or 0,
+        fields.finite(row, "family_index") or 0,
+        fields.finite(row, "per_family_instance_index") or 0,
     )
 
 
@@ -96,7 +97,7 @@ def _split_by_rank(instance: Instance) -> list[Instance]:
     """
     if len(instance.repetitions) < 2:
         return [instance]
-    by_process: dict[str, dict[tuple[int, int], list[Row]]] = {}
+    by_process: dict[str, dict[Position, list[Row]]] = {}
     for row in instance.repetitions:
         positions = by_process.setdefault(str(row.get("process_id")), {})
         positions.setdefault(_position(row), []).append(row)

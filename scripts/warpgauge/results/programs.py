@@ -84,7 +84,7 @@ def _shared(side: Side, labels: list[str | None]) -> set[str]:
 def _qualified(run: Run, label: str | None, shared: set[str]) -> Run:
     if not shared or not any(each.benchmark in shared for each in run.configurations.values()):
         return run
-    prefix = f"{label or run.path.name.partition('.')[0]}/"
+    prefix = f"{label or run.path.stem.removesuffix('.json')}/"
     configurations = [
         replace(each, name=prefix + each.name, benchmark=prefix + each.benchmark)
         if each.benchmark in shared
