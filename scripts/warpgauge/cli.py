@@ -4,7 +4,9 @@ import argparse
 import importlib
 import io
 import sys
+import traceback
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, TextIO
 
 from warpgauge import __version__
@@ -29,25 +31,27 @@ COMMANDS: dict[str, str] = {
 }
 
 
-def build_parser() -> argparse.ArgumentParser:
+def build_parser(command: str | None = None) -> argparse.ArgumentParser:
+    """With `command`, only that one gets its flags, which spares importing the others."""
     parser = argparse.ArgumentParser(
         prog="warpgauge", description="Judge and draw CUDA kernel timings.", allow_abbrev=False
     )
     parser.add_argument("--version", action="version", version=f"warpgauge {__version__}")
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)
     for name, summary in COMMANDS.items():
-        module = importlib.import_module(f"warpgauge.commands.{name.replace('-', '_')}")
         subparser = subparsers.add_parser(
             name, help=summary, description=summary, allow_abbrev=False
         )
-        module.add_arguments(subparser)
-        subparser.set_defaults(run=module.run)
+        if command in (name, None):
+            module = importlib.import_module(f"warpgauge.commands.{name.replace('-', '_')}")
+            module.add_arguments(subparser)
+            subparser.set_defaults(run=module.run)
     return parser
 
 
 def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     """A command whose parser sets the default `forwarded` gets the words after `--` in it."""
-    parser = build_parser()
+    parser = build_parser(next((word for word in arguments if word in COMMANDS), ""))
     if "--" in arguments:
         split = arguments.index("--")
         args = parser.parse_args(arguments[:split])
@@ -66,6 +70,8 @@ class _Output(io.FileIO):
             return super().write(data)
         except BrokenPipeError:
             return len(data)
+        except OSError as error:
+            raise WarpgaugeError(f"cannot write the output: {error.strerror}") from error
 
 
 def _forgiving(stream: TextIO) -> TextIO:
@@ -75,12 +81,16 @@ def _forgiving(stream: TextIO) -> TextIO:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    args = parse_arguments(list(sys.argv[1:] if argv is None else argv))
+    """Python exits 1 on any exception. That means a regression here, so none gets out."""
+    arguments = list(sys.argv[1:] if argv is None else argv)
     if sys.__stdout__ and sys.stdout is sys.__stdout__:
         sys.stdout = _forgiving(sys.__stdout__)
     if sys.__stderr__ and sys.stderr is sys.__stderr__:
         sys.stderr = _forgiving(sys.__stderr__)
     try:
+        args = parse_arguments(arguments)
+        if "prepare" in args:
+            args.prepare(args)
         return int(args.run(args))
     except WarpgaugeError as error:
         message, exit_code = str(error), error.exit_code
@@ -88,5 +98,12 @@ def main(argv: Sequence[str] | None = None) -> int:
         message, exit_code = str(error), ExitCode.USAGE
     except KeyboardInterrupt:
         message, exit_code = "interrupted", ExitCode.INTERRUPTED
-    print(f"warpgauge {args.command}: {printable(message)}", file=sys.stderr)
+    except MemoryError:
+        message, exit_code = "out of memory; give it more, or fewer results at once", ExitCode.USAGE
+    except Exception as error:
+        with suppress(Exception):
+            traceback.print_exc()
+        message, exit_code = f"stopped by an unexpected error: {error!r}", ExitCode.USAGE
+    with suppress(WarpgaugeError):  # The disk may be full, or the terminal gone.
+        print(f"{' '.join(['warpgauge', *arguments[:1]])}: {printable(message)}", file=sys.stderr)
     return int(exit_code)

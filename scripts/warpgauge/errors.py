@@ -6,7 +6,7 @@ from enum import IntEnum
 class ExitCode(IntEnum):
     PASSED = 0
     REGRESSION = 1
-    USAGE = 2  # Bad usage or unreadable input.
+    USAGE = 2  # Bad usage, unreadable input, or no memory or disk space to finish.
     BROKEN = 3  # Failed, wrong output, missing, or nothing matched. Outranks REGRESSION.
     NO_GPU = 4
     INTERRUPTED = 130

@@ -39,4 +39,10 @@ def run(args: argparse.Namespace) -> int:
     flags = BinaryFlags.parse(args.forwarded)
     options = replace(options_from(args), expect_all_shards=not flags.shard)
     binaries = Binary(args.baseline, flags), Binary(args.candidate, flags)
-    return publish(run_gate(*binaries, options, args.budget, args.out_dir), args)
+    comparison = run_gate(*binaries, options, args.budget, args.out_dir)
+    comparison.gate_command = ["warpgauge", "gate", str(args.baseline), str(args.candidate)]
+    for flag in ("threshold", "config"):
+        if (value := getattr(args, flag)) is not None:
+            comparison.gate_command += [f"--{flag}", str(value)]
+    comparison.gate_command += ["--", *flags.common]
+    return publish(comparison, args)

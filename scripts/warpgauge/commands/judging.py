@@ -5,8 +5,8 @@ from pathlib import Path
 
 from warpgauge.compare import Comparison, Options
 from warpgauge.compare.thresholds import load_thresholds
-from warpgauge.files import write_atomically, write_json
-from warpgauge.verdicts.comment import render_comment
+from warpgauge.files import remove_if_it_starts_with, write_atomically, write_json
+from warpgauge.verdicts.comment import HEADING, render_comment
 from warpgauge.verdicts.verdict_file import verdict_document
 
 
@@ -29,6 +29,16 @@ def add_judging_arguments(parser: argparse.ArgumentParser) -> None:
         help="let only the shipped and best configurations' times decide the exit code",
     )
     add("--fail-on-inconclusive", action="store_true", help="exit 1 on an inconclusive verdict")
+    add("--all", action="store_true", help="print every row and note")
+    parser.set_defaults(prepare=_remove_earlier_outputs)
+
+
+def _remove_earlier_outputs(args: argparse.Namespace) -> None:
+    """However this comparison ends, an earlier one's outputs cannot be taken for its own."""
+    if args.json:
+        remove_if_it_starts_with(args.json, '{"exit_code":')
+    if args.markdown:
+        remove_if_it_starts_with(args.markdown, HEADING)
 
 
 def options_from(args: argparse.Namespace) -> Options:
@@ -51,5 +61,5 @@ def publish(comparison: Comparison, args: argparse.Namespace) -> int:
         write_json(args.json, verdict_document(comparison), indent=None)
     if args.markdown:
         write_atomically(args.markdown, render_comment(comparison))
-    print_comparison(comparison)
+    print_comparison(comparison, args.all)
     return comparison.exit_code

@@ -12,6 +12,7 @@ from warpgauge.compare.model import (
     Comparison,
     ConfigurationVerdict,
     CurveFinding,
+    Finding,
     Judgement,
     Options,
     Verdict,
@@ -54,6 +55,9 @@ def compare(
             _gate_shipped_only(verdicts, its_curves, findings)
         comparison.verdicts += verdicts
         comparison.curves += findings
+        comparison.candidate_runs |= {
+            (pair.gpu, name): origin.run for name, origin in pair.candidate.origins.items()
+        }
     comparison.verdicts.sort(key=_worst_first)
     comparison.curves.sort(key=_worst_first)
     _annotate(comparison, baseline, matched)
@@ -157,7 +161,7 @@ def _gate_shipped_only(
             verdict.gated = False
 
 
-def _worst_first(item: ConfigurationVerdict | CurveFinding) -> tuple[int, float]:
+def _worst_first(item: Finding) -> tuple[int, float]:
     size = _log_ratio(item.judgement) if item.judgement else 0.0
     # What cannot affect the exit code must not push what does off the page.
     is_excused = not item.gated and item.verdict in (Verdict.FAILED, Verdict.MISSING)

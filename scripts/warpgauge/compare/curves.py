@@ -87,7 +87,12 @@ def _best(
         if _MILDEST_FIRST.index(across.verdict) <= _MILDEST_FIRST.index(judgement.verdict):
             judgement = across
         else:
-            after = curve.pair.candidate.group.configurations[before.name]
+            old_best = curve.pair.candidate.group.configurations[before.name]
+            finding = _across(curve, FindingKind.BEST, before, old_best, judgement)
+            finding.message += (
+                f"; that is the baseline's best, and the candidate's is {_label(after)}"
+            )
+            return finding
     return _across(curve, FindingKind.BEST, before, after, judgement)
 
 
@@ -141,11 +146,12 @@ def _across(
     after: Configuration,
     judgement: Judgement,
 ) -> CurveFinding:
-    which = _label(after) if before.name == after.name else f"{_label(before)} → {_label(after)}"
+    which = _label(after)
+    if before.name != after.name:
+        which = f"{_label(before)} → {which}, which are two different configurations"
+    message = "; ".join(filter(None, [f"{kind.value} {which}", judgement.remark]))
     place = curve.candidate.name, curve.pair.gpu
-    finding = CurveFinding(
-        kind, *place, judgement.verdict, before, after, judgement, f"{kind.value} {which}"
-    )
+    finding = CurveFinding(kind, *place, judgement.verdict, before, after, judgement, message)
     if judgement.verdict is not Verdict.SAME:
         finding.causes = find_causes(curve.pair, before, after)
     return finding

@@ -6,7 +6,7 @@ from enum import Enum
 
 from warpgauge.compare.thresholds import Thresholds
 from warpgauge.errors import ExitCode
-from warpgauge.results import Configuration
+from warpgauge.results import Configuration, Run
 
 
 class Verdict(Enum):
@@ -145,6 +145,9 @@ class CurveFinding:
         return self.kind in (FindingKind.SHIPPED, FindingKind.BEST)
 
 
+Finding = ConfigurationVerdict | CurveFinding
+
+
 @dataclass
 class Comparison:
     options: Options
@@ -156,6 +159,10 @@ class Comparison:
     notes: list[str]
     # The GPUs that only the baseline has.
     absent_gpus: list[str] = field(default_factory=list)
+    # (GPU, run name) -> the candidate's first run of it.
+    candidate_runs: dict[tuple[str | None, ...], Run] = field(default_factory=dict)
+    # The words that repeat the gate that made this comparison, up to its filter.
+    gate_command: list[str] = field(default_factory=list)
 
     @property
     def counts(self) -> dict[Verdict, int]:
@@ -164,9 +171,20 @@ class Comparison:
         return {verdict: counts[verdict] for verdict in Verdict if counts[verdict]}
 
     @property
+    def gated_verdicts(self) -> set[Verdict]:
+        """The verdicts among what counts towards the exit code."""
+        findings: list[Finding] = [*self.verdicts, *self.curves]
+        return {each.verdict for each in findings if each.gated}
+
+    def fails_on(self, finding: Finding) -> bool:
+        if finding.verdict is Verdict.INCONCLUSIVE:
+            return finding.gated and self.options.fail_on_inconclusive
+        failing = Verdict.FAILED, Verdict.MISSING, Verdict.REGRESSION
+        return finding.gated and finding.verdict in failing
+
+    @property
     def exit_code(self) -> ExitCode:
-        gated = {each.verdict for each in self.verdicts if each.gated}
-        gated |= {each.verdict for each in self.curves if each.gated}
+        gated = self.gated_verdicts
         if self.problems or gated & {Verdict.FAILED, Verdict.MISSING}:
             return ExitCode.BROKEN
         undecided = self.options.fail_on_inconclusive and Verdict.INCONCLUSIVE in gated

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from warpgauge.compare import limits
 from warpgauge.compare.model import Allowance, ConfigurationVerdict, Evidence, Options
 from warpgauge.compare.thresholds import matches
+from warpgauge.compare.warnings import grouped
 from warpgauge.results import Group
 from warpgauge.text import counted
 
@@ -75,9 +76,5 @@ def unused_pattern_notes(verdicts: Sequence[ConfigurationVerdict], options: Opti
 
 
 def run_warnings(group: Group, side: str) -> list[str]:
-    return [
-        f"The {side} run warned: {warning}"
-        for run in group.runs
-        if run.native
-        for warning in run.context.get("warnings") or []
-    ]
+    warnings = (t for run in group.runs if run.native for t in run.context.get("warnings") or [])
+    return [f"The {side} run warned: {warning}" for warning in grouped(warnings)]

@@ -52,12 +52,17 @@ class BinaryFlags:
         return [[*self.common, f"--benchmark_filter={each}"] for each in exact_filters(names)]
 
 
+def literal(text: str) -> str:
+    """A pattern that matches just this text."""
+    return _SPECIAL.sub(r"\\\g<0>", text)
+
+
 def exact_filters(names: Iterable[str]) -> list[str]:
     """As few short patterns as will do, which between them match each name once and no other."""
     batches: list[list[str]] = []
     room = 0
     for name in names:
-        escaped = _SPECIAL.sub(r"\\\g<0>", name)
+        escaped = literal(name)
         if len(escaped) >= room:
             batches.append([])
             room = MAX_FILTER_CHARACTERS

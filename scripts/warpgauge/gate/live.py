@@ -1,5 +1,6 @@
 """Runs a gate on real binaries against the real clock, and keeps both sides' results."""
 
+import importlib
 import signal
 import sys
 import threading
@@ -8,8 +9,9 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NoReturn
 
-from warpgauge.compare import Comparison, Options, student
+from warpgauge.compare import Comparison, Options, Verdict, student
 from warpgauge.compare.schedule import Schedule
 from warpgauge.errors import WarpgaugeError
 from warpgauge.gate.binary import Binary
@@ -19,14 +21,16 @@ from warpgauge.gate.sharding import baseline_share
 from warpgauge.gate.timers import Timers
 from warpgauge.text import counted
 
+# A log hears of the progress after this long, and then each time that the wait has tripled.
+_FIRST_LOGGED_PROGRESS_S = 60
+
 
 def run_gate(
     baseline: Binary, candidate: Binary, options: Options, budget_s: float | None, out_dir: Path
 ) -> Comparison:
     started = time.monotonic()
     timers = Timers(baseline, candidate)
-    # SciPy loads while the first processes run.
-    threading.Thread(target=student.load).start()
+    threading.Thread(target=_import_while_measuring).start()
     share = baseline_share(baseline, candidate) if candidate.flags.shard else None
     before, after = Recording(baseline, timers, share), Recording(candidate, timers)
     recordings = {out_dir / "baseline": before, out_dir / "candidate": after}
@@ -36,36 +40,61 @@ def run_gate(
     def elapsed_s() -> float:
         return time.monotonic() - started
 
-    def report_round(rounds: int, unsettled: int) -> None:
-        print(f"round {rounds}: {unsettled:,} unsettled after {elapsed_s():.1f} s", file=sys.stderr)
-
+    progress = _Progress()
     schedule = Schedule(uuid.uuid4().hex)
-    try:
-        with _signals_as_interrupt():
+    with _signals_as_interrupt():
+        try:
             outcome = run_rounds(
-                before.measure, after.measure, options, schedule, budget_s, elapsed_s, report_round
+                before.measure,
+                after.measure,
+                options,
+                schedule,
+                budget_s,
+                elapsed_s,
+                lambda rounds, unsettled: progress.show(rounds, unsettled, elapsed_s()),
             )
-    except (KeyboardInterrupt, WarpgaugeError):
-        for directory, recording in recordings.items():
-            recording.save(directory, schedule.as_context() | {"completed": False})
-        raise
-    if share:
-        before.pose_as_shard_of(after)
-    context = outcome.schedule.as_context() | {"processes": outcome.rounds}
-    kept = [recording.save(directory, context) for directory, recording in recordings.items()]
+            if share:
+                before.pose_as_shard_of(after)
+            context = outcome.schedule.as_context() | {"processes": outcome.rounds}
+            kept = [each.save(directory, context) for directory, each in recordings.items()]
+        except BaseException:
+            for directory, recording in recordings.items():
+                recording.save(directory, schedule.as_context() | {"completed": False})
+            raise
+    progress.clear()
 
     comparison = outcome.comparison
+    measured = f"Measured {counted(outcome.rounds, 'round')} in {elapsed_s():.1f} s."
+    if outcome.unsettled and Verdict.INCONCLUSIVE in comparison.gated_verdicts:
+        measured += " A larger --budget may decide what is inconclusive."
+    comparison.notes[:0] = [f"{measured} The results are in {kept[0]} and {kept[1]}."]
     comparison.notes += timers.notes()
-    comparison.notes.append(
-        f"Measured {counted(outcome.rounds, 'round')} in {elapsed_s():.1f} s. "
-        f"The results are in {kept[0]} and {kept[1]}."
-    )
-    if outcome.unsettled:
-        comparison.notes.append(
-            f"Measuring ended with {counted(outcome.unsettled, 'configuration')} near the "
-            "threshold or the noise; a larger --budget narrows the intervals."
-        )
     return comparison
+
+
+def _import_while_measuring() -> None:
+    student.load()
+    importlib.import_module("rich.table")
+
+
+class _Progress:
+    """One line that a terminal overwrites, or a few lines in a log."""
+
+    def __init__(self) -> None:
+        self._is_terminal = sys.stderr.isatty()
+        self._next_logged_s: float = _FIRST_LOGGED_PROGRESS_S
+
+    def show(self, rounds: int, unsettled: int, elapsed_s: float) -> None:
+        text = f"round {rounds}: {unsettled:,} unsettled after {elapsed_s:.1f} s"
+        if self._is_terminal:
+            print(f"\033[K{text}", end="\r", file=sys.stderr)
+        elif elapsed_s >= self._next_logged_s:
+            print(text, file=sys.stderr)
+            self._next_logged_s = 3 * elapsed_s
+
+    def clear(self) -> None:
+        if self._is_terminal:
+            print("\033[K", end="", file=sys.stderr)
 
 
 def _prepare(directory: Path) -> None:
@@ -80,13 +109,21 @@ def _prepare(directory: Path) -> None:
 def _signals_as_interrupt() -> Iterator[None]:
     """A cancelled CI job or a closed terminal stops the binary and keeps the results, like Ctrl-C.
 
-    A signal that is ignored, as under nohup, stays ignored.
+    Signals after the first are ignored, so that saving can finish. So is SIGHUP under nohup.
     """
+
+    def interrupt(*_: object) -> NoReturn:
+        for number in previous:
+            signal.signal(number, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
     previous = {
-        number: signal.signal(number, signal.default_int_handler)
-        for number in (signal.SIGTERM, signal.SIGHUP)
-        if signal.getsignal(number) is not signal.SIG_IGN
+        number: handler
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+        if (handler := signal.getsignal(number)) is not signal.SIG_IGN
     }
+    for number in previous:
+        signal.signal(number, interrupt)
     try:
         yield
     finally:

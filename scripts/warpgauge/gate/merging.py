@@ -7,29 +7,42 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
+from warpgauge.compare.warnings import summed
 from warpgauge.results import Configuration, Workload, pool_runs
 from warpgauge.results.google_benchmark import read_google_benchmark
 from warpgauge.results.plateau import as_good_as_best
 
-_AGGREGATE_KEYS = ("run_name", "family_index", "per_family_instance_index", "threads", "time_unit")
+# A filter renumbers the benchmarks, so every row takes these from its configuration's first.
+_INDICES = ("family_index", "per_family_instance_index")
+# What an aggregate repeats of its rows. A test holds this and `_averaged` to the binary's own.
+_IDENTITY = (
+    *("run_name", *_INDICES, "threads", "time_unit", "label"),
+    *("benchmark", "workload", "tuning", "block_axes", "cache", "marks", "reference_for"),
+    *("heuristic", "heuristic_only", "dropped", "shipped"),
+)
+_AVERAGED = ("real_time", "cpu_time", "bytes_per_second", "flops_per_second", "items_per_second")
 
 Row = dict[str, Any]
 
 
 def merge_documents(documents: Sequence[Row], added_context: Mapping[str, Any]) -> Row:
     """The first document covers the whole selection, so its shard and plan are the result's."""
-    by_name: dict[str, list[Row]] = defaultdict(list)
+    # Plain benchmarks can share a name, and are then told apart by their order.
+    by_name: dict[tuple[str, int], list[Row]] = defaultdict(list)
     for document in documents:
+        namesakes: dict[str, dict[object, int]] = defaultdict(dict)
         for row in document["benchmarks"] or []:
             if row.get("run_type") != "aggregate":
-                by_name[row.get("run_name", row["name"])].append(row)
+                name = row.get("run_name", row["name"])
+                seen = namesakes[name]
+                order = seen.setdefault(tuple(map(row.get, _INDICES)), len(seen))
+                by_name[name, order].append(row)
     contexts = [document["context"] for document in documents]
-    warnings = [str(text) for context in contexts for text in context.get("warnings") or []]
     merged: Row = {
         "context": {
             **contexts[0],
             "completed": all(context.get("completed", True) for context in contexts),
-            "warnings": list(dict.fromkeys(warnings)),
+            "warnings": summed(text for each in contexts for text in each.get("warnings") or []),
             **added_context,
         },
         "benchmarks": [_strict(row) for rows in by_name.values() for row in with_aggregates(rows)],
@@ -41,15 +54,18 @@ def merge_documents(documents: Sequence[Row], added_context: Mapping[str, Any]) 
 
 def with_aggregates(rows: list[Row]) -> list[Row]:
     """One configuration's rows, numbered as repetitions and followed by their aggregates."""
+    indices = {key: rows[0][key] for key in _INDICES if key in rows[0]}
     numbered = [
-        row | {"repetitions": len(rows), "repetition_index": index}
+        row | indices | {"repetitions": len(rows), "repetition_index": index}
         for index, row in enumerate(rows)
     ]
-    timed = all(
-        isinstance(row.get(key), int | float) for row in rows for key in ("real_time", "cpu_time")
-    )
-    if len(rows) < 2 or not timed or any(r.get("error_occurred") or r.get("skipped") for r in rows):
+    if len(rows) < 2 or any(row.get("error_occurred") or row.get("skipped") for row in rows):
         return numbered
+    columns = {
+        key: values
+        for key in _averaged(rows[0])
+        if (values := [row[key] for row in rows if isinstance(row.get(key), int | float)])
+    }
     statistics: dict[str, Callable[[Sequence[float]], float]] = {
         "mean": fmean,
         "median": median,
@@ -59,16 +75,23 @@ def with_aggregates(rows: list[Row]) -> list[Row]:
     return numbered + [
         {
             "name": f"{rows[0]['name']}_{name}",
-            **{key: rows[0][key] for key in _AGGREGATE_KEYS if key in rows[0]},
+            **{key: rows[0][key] for key in _IDENTITY if key in rows[0]},
             "run_type": "aggregate",
             "repetitions": len(rows),
             "aggregate_name": name,
             "aggregate_unit": "percentage" if name == "cv" else "time",
             "iterations": len(rows),
-            **{key: statistic([row[key] for row in rows]) for key in ("real_time", "cpu_time")},
+            **{key: statistic(values) for key, values in columns.items()},
         }
         for name, statistic in statistics.items()
     ]
+
+
+def _averaged(row: Row) -> Sequence[str]:
+    """Google Benchmark averages a plain benchmark's counters too, which it writes as floats."""
+    if "benchmark" in row:
+        return _AVERAGED
+    return [key for key, value in row.items() if key in _AVERAGED or isinstance(value, float)]
 
 
 def _deviation(values: Sequence[float]) -> float:
@@ -93,7 +116,7 @@ def _has_summary(workload: Workload) -> bool:
 
 def _summary(workload: Workload) -> Row:
     ranked = sorted(workload.measured, key=lambda each: each.time_us)
-    best, worst = ranked[0], ranked[-1]
+    best, worst = ranked[0], max(workload.measured, key=lambda each: each.time_us)
     summary = {
         "benchmark": workload.benchmark,
         "workload": workload.axes,

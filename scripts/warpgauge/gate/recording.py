@@ -66,12 +66,13 @@ class Recording:
             return self._names
         # A row that only the heuristic adds has no listed name. It comes with its whole curve.
         curves = {_curve(c) for c in selection if c.heuristic_only and c.name in wanted}
-        return [
-            c.name
+        names = [
+            c.run_name
             for c in selection
             if not c.heuristic_only
             and (c.name in wanted or (c.status is not Status.FAILED and _curve(c) in curves))
         ]
+        return list(dict.fromkeys(names))
 
 
 def _rows(document: dict[str, Any]) -> list[dict[str, Any]]:
@@ -87,10 +88,11 @@ def _curve(configuration: Configuration) -> tuple[str, str]:
 
 def _only(wanted: Set[str], document: dict[str, Any], run: Run) -> tuple[dict[str, Any], Run]:
     """Drops times that were not asked for, which would be a further look at a settled verdict."""
-    kept = {
-        name: each
+    run_names = {
+        each.run_name
         for name, each in run.configurations.items()
         if name in wanted or each.status is Status.FAILED
     }
-    rows = [row for row in _rows(document) if row.get("run_name", row["name"]) in kept]
+    kept = {name: each for name, each in run.configurations.items() if each.run_name in run_names}
+    rows = [row for row in _rows(document) if row.get("run_name", row["name"]) in run_names]
     return document | {"benchmarks": rows}, replace(run, configurations=kept)

@@ -1,52 +1,72 @@
 """A comparison as Markdown that fits a pull-request comment."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from warpgauge import markdown
 from warpgauge.compare import Comparison, Verdict
+from warpgauge.compare.model import Finding
+from warpgauge.text import printable
 from warpgauge.verdicts import summary
+from warpgauge.verdicts.next_step import next_step
+from warpgauge.verdicts.tables import Row, Tables, notable_curves
 
+HEADING = "### warpgauge: "
 # GitHub refuses a comment of more than 65,536 characters. These parts stay well under it.
 _MAX_NOTE_BYTES = 5_000
-_MAX_TABLE_BYTES = {"workload": 12_000, "configuration": 28_000, "unchanged": 10_000}
+_MAX_COMMAND_BYTES = 3_000
+_MAX_TABLE_BYTES = {"workload": 10_000, "configuration": 26_000, "unchanged": 10_000}
 _MAX_ROWS = 100
 _MAX_TEXT_CHARACTERS = 400
 
 
 def render_comment(comparison: Comparison) -> str:
-    parts = [f"### warpgauge: {_text(summary.headline(comparison))}", ""]
-    sentences = [f"- **{_text(problem)}**" for problem in comparison.problems]
-    sentences += [f"- {_text(note)}" for note in summary.sensitivity(comparison) + comparison.notes]
-    parts += [*_that_fit(sentences, _MAX_NOTE_BYTES), ""]
-
-    curves = summary.curve_lines(comparison)
-    parts += _table("workload", curves[:_MAX_ROWS], len(curves))
+    curves = notable_curves(comparison)
     same = [each for each in comparison.verdicts if each.verdict is Verdict.SAME]
     others = [each for each in comparison.verdicts if each.verdict is not Verdict.SAME]
-    lines = summary.configuration_lines(comparison, others[:_MAX_ROWS])
-    parts += _table("configuration", lines, len(others))
+    tables = Tables(comparison, [*others[:_MAX_ROWS], *curves[:_MAX_ROWS]])
+    problems = [f"- **{_text(problem)}**" for problem in comparison.problems]
+    notes = tables.shared() + summary.sensitivity(comparison) + comparison.notes
+    paragraphs = [
+        [HEADING + _text(summary.headline(comparison))],
+        _that_fit(problems, _MAX_NOTE_BYTES),
+        *_opening(comparison),
+        _table(tables, "configuration", others),
+        _table(tables, "workload", curves),
+        _that_fit((f"- {_text(note)}" for note in notes), _MAX_NOTE_BYTES),
+    ]
     if same:
-        lines = summary.configuration_lines(comparison, same[:_MAX_ROWS])
-        parts += [f"<details><summary>{len(same):,} same</summary>", ""]
-        parts += [*_table("unchanged", lines, len(same)), "</details>", ""]
-    return "\n".join(parts)
+        folded = _table(tables, "unchanged", same)
+        paragraphs += [[f"<details><summary>{len(same):,} same</summary>"], folded, ["</details>"]]
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
 
 
-def _table(title: str, lines: list[summary.Line], total: int) -> list[str]:
-    if not lines:
+def _opening(comparison: Comparison) -> list[list[str]]:
+    if not (step := next_step(comparison)):
         return []
-    head = markdown.table_head([summary.COLUMNS[0], title, *summary.COLUMNS[1:], "why"])
-    rows = _that_fit(map(_row, lines), _MAX_TABLE_BYTES[title])
-    rest = [f"… and {total - len(rows):,} more.", ""] if total > len(rows) else []
-    return [*head, *rows, "", *rest]
+    sentence = f"Look first at {markdown.code(_shortened(step.name))}: {step.reason}."
+    if not 0 < len(step.command.encode(errors="replace")) <= _MAX_COMMAND_BYTES:
+        return [[sentence]]
+    # An indented block is code whatever it holds.
+    return [[f"{sentence} {step.invitation}"], [f"    {printable(step.command)}"]]
 
 
-def _row(line: summary.Line) -> str:
-    verdict, *numbers = line.cells
-    if line.verdict in (Verdict.FAILED, Verdict.MISSING, Verdict.REGRESSION):
+def _table(tables: Tables, title: str, findings: Sequence[Finding]) -> list[str]:
+    if not findings:
+        return []
+    table = tables.table(title, findings[:_MAX_ROWS])
+    has_why = any(row.why for row in table.rows)
+    head = markdown.table_head([*map(_text, table.titles), *["why"] * has_why])
+    rows = _that_fit((_row(row, has_why) for row in table.rows), _MAX_TABLE_BYTES[title])
+    rest = ["", f"… and {len(findings) - len(rows):,} more."] if len(findings) > len(rows) else []
+    return [*head, *rows, *rest]
+
+
+def _row(row: Row, has_why: bool) -> str:
+    verdict, name, *others = row.cells
+    if row.verdict in (Verdict.FAILED, Verdict.MISSING, Verdict.REGRESSION):
         verdict = f"**{verdict}**"
-    name = markdown.code(_shortened(line.name))
-    return markdown.table_row([verdict, name, *numbers, _text(line.why)])
+    texts = map(_text, [*others, *[row.why] * has_why])
+    return markdown.table_row([verdict, markdown.code(_shortened(name)), *texts])
 
 
 def _that_fit(lines: Iterable[str], budget_bytes: int) -> list[str]:

@@ -1,15 +1,25 @@
 """Prints a comparison, worst first. Lines are never wrapped or cut, so logs can be searched."""
 
+from collections.abc import Sequence
+
 from rich.console import Console
+from rich.table import Column, Table
 from rich.text import Text
 
 from warpgauge.compare import Comparison, Verdict
+from warpgauge.compare.model import Finding
 from warpgauge.errors import ExitCode
-from warpgauge.text import printable
+from warpgauge.text import counted, printable
 from warpgauge.verdicts import summary
+from warpgauge.verdicts.next_step import next_step
+from warpgauge.verdicts.tables import Tables, notable_curves
 
-_MAX_LINES = 200
-_MAX_NAME_PADDING = 80
+# A pass takes at most 30 lines, of which a long gate's progress has a few.
+_MAX_PASSING_LINES = 25
+_MAX_PASSING_NOTES = 8
+_MAX_PASSING_ROWS = 12
+_MAX_FAILING_ROWS = 40
+_UNLIMITED_WIDTH = 10**6
 _STYLES = {
     Verdict.FAILED: "bold red",
     Verdict.MISSING: "bold red",
@@ -21,40 +31,71 @@ _STYLES = {
 }
 
 
-def print_comparison(comparison: Comparison) -> None:
-    output = Text()
-    lines = summary.configuration_lines(comparison, comparison.verdicts[:_MAX_LINES])
-    _append_table(output, "configuration", lines, len(comparison.verdicts))
-    lines = summary.curve_lines(comparison)
-    _append_table(output, "workload", lines[:_MAX_LINES], len(lines))
-    for note in summary.sensitivity(comparison) + comparison.notes:
-        output.append(printable(note) + "\n")
-    for problem in comparison.problems:
-        output.append(printable(problem) + "\n", "bold red")
+def print_comparison(comparison: Comparison, everything: bool = False) -> None:
     passed = comparison.exit_code is ExitCode.PASSED
-    output.append(summary.headline(comparison), "bold green" if passed else "bold red")
-    Console(soft_wrap=True).print(output)
+    if everything:
+        lines = _body(comparison, None, None)
+    elif not passed:
+        lines = _body(comparison, _MAX_FAILING_ROWS, None)
+    else:
+        for rows in reversed(range(_MAX_PASSING_ROWS + 1)):
+            lines = _body(comparison, rows, _MAX_PASSING_NOTES)
+            if len(lines) < _MAX_PASSING_LINES:
+                break
+    headline = _line(summary.headline(comparison), "bold green" if passed else "bold red")
+    Console(soft_wrap=True).print(Text("\n").join([*_opening(comparison), *lines, headline]))
 
 
-def _append_table(output: Text, title: str, lines: list[summary.Line], total: int) -> None:
-    if not lines:
-        return
-    widths = [
-        max(map(len, column))
-        for column in zip(summary.COLUMNS, *(line.cells for line in lines), strict=True)
+def _opening(comparison: Comparison) -> list[Text]:
+    lines = [_line(problem, "bold red") for problem in comparison.problems]
+    if step := next_step(comparison):
+        lines.append(_line(f"Look first at {step.name}: {step.reason}.", "bold red"))
+        if step.command:
+            lines += [_line(step.invitation), _line(f"  {step.command}")]
+    return [*lines, Text()] if lines else []
+
+
+def _body(comparison: Comparison, max_rows: int | None, max_notes: int | None) -> list[Text]:
+    """The limits hold for each table. Rows that are the same appear only in a short list."""
+    verdicts, curves = comparison.verdicts, notable_curves(comparison)
+    if max_rows is not None and len(verdicts) > min(max_rows, _MAX_PASSING_ROWS):
+        verdicts = [each for each in verdicts if each.verdict is not Verdict.SAME][:max_rows]
+    tables = Tables(comparison, [*verdicts, *curves[:max_rows]])
+    lines = _table(tables, "configuration", verdicts)
+    lines += _table(tables, "workload", curves[:max_rows])
+    notes = tables.shared() + summary.sensitivity(comparison) + comparison.notes
+    lines += map(_line, notes[:max_notes])
+    hidden = {
+        "row": len(comparison.verdicts) - len(verdicts) + len(curves) - len(curves[:max_rows]),
+        "note": len(notes) - len(notes[:max_notes]),
+    }
+    if listed := [counted(count, f"more {noun}") for noun, count in hidden.items() if count]:
+        lines.append(_line(f"--all shows {' and '.join(listed)}.", "dim"))
+    return lines
+
+
+def _table(tables: Tables, title: str, findings: Sequence[Finding]) -> list[Text]:
+    if not findings:
+        return []
+    content = tables.table(title, findings)
+    columns = [
+        Column(_line(each), justify="left" if index < 2 else "right", no_wrap=True)
+        for index, each in enumerate(content.titles)
     ]
-    name_width = min(max(len(title), *(len(line.name) for line in lines)), _MAX_NAME_PADDING)
+    table = Table(*columns, box=None, pad_edge=False)
+    for row in content.rows:
+        table.add_row(*map(_line, row.cells))
+    head, *laid_out = (
+        "".join(segment.text for segment in line).rstrip()
+        for line in Console(width=_UNLIMITED_WIDTH).render_lines(table, pad=False)
+    )
+    lines = [Text(head, "bold")]
+    for row, text in zip(content.rows, laid_out, strict=True):
+        lines.append(Text(text, _STYLES[row.verdict]))
+        if row.why:
+            lines.append(_line(f"    {row.why}"))
+    return [*lines, Text()]
 
-    def aligned(name: str, cells: list[str]) -> str:
-        numbers = [cell.rjust(width) for cell, width in zip(cells[1:], widths[1:], strict=True)]
-        parts = [cells[0].ljust(widths[0]), printable(name).ljust(name_width), *numbers]
-        return "  ".join(parts).rstrip() + "\n"
 
-    output.append(aligned(title, list(summary.COLUMNS)), "bold")
-    for line in lines:
-        output.append(aligned(line.name, line.cells), _STYLES[line.verdict])
-        if line.why:
-            output.append(f"{'':{widths[0]}}    {printable(line.why)}\n")
-    if total > len(lines):
-        output.append(f"... and {total - len(lines):,} more; --json lists them all\n")
-    output.append("\n")
+def _line(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from warpgauge.compare import Comparison, ConfigurationVerdict, CurveFinding, Judgement
+from warpgauge.compare import Comparison, Judgement
+from warpgauge.compare.model import Finding
 from warpgauge.verdicts.summary import headline
 
 _JUDGEMENT_FIELDS = (
@@ -40,7 +41,7 @@ def verdict_document(comparison: Comparison) -> dict[str, Any]:
     }
 
 
-def _entry(item: ConfigurationVerdict | CurveFinding) -> dict[str, Any]:
+def _entry(item: Finding) -> dict[str, Any]:
     judgement = item.judgement
     return {
         "gpu": item.gpu,

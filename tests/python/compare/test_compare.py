@@ -5,7 +5,6 @@ import pytest
 import foreign
 from judged import compare, judge
 from synthetic import (
-    curve,
     document,
     failed_rows,
     noisy,

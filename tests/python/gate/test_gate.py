@@ -2,6 +2,7 @@
 
 import json
 import re
+import shlex
 import signal
 
 import pytest
@@ -62,6 +63,16 @@ def test_only_the_unsettled_is_measured_again_and_compare_agrees(tmp_path):
     ]
     assert len({row["process_id"] for row in rows[:5]}) == document["context"]["processes"] == 5
     assert document["workloads"][0]["plateau"] == ["add/n:1000/block:256/manual_time"]
+
+
+def test_a_failure_gives_the_command_that_gates_just_that_again(tmp_path, capsys):
+    gate(tmp_path, "--threshold", "2%", "--", "--cache", "hot", times=TIMES | {"sum/64": 55.0})
+    printed = capsys.readouterr()
+    assert not printed.err
+    _, command, *words = shlex.split(printed.out.splitlines()[2])
+    again = judge(tmp_path, command, "--out-dir", tmp_path / "again", *words)
+    assert (again.verdicts, again.worst["threshold"]) == (["regression"], 0.02)
+    assert "hot" in fake_binary.calls(tmp_path)[-1]["flags"]
 
 
 def test_a_spent_budget_stops_after_the_two_rounds_that_an_interval_needs(tmp_path):

@@ -1,6 +1,8 @@
 """What `warpgauge compare` prints and writes."""
 
 import os
+import re
+import shlex
 import subprocess
 import sys
 from pathlib import Path
@@ -9,8 +11,9 @@ import pytest
 
 import warpgauge
 from judged import compare, judge
-from synthetic import curve, failed_rows, noisy, rows, write_result
+from synthetic import curve, document, failed_rows, noisy, rows, write_result
 from warpgauge import markdown
+from warpgauge.commands import compare as compare_command
 
 
 def test_the_worst_comes_first(tmp_path, capsys):
@@ -22,7 +25,7 @@ def test_the_worst_comes_first(tmp_path, capsys):
         positions = [text.index(f"n:1000/block:{block}") for block in (512, 256, 128, 64, 32)]
         assert positions == sorted(positions)
         assert "an illegal memory access" in text
-        assert "Smallest detectable slowdown" in text
+        assert "The threshold is 1%." in text
 
 
 def test_a_large_comparison_fits_a_pull_request_comment(tmp_path):
@@ -93,7 +96,7 @@ def test_a_shipped_best_configuration_takes_one_row(tmp_path, capsys):
     sides = (curve({64: 90, 256: time_us}, shipped=256) for time_us in (40, 44))
     result = compare(tmp_path, *sides)
     printed = capsys.readouterr().out
-    assert (printed.count("scale/n:1000 "), len(result.document["curves"])) == (1, 2)
+    assert (printed.count("scale/n:1000  "), len(result.document["curves"])) == (1, 2)
     assert "shipped and best block:256" in printed
 
 
@@ -109,3 +112,106 @@ def test_shards_of_different_runs_are_named_as_the_cause(tmp_path, capsys):
         write_result(tmp_path / "shards" / f"{index}.json", curve({index: 40}), shard=shard)
     assert judge(tmp_path, "compare", tmp_path / "shards", tmp_path / "shards").code == 3
     assert "mixes shards of different runs" in capsys.readouterr().out
+
+
+def suite(factor, benchmarks=20, **arguments):
+    times = {64: 90 * factor, 128: 50 * factor, 256: 40 * factor}
+    return [
+        row
+        for index in range(benchmarks)
+        for row in curve(times, shipped=256, benchmark=f"kernel_{index}", **arguments)
+    ]
+
+
+@pytest.mark.parametrize("factor", [1, 0.5])
+def test_a_pass_takes_at_most_thirty_lines_and_a_flag_shows_every_row(tmp_path, capsys, factor):
+    warnings = [f"warning {letter}" for letter in "abcdefghijklmnopqrstuvwxyz"]
+    sides = suite(1), document(suite(factor, registers=32), warnings=warnings)
+    assert compare(tmp_path, *sides).code == 0
+    assert len(capsys.readouterr().out.splitlines()) <= 30
+    compare(tmp_path, *sides, "--all")
+    printed = capsys.readouterr().out
+    assert (printed.count("/n:1000/block:"), printed.count("run warned")) == (60, 26)
+
+
+def test_a_failure_starts_with_what_to_look_at_and_how_to_measure_it_again(tmp_path, capsys):
+    name = "it's (a+b)"
+    baseline = suite(1) + curve({64: 9, 640: 9}, benchmark=name)
+    candidate = document(suite(1) + curve({64: 10, 640: 9}, benchmark=name), executable="my bench")
+    compare(tmp_path, baseline, candidate, "--markdown", tmp_path / "pr.md")
+    first, _, command, *_ = capsys.readouterr().out.splitlines()
+    assert first.startswith(f"Look first at {name}/n:1000/block:64: regression, +1")
+    executable, flag = shlex.split(command)
+    names = {row["name"] for row in baseline}
+    selected = set(filter(re.compile(flag.removeprefix("--benchmark_filter=")).search, names))
+    assert (executable, selected) == ("my bench", {f"{name}/n:1000/block:64/manual_time"})
+    assert f"\n\n  {command}\n\n" in (tmp_path / "pr.md").read_text()
+
+
+def test_what_all_rows_share_is_said_once(tmp_path, capsys):
+    candidate = document(suite(1.2, 2), gpu_uuid="GPU-another")
+    compare(tmp_path, suite(1, 2), candidate, "--markdown", tmp_path / "pr.md")
+    for text in capsys.readouterr().out, (tmp_path / "pr.md").read_text():
+        assert (text.count("GPU-another"), text.count("detectable")) == (1, 0)
+
+
+def test_warnings_are_grouped(tmp_path):
+    for index in range(1, 4):
+        warnings = [f"throttled in {index} of 10 rounds", f"the clock was {1500 + index} MHz"]
+        write_result(tmp_path / "runs" / f"{index}.json", rows(noisy(40)), warnings=warnings)
+    notes = judge(tmp_path, "compare", tmp_path / "runs", tmp_path / "runs").document["notes"]
+    assert [note for note in notes if "candidate run warned" in note] == [
+        "The candidate run warned: throttled in 6 of 30 rounds",
+        "The candidate run warned: the clock was 1501 MHz (and 2 more like it)",
+    ]
+
+
+def test_a_best_time_of_two_configurations_names_both(tmp_path, capsys):
+    compare(tmp_path, curve({128: 44, 256: 40}), curve({128: 44, 256: 60}))
+    assert "best block:256 → block:128, which are two different" in capsys.readouterr().out
+
+
+def test_long_names_and_wide_characters_line_up_on_a_narrow_terminal(tmp_path, capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    side = rows(noisy(4), "行列") + rows(noisy(4), "x" * 150)
+    compare(tmp_path, side, side)
+    _, wide, long, *_ = capsys.readouterr().out.splitlines()
+    assert "x" * 150 in long
+    assert wide.index("µs") + 2 == long.index("µs")
+
+
+def test_a_comparison_that_fails_leaves_no_earlier_output_and_removes_nothing_else(tmp_path):
+    path = write_result(tmp_path / "a.json", rows(noisy(40)))
+    outputs = ["--json", tmp_path / "v.json", "--markdown", tmp_path / "pr.md"]
+    for command in ("compare", "gate"):
+        assert judge(tmp_path, "compare", path, path, *outputs).code == 0
+        assert judge(tmp_path, command, path, tmp_path / "absent", *outputs).code == 2
+        assert list(tmp_path.glob("*.*")) == [path]
+    assert judge(tmp_path, "compare", path, tmp_path / "absent", "--json", path).code == 2
+    assert path.exists()
+
+
+@pytest.mark.parametrize(
+    ("error", "message"), [(MemoryError, "out of memory"), (KeyError, "unexpected error")]
+)
+def test_no_error_exits_as_a_regression(tmp_path, capsys, monkeypatch, error, message):
+    def fail(*_):
+        raise error
+
+    monkeypatch.setattr(compare_command, "load_sides", fail)
+    assert compare(tmp_path, rows([4]), rows([4])).code == 2
+    printed = capsys.readouterr().err
+    assert message in printed
+    assert ("Traceback" in printed) == (error is KeyError)
+
+
+@pytest.mark.parametrize("errors_too", [False, True])
+def test_a_full_disk_is_named_and_never_exits_as_a_regression(tmp_path, errors_too):
+    path = write_result(tmp_path / "a.json", rows(noisy(40)))
+    environment = os.environ | {"PYTHONPATH": str(Path(warpgauge.__file__).parents[1])}
+    command = [sys.executable, "-m", "warpgauge", "compare", path, path]
+    with Path("/dev/full").open("w") as full:
+        errors = full if errors_too else subprocess.PIPE
+        done = subprocess.run(command, stdout=full, stderr=errors, env=environment, text=True)
+    assert done.returncode == 2
+    assert errors_too or "cannot write the output: No space left" in done.stderr

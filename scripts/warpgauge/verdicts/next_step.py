@@ -1,0 +1,84 @@
+"""What to look at first in a failed comparison, and the command that measures just that again."""
+
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from warpgauge.compare import Comparison, CurveFinding, Verdict
+from warpgauge.compare.model import Finding
+from warpgauge.gate.flags import exact_filters, literal
+from warpgauge.results import Configuration, Run, Workload
+from warpgauge.verdicts.tables import change_of, short_name
+
+_MOST_MEASURED_AGAIN = 5
+
+
+@dataclass
+class NextStep:
+    name: str
+    # What is wrong with it.
+    reason: str
+    # A sentence that leads to `command`, which is quoted for a shell. Both may be empty.
+    invitation: str
+    command: str
+
+
+def next_step(comparison: Comparison) -> NextStep | None:
+    failing: list[Finding] = [each for each in comparison.verdicts if comparison.fails_on(each)]
+    failing += [
+        each
+        for each in comparison.curves
+        if comparison.fails_on(each)
+        and (not failing or each.reference.name != each.subject.name or not each.judgement)
+    ]
+    if not failing:
+        return None
+    worst = failing[0]
+    run = comparison.candidate_runs.get((worst.gpu, *(each.name for each in _runs(worst)[-1:])))
+    again = [each for each in failing if each.gpu == worst.gpu and _runs(each)]
+    chosen = [each for finding in again[:_MOST_MEASURED_AGAIN] for each in _runs(finding)]
+    words = _command(comparison.gate_command, run, chosen) if run else []
+    if len(again) > _MOST_MEASURED_AGAIN:
+        which = f"the worst {_MOST_MEASURED_AGAIN}"
+    else:
+        which = "just that" if len(again) == 1 else f"just the {len(again)} that fail"
+    invitation = f"To measure {which} again:" if words else ""
+    return NextStep(short_name(worst), _reason(worst), invitation, shlex.join(words))
+
+
+def _reason(finding: Finding) -> str:
+    judgement = finding.judgement
+    if judgement is None or finding.verdict in (Verdict.FAILED, Verdict.MISSING):
+        return finding.verdict.value
+    if judgement.means:
+        return f"{finding.verdict.value}, {change_of(judgement.means)} in the mean time"
+    which = f" in the {finding.kind.value} time" if isinstance(finding, CurveFinding) else ""
+    return f"{finding.verdict.value}, {change_of(judgement)}{which}"
+
+
+def _runs(finding: Finding) -> list[Configuration]:
+    """The configurations that must run to repeat it. The last is the candidate's."""
+    if isinstance(finding, CurveFinding):
+        return [finding.reference, finding.subject]
+    return [finding.candidate] if finding.candidate else []
+
+
+def _command(gate: Sequence[str], run: Run, chosen: list[Configuration]) -> list[str]:
+    if gate:
+        return [*gate, _filter(chosen)]
+    executable = run.context.get("executable")
+    if not executable or not isinstance(executable, str):
+        return []
+    if run.context.get("tool") == "NVBench":
+        names = dict.fromkeys(each.benchmark for each in chosen)
+        return [executable, *(word for name in names for word in ("--benchmark", name))]
+    is_hot = run.native and run.context.get("cache") == "hot"
+    return [executable, *(["--cache", "hot"] if is_hot else []), _filter(chosen)]
+
+
+def _filter(chosen: list[Configuration]) -> str:
+    # A row that only the heuristic adds has no listed name. It comes with its workload.
+    workloads = [Workload(c.benchmark, c.workload).name for c in chosen if c.heuristic_only]
+    patterns = exact_filters(dict.fromkeys(c.run_name for c in chosen if not c.heuristic_only))
+    patterns += [f"^{literal(name)}/" for name in dict.fromkeys(workloads)]
+    return f"--benchmark_filter={'|'.join(patterns)}"
