@@ -11,6 +11,7 @@ from typing import Any, TextIO
 
 from warpgauge import __version__
 from warpgauge.errors import ExitCode, WarpgaugeError
+from warpgauge.memory import require_room_for_numpy
 from warpgauge.text import printable
 
 # Subcommand -> summary. Its module is warpgauge.commands.<name>, with `_` for `-`.
@@ -91,6 +92,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         args = parse_arguments(arguments)
         if "prepare" in args:
             args.prepare(args)
+        require_room_for_numpy()
         return int(args.run(args))
     except WarpgaugeError as error:
         message, exit_code = str(error), error.exit_code

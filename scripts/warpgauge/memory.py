@@ -1,12 +1,25 @@
-"""Keeps Python's cycle collector away from work that makes millions of objects and no cycles."""
+"""Keeps large comparisons fast, and a lack of memory an ordinary error."""
 
 import gc
+import os
+import resource
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+# The address space that importing NumPy and SciPy takes, with one thread.
+_NUMPY_BYTES = 256 * 2**20
+
+
+def require_room_for_numpy() -> None:
+    """Raises MemoryError under a tight `ulimit -v`, where their OpenBLAS would exit 1 or hang."""
+    if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        bytes(_NUMPY_BYTES)
 
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
+    """For work that makes millions of objects and no cycles."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

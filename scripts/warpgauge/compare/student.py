@@ -3,9 +3,12 @@
 from functools import cache, lru_cache
 from types import ModuleType
 
+from warpgauge.memory import require_room_for_numpy
+
 
 @cache
 def load() -> ModuleType:
+    require_room_for_numpy()
     import scipy.special  # scipy.stats would take a second more.
 
     module: ModuleType = scipy.special

@@ -215,3 +215,11 @@ def test_a_full_disk_is_named_and_never_exits_as_a_regression(tmp_path, errors_t
         done = subprocess.run(command, stdout=full, stderr=errors, env=environment, text=True)
     assert done.returncode == 2
     assert errors_too or "cannot write the output: No space left" in done.stderr
+
+
+def test_a_tight_memory_limit_is_named_and_never_exits_as_a_regression(tmp_path):
+    path = write_result(tmp_path / "a.json", rows(noisy(40)))
+    environment = os.environ | {"PYTHONPATH": str(Path(warpgauge.__file__).parents[1])}
+    command = ["prlimit", f"--as={100 << 20}", sys.executable, "-m", "warpgauge", "compare"]
+    done = subprocess.run([*command, path, path], capture_output=True, env=environment, text=True)
+    assert (done.returncode, "out of memory" in done.stderr) == (2, True)
