@@ -13,6 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
+import ported_kernels
 import synthetic
 
 TARGET_S = 30
@@ -20,7 +21,7 @@ BENCHMARKS, SIZES = 25, (2**16, 2**20, 2**24, 2**28)
 SHAPE = {32: 4.7, 64: 2.4, 128: 1.2, 256: 1.0, 512: 1.03, 1024: 1.11}
 
 
-def suite(seed, slowdown):
+def block_sweeps(seed, slowdown):
     """Every fifth benchmark has a second tuning axis, and so a heat map too."""
     for index in range(BENCHMARKS):
         others = [{"items": items} for items in (1, 2, 4)] if index % 5 == 0 else [{}]
@@ -40,24 +41,47 @@ def suite(seed, slowdown):
                     )
 
 
-def main():
+def ported(seed, slowdown):
+    """Layernorms in four versions and SGEMMs with listed tiles, which get the most plots."""
+    kinds = [
+        ported_kernels.layernorm(slowdown=slowdown, seed=seed),
+        ported_kernels.sgemm(seed=seed),
+    ]
+    for index in range(BENCHMARKS):
+        for row in kinds[index % 2]:
+            if "reference_for" not in row:
+                benchmark = f"{row['benchmark']}_{index}"
+                name = synthetic.run_name(benchmark, row["workload"], row["tuning"])
+                yield row | {"benchmark": benchmark, "name": name, "run_name": name}
+
+
+def cpu_seconds():
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def time_report(suite):
+    """Prints the figures, and returns the wall time in seconds."""
     with tempfile.TemporaryDirectory() as name:
         directory = Path(name)
         base = synthetic.write_result(directory / "base.json", suite(1, 1.0))
         results = synthetic.write_result(directory / "results.json", suite(2, 1.05))
         out = directory / "report"
         command = ["warpgauge", "report", results, "--baseline", base, "--out", out]
-        start = time.perf_counter()
-        subprocess.run([sys.executable, "-m", *command], check=True)
+        start, cpu_before = time.perf_counter(), cpu_seconds()
+        subprocess.run([sys.executable, "-m", *command], check=True, stdout=subprocess.DEVNULL)
         wall_s = time.perf_counter() - start
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
         print(
-            f"{BENCHMARKS * len(SIZES)} workloads, {len(list(out.glob('*.png')))} plots: "
-            f"{wall_s:.1f} s (target {TARGET_S} s), {usage.ru_utime + usage.ru_stime:.1f} s of CPU "
-            f"on {len(os.sched_getaffinity(0))} cores, "
+            f"{suite.__name__}: {BENCHMARKS * len(SIZES)} workloads, "
+            f"{len(list(out.glob('*.png')))} plots: {wall_s:.1f} s (target {TARGET_S} s), "
+            f"{cpu_seconds() - cpu_before:.1f} s of CPU on {len(os.sched_getaffinity(0))} cores, "
             f"index.html {(out / 'index.html').stat().st_size / 1e6:.1f} MB"
         )
-    return int(wall_s > TARGET_S)
+    return wall_s
+
+
+def main():
+    return int(max(map(time_report, (block_sweeps, ported))) > TARGET_S)
 
 
 if __name__ == "__main__":

@@ -50,7 +50,11 @@ def _workload_axis_to_follow(
     if _varying(family, first.tuning):
         return None, False
     counts = _varying(family, first.workload)
-    counts = {axis: n for axis, n in counts.items() if not is_version_axis(axis, choices.versions)}
+    counts = {
+        axis: n
+        for axis, n in counts.items()
+        if not is_version_axis(axis, choices.versions, tuning=False)
+    }
     return max(counts, key=counts.__getitem__, default=None), len(counts) > 1
 
 
@@ -96,7 +100,7 @@ def _tuning_axes(
         counts,
         key=lambda axis: (
             axis == choices.x,
-            not is_version_axis(axis, choices.versions),
+            not is_version_axis(axis, choices.versions, tuning=True),
             axis in family[0].block_axes,
             are_numbers(each.tuning[axis] for each in family),
         ),

@@ -12,7 +12,6 @@ from warpgauge.results.fields import FormatError
 _FP32_LANES = dict.fromkeys(("7.0", "7.2", "7.5", "8.0"), 64) | dict.fromkeys(
     ("8.6", "8.7", "8.9", "9.0", "10.0", "10.1", "10.3", "11.0", "12.0", "12.1"), 128
 )
-IN_L2 = "may stay in L2: no measure of DRAM"
 
 
 @dataclass(frozen=True)

@@ -132,7 +132,7 @@ def _wants_curve(sweep: Sweep, choices: Choices) -> bool:
     """A curve says that neighbouring values are alike, which versions and listed rows are not."""
     if not sweep.tuned or sweep.axes[0] == choices.x or len(sweep.configurations) == 1:
         return True
-    return sweep.has_curve and not is_version_axis(sweep.axes[0], choices.versions)
+    return sweep.has_curve and not is_version_axis(sweep.axes[0], choices.versions, tuning=True)
 
 
 def _panel(sweep: Sweep, choices: Choices) -> Panel:
@@ -148,7 +148,8 @@ def _panel(sweep: Sweep, choices: Choices) -> Panel:
     if wants_curve:
         plots.append(_plot(sweep, "curve", draw_curve, sweep, choices))
     # With two axes, a line for each version has shown all that a map would.
-    if len(sweep.axes) > 1 + has_lines and not sweep.is_listed(sweep.axes[:2]):
+    is_search = wants_curve and not has_lines and not sweep.is_listed(sweep.axes[:2])
+    if len(sweep.axes) > 1 + has_lines and (is_search or not is_listed):
         plots.append(_plot(sweep, "heat map", draw_heat_map, sweep, choices))
     return Panel(sweep, plots, versions)
 
@@ -170,7 +171,7 @@ def _versions_plot(versions: Versions, choices: Choices) -> Plot:
 
 def _sizes(sweeps: Sequence[Sweep], choices: Choices) -> list[Sizes]:
     alike = grouped(sweeps, lambda each: (each.gpu, frozenset(each.fixed)))
-    return [sizes for each in alike for sizes in line_up(each, choices.x)]
+    return [sizes for each in alike for sizes in line_up(each, choices)]
 
 
 def _size_plot(

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from warpgauge.report.choices import Choices
 from warpgauge.report.sweeps import Sweep, are_numbers, in_order
+from warpgauge.report.versions import is_version_axis
 from warpgauge.results import Axes
 
 
@@ -20,11 +22,12 @@ class Sizes:
         return {axis: v for axis, v in self.sweeps[0].fixed.items() if axis not in self.axes}
 
 
-def line_up(sweeps: Sequence[Sweep], x_axis: str | None) -> list[Sizes]:
+def line_up(sweeps: Sequence[Sweep], choices: Choices) -> list[Sizes]:
     """`sweeps` have one benchmark, GPU and set of workload axes."""
     values = {axis: in_order(each.fixed[axis] for each in sweeps) for axis in sweeps[0].fixed}
     varying = [axis for axis in values if len(values[axis]) > 1]
-    numeric = [axis for axis in varying if are_numbers(values[axis])]
+    sizes = [axis for axis in varying if not is_version_axis(axis, choices.versions, tuning=False)]
+    numeric, x_axis = [axis for axis in sizes if are_numbers(values[axis])], choices.x
     along = (
         x_axis if x_axis in varying else max(numeric, key=lambda a: len(values[a]), default=None)
     )
@@ -40,8 +43,10 @@ def line_up(sweeps: Sequence[Sweep], x_axis: str | None) -> list[Sizes]:
     def size(sweep: Sweep) -> tuple[float, ...]:
         order = [values[axis].index(sweep.fixed[axis]) for axis in (along, *axes)]
         point = sweep.fastest
-        by_work = len(axes) > 1 and along != x_axis and point.quantity
-        return (float(f"{point.work.get(by_work, 0):.3g}") if by_work else 0, *order)
+        if len(axes) == 1 or along == x_axis or point.quantity is None:
+            return tuple(order)
+        # The work comes from rounded rates, so equal amounts differ in their last digits.
+        return (float(f"{point.work.get(point.quantity, 0):.3g}"), *order)
 
     return [Sizes(axes, sorted(line, key=size)) for line in lines if len(line) > 1]
 

@@ -14,8 +14,8 @@ from warpgauge.report.wording import describe
 from warpgauge.results import AxisValue
 
 _VERSION_AXIS = re.compile(
-    r"(.*_)?(v|ver|version|variant|impl|implementation|algo|algorithm|method|strategy)"
-    r"|kernel(_?(num|id))?",
+    r"(.*_)?(ver|version|variant|impl|implementation|algo|algorithm|method|strategy)"
+    r"|kernel_?(num|id)",
     re.IGNORECASE,
 )
 # `layernorm` of layernorm_naive, layernorm/naive, layernormNaive and layernorm2.
@@ -42,8 +42,10 @@ class Versions:
         return sorted(fastest, key=lambda each: each[1].time_us)
 
 
-def is_version_axis(axis: str, stated: Sequence[str]) -> bool:
-    return axis in stated or bool(_VERSION_AXIS.fullmatch(axis))
+def is_version_axis(axis: str, stated: Sequence[str], *, tuning: bool) -> bool:
+    """As a workload axis, `kernel` is more likely the size of a convolution."""
+    is_named_so = _VERSION_AXIS.fullmatch(axis) or (tuning and axis.lower() == "kernel")
+    return axis in stated or bool(is_named_so)
 
 
 def versions_within(sweep: Sweep, stated: Sequence[str]) -> Versions | None:
@@ -67,7 +69,7 @@ def _telling_axes(sweep: Sweep, stated: Sequence[str]) -> list[str]:
         return []
     others = sweep.axes[1:]
     candidates = [axis for axis in others if axis in stated]
-    candidates += [axis for axis in others if is_version_axis(axis, stated)]
+    candidates += [axis for axis in others if is_version_axis(axis, stated, tuning=True)]
     candidates += [axis for axis in others if not are_numbers(sweep.values(axis))]
     if candidates:
         return candidates[:1]
@@ -108,7 +110,7 @@ def _by_pattern(sweep: Sweep, stated: Sequence[str]) -> _Membership | None:
 
 def _by_workload_axis(sweep: Sweep, stated: Sequence[str]) -> _Membership | None:
     """Other tools' files have no tuning axes to keep versions in."""
-    axis = next((each for each in sweep.fixed if is_version_axis(each, stated)), None)
+    axis = next((each for each in sweep.fixed if is_version_axis(each, stated, tuning=False)), None)
     if not axis:
         return None
     rest = frozenset(item for item in sweep.fixed.items() if item[0] != axis)

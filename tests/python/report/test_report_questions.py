@@ -6,9 +6,9 @@ import pytest
 from drawing import contents, groups, legend, texts
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from ported_kernels import layernorm, sgemm
 
 import synthetic
+from ported_kernels import layernorm, sgemm
 from warpgauge.report.card import describe_card
 from warpgauge.report.choices import Choices
 from warpgauge.report.contents import gather
@@ -83,6 +83,12 @@ def test_any_axis_can_be_named_as_the_versions():
     assert kinds(contents(rows, versions=("i",)).plots) == ["versions", "curve"]
 
 
+def test_the_size_of_a_convolution_is_no_version():
+    rows = [row for size in (3, 5) for row in timed(size, "conv", {"kernel": size})]
+    assert sizes(contents(rows)) == [(["kernel"], {})]
+    assert not contents(rows).families
+
+
 def test_versions_that_share_no_workload_are_said_not_to():
     rows = timed(10, "sum_a", {"n": 1}) + timed(10, "sum_b", {"size": 1})
     (note,) = contents(rows, versions=("sum_*",)).axis_notes
@@ -112,7 +118,7 @@ LISTED_TILES = [(64, 8), (128, 16), (256, 32)]
         (
             ["tile", "depth", "block"],
             [(*tile, block) for tile in LISTED_TILES for block in (64, 128)],
-            ["versions", "ranking", "curve", "heat map"],
+            ["versions", "ranking", "curve"],
         ),
         (
             ["block_x", "block_y"],

@@ -34,14 +34,16 @@ def draw_ranking(sweep: Sweep, caption: str) -> Figure:
     axes = [axis for axis in sweep.points[0].configuration.axes if axis in sweep.axes]
     cells = [[format_value(point.configuration.axes[axis]) for axis in axes] for point in points]
     header, *labels = _aligned([axes, *cells])
+    note = ""
     if len(header) > _LABEL_CHARACTERS:
-        caption += " · " + ", ".join(axes)
-        header, *labels = _aligned([[""] * len(axes), *cells])
+        header, labels, note = "", _aligned(cells), f"The columns are {', '.join(axes)}."
     if len(points) < len(ranked):
         caption += f" · {len(points)} of {len(ranked):,}"
     for status, count in Counter(each.status.value for each in sweep.unmeasured).items():
         caption += f" · {count:,} {status}"
-    return _draw(sweep, caption, header, dict(zip(points, labels, strict=True)), found)
+    canvas = Canvas(sweep.title, caption)
+    canvas.note(note)
+    return _draw(canvas, sweep, header, dict(zip(points, labels, strict=True)), found)
 
 
 def draw_version_ranking(versions: Versions, caption: str) -> Figure:
@@ -49,7 +51,8 @@ def draw_version_ranking(versions: Versions, caption: str) -> Figure:
     labels = {point: label for label, point in versions.ranked[:_MOST_BARS]}
     if len(labels) < len(versions.sweeps):
         caption += f" · the fastest {len(labels)} of {len(versions.sweeps)}"
-    return _draw(versions.workload, caption, "", labels, changes(list(labels)))
+    canvas = Canvas(versions.workload.title, caption)
+    return _draw(canvas, versions.workload, "", labels, changes(list(labels)))
 
 
 def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
@@ -58,7 +61,11 @@ def _aligned(rows: Sequence[Sequence[str]]) -> list[str]:
 
 
 def _draw(
-    workload: Sweep, caption: str, header: str, labels: dict[Point, str], found: Sequence[Highlight]
+    canvas: Canvas,
+    workload: Sweep,
+    header: str,
+    labels: dict[Point, str],
+    found: Sequence[Highlight],
 ) -> Figure:
     """A bar's length is speed, so that one very slow row cannot shrink all the others."""
     best = workload.fastest
@@ -86,7 +93,6 @@ def _draw(
     )
     left = 0.25 + _TABLE_CHARACTER * max(map(len, texts))
     right = 0.2 + _TABLE_CHARACTER * len(numbers[0])
-    canvas = Canvas(workload.title, caption)
     axes = canvas.panel(_ROW_HEIGHT * (len(points) + 1), 0.55, left, right)
     inches = WIDTH - left - right
     # Row -1 is the header.

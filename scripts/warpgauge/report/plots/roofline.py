@@ -7,7 +7,7 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from warpgauge.report.card import IN_L2, Card
+from warpgauge.report.card import Card
 from warpgauge.report.plots.scales import log_ticks
 from warpgauge.report.plots.style import GREY, INK, Canvas, LegendEntry, series_style, shorten
 from warpgauge.report.plots.ticks import draw_column_grid, draw_grid, label_bottom, label_left
@@ -36,7 +36,7 @@ def draw_roofline(benchmarks: Sequence[Sequence[Sweep]], caption: str) -> Figure
     _name_extremes(axes, [each for each in benchmarks if not each[0].is_library], places)
     if any(card.may_stay_in_l2(sweep.fastest.work) for sweep in places):
         hollow = Line2D([], [], ls="", marker="o", color=GREY, mfc="white")
-        legend.append((hollow, f"hollow: {IN_L2}"))
+        legend.append((hollow, "hollow: the data may stay in L2"))
     for peak in card.peaks.values():
         canvas.note(f"{peak}. It is {peak.source}.")
     arithmetic = card.peaks.get(Quantity.FLOPS)

@@ -1,6 +1,7 @@
 """The look that all plots share, and the frame of title and legend around them."""
 
 import math
+import textwrap
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,16 +16,18 @@ PURPLE, SKY = "#CC79A7", "#56B4E9"
 INK, GREY, PALE = "#1c2530", "#66707c", "#dcdfdf"
 SHADE = "#edefef"
 SERIES_COLOURS = (BLUE, ORANGE, GREEN, PURPLE, VERMILION, SKY, INK)
-MOST_SERIES = 10  # lines on one plot; more cannot be told apart
+MOST_SERIES = 12  # lines on one plot; more cannot be told apart
 SERIES_MARKERS = ("o", "s", "^", "D", "v", "P")
 
 WIDTH = 7.2  # Lengths are in inches.
 LEFT, RIGHT = 0.88, 0.8
 _HEADER, _LEGEND_ROW, _NOTE_ROW = 0.72, 0.2, 0.17
+_NOTE_CHARACTERS = 108
 LEGEND_CHARACTERS = 46  # in each of two columns
 
 RC: dict[str, Any] = {
     "figure.dpi": 150,
+    "font.family": "DejaVu Sans",  # A generic family is searched for again with every text.
     "font.size": 10,
     "text.parse_math": False,  # `$` in a name is a dollar sign.
     "text.hinting": "no_hinting",  # The page scales plots, so no pixel grid is worth fitting.
@@ -78,8 +81,8 @@ class Canvas:
         self._notes: list[str] = []
 
     def note(self, text: str) -> None:
-        """A line of small print beneath the legend."""
-        self._notes.append(text)
+        """Small print beneath the legend."""
+        self._notes += textwrap.wrap(printable(text), _NOTE_CHARACTERS, max_lines=4)
 
     def panel(self, height: float, below: float, left: float = LEFT, right: float = RIGHT) -> Any:
         """New axes, with `below` left free for their tick labels."""

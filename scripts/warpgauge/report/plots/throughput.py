@@ -1,5 +1,6 @@
 """Throughput against problem size. A benchmark that declares no work is drawn by its time."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from itertools import pairwise
@@ -7,7 +8,6 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from warpgauge.report.card import IN_L2
 from warpgauge.report.plots.highlights import SHIPPED, library_style
 from warpgauge.report.plots.scales import TimeScale, ValueScale
 from warpgauge.report.plots.style import (
@@ -95,6 +95,8 @@ def draw_version_throughput(
     if len(shown) < len(times):
         caption += f" · the fastest {len(shown)} of {len(times)}"
     lines = [(label, times[label], version_style(index)) for index, label in enumerate(shown)]
+    largest = list(versions)[-1]
+    lines.sort(key=lambda line: line[1].get(largest, math.inf))  # The legend is the ranking there.
     return _Throughput(sizes, caption, lines).finish()
 
 
@@ -200,7 +202,7 @@ class _Throughput:
             for index in small
         ]
         if spans:
-            self._legend.append((spans[0], IN_L2))
+            self._legend.append((spans[0], "may stay in L2: no measure of DRAM"))
 
     def write_beside(self, sweep: Sweep, time_us: float, text: str) -> None:
         place = self._x[sweep], self._y(sweep, time_us)
