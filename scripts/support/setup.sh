@@ -6,6 +6,7 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build_dir=$(realpath -m "${WARPGAUGE_BUILD_DIR:-$root/build}")
 venv=$root/.venv
+diff_packages=(nvidia-cuda-cuobjdump nvidia-cuda-nvdisasm pydemumble pyelftools)
 export PYTHONPATH=$root/scripts${PYTHONPATH:+:$PYTHONPATH}
 
 say() { printf 'warpgauge: %s\n' "$*" >&2; }

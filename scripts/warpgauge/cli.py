@@ -20,6 +20,7 @@ COMMANDS: dict[str, str] = {
     "compare": "judge a candidate's results against a baseline's",
     "gate": "run two benchmark binaries alternately on one card, and judge them",
     "scorecard": "measure the gate's error rates and speed on this GPU",
+    "diff": "compare the machine code of two builds, kernel by kernel, with no GPU",
     # Reporting
     "report": "draw results as an HTML page and PNG plots",
     "history": "find steps and drift in stored results, and draw their trends",

@@ -1,0 +1,163 @@
+"""Compares two files: extracts their cubins, hashes the code, and disassembles what differs."""
+
+import os
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from warpgauge.diff.architectures import MULTIPROCESSORS, capability_of
+from warpgauge.diff.cubin import read_cubin
+from warpgauge.diff.differences import rank
+from warpgauge.diff.extraction import Extracted, extract
+from warpgauge.diff.inspection import VARIABLES_MOVED, compare_pair, inspect_pairs
+from warpgauge.diff.kernels import Kernel, find_kernels
+from warpgauge.diff.model import CodeDiff, KernelDiff, Kind, Status
+from warpgauge.diff.pairing import Pair, pair_kernels
+from warpgauge.diff.ptx import source_digests
+from warpgauge.errors import WarpgaugeError
+from warpgauge.text import counted
+
+# The code for one run of nvdisasm, which bounds its memory: some 750 bytes an instruction.
+_BATCH_BYTES = 16 << 20
+# Less than this is read sooner than processes start.
+_PARALLEL_READ_BYTES = 2 << 20
+_MOST_PROCESSES = 8
+
+_Task = TypeVar("_Task")
+_Result = TypeVar("_Result")
+
+
+def diff_files(
+    old: Path,
+    new: Path,
+    *,
+    architectures: Sequence[str] = (),
+    block: int | None = None,
+    disassemble_all: bool = False,
+) -> CodeDiff:
+    """`architectures` restricts the comparison; `sm_90` includes `sm_90a`."""
+    with tempfile.TemporaryDirectory(prefix="warpgauge-") as name:
+        with ThreadPoolExecutor() as threads:
+            sides = list(threads.map(extract, (old, new), (Path(name, "old"), Path(name, "new"))))
+        before, after = _read_kernels(sides, architectures)
+        if not before and not after:
+            wanted = f" for {', '.join(architectures)}" if architectures else ""
+            raise WarpgaugeError(f"{old} and {new}: neither holds a kernel's device code{wanted}")
+        notes = [note for side in sides for note in side.notes]
+        notes += _architecture_notes(before, after)
+        kernels, unsettled = [], []
+        for pair in pair_kernels(before, after):
+            if disassemble_all or (pair.new and not pair.is_identical):
+                unsettled.append(pair)
+            else:
+                kernels.append(compare_pair(pair, block, listings=None))
+        batches = list(_batches(unsettled))
+        results = _in_parallel(partial(inspect_pairs, block=block), batches)
+        pairs = [pair for batch in batches for pair in batch]
+        inspected = _excuse_moves(sides, pairs, [k for each in results for k in each.kernels])
+        kernels += inspected.kernels
+        notes += [note for each in (*results, inspected) for note in each.notes]
+    return CodeDiff(sorted(_without_repeats(kernels), key=_urgency), list(dict.fromkeys(notes)))
+
+
+def _read_kernels(sides: list[Extracted], wanted: Sequence[str]) -> list[list[Kernel]]:
+    chosen = [
+        [
+            each
+            for each in side.cubins
+            if not wanted or {each.architecture, each.architecture.rstrip("af")} & {*wanted}
+        ]
+        for side in sides
+    ]
+    # A cubin that both builds hold is read once.
+    files = list({each.digest: each for side in chosen for each in side}.values())
+    is_large = sum(each.path.stat().st_size for each in files) > _PARALLEL_READ_BYTES
+    read = _in_parallel(read_cubin, files) if is_large else map(read_cubin, files)
+    cubins = {file.digest: cubin for file, cubin in zip(files, read, strict=True)}
+    return [
+        find_kernels([(each.architecture, cubins[each.digest]) for each in side]) for side in chosen
+    ]
+
+
+def _excuse_moves(sides: list[Extracted], pairs: list[Pair], kernels: list[KernelDiff]) -> CodeDiff:
+    """Makes `same` the kernels whose PTX shows that only a moved variable altered their code."""
+    suspects = {
+        index: pair
+        for index, (pair, kernel) in enumerate(zip(pairs, kernels, strict=True))
+        if VARIABLES_MOVED in kernel.differences
+        and all(each.kind in (Kind.INSTRUCTIONS, Kind.CODE) for each in kernel.differences)
+        and len({each.entry.compiler for each in pair.kernels}) == 1
+    }
+    if not suspects:
+        return CodeDiff(kernels)
+    before, after = (
+        source_digests(side.ptx_files(), [pair.kernels[which] for pair in suspects.values()])
+        for which, side in enumerate(sides)
+    )
+    excused = 0
+    for index in suspects:
+        key = kernels[index].name, capability_of(kernels[index].architecture)
+        if key in before and before[key] == after.get(key):
+            kernels[index] = replace(kernels[index], status=Status.SAME, differences=())
+            excused += 1
+    note = (
+        f"Counted as the same: {counted(excused, 'kernel')} with unchanged PTX, whose machine code "
+        "differs only because variables moved."
+    )
+    return CodeDiff(kernels, [note] if excused else [])
+
+
+def _architecture_notes(old: list[Kernel], new: list[Kernel]) -> Iterator[str]:
+    before, after = ({each.architecture for each in side} for side in (old, new))
+    for which, only in (("old", before - after), ("new", after - before)):
+        if only:
+            yield f"Only the {which} build has code for {_listed(only)}."
+    if unknown := {each for each in after if capability_of(each) not in MULTIPROCESSORS}:
+        yield f"Occupancy was not compared for {_listed(unknown)}, whose limits are not known."
+
+
+def _listed(architectures: set[str]) -> str:
+    return ", ".join(sorted(architectures, key=lambda each: (capability_of(each), each)))
+
+
+def _batches(pairs: list[Pair]) -> Iterator[list[Pair]]:
+    by_architecture = defaultdict(list)
+    for pair in pairs:
+        by_architecture[pair.kernels[0].architecture].append(pair)
+    for group in by_architecture.values():
+        start = size = 0
+        for end, pair in enumerate(group, 1):
+            size += sum(part.function.code_size for each in pair.kernels for part in each.parts)
+            if size >= _BATCH_BYTES or end == len(group):
+                yield group[start:end]
+                start, size = end, 0
+
+
+def _in_parallel(work: Callable[[_Task], _Result], tasks: list[_Task]) -> list[_Result]:
+    processes = min(len(tasks), len(os.sched_getaffinity(0)), _MOST_PROCESSES)
+    if processes <= 1:
+        return list(map(work, tasks))
+    with ProcessPoolExecutor(processes) as pool:
+        return list(pool.map(work, tasks))
+
+
+def _without_repeats(kernels: list[KernelDiff]) -> list[KernelDiff]:
+    """Translation units that hold the same kernel give one entry for each distinct outcome."""
+    distinct = {(k.name, k.architecture, k.status, k.differences): k for k in reversed(kernels)}
+    changed = {(k.name, k.architecture) for k in kernels if k.status is Status.CHANGED}
+    return [
+        each
+        for each in distinct.values()
+        if each.status is not Status.SAME or (each.name, each.architecture) not in changed
+    ]
+
+
+def _urgency(kernel: KernelDiff) -> tuple[object, ...]:
+    first = [(*rank(each), -each.size) for each in kernel.differences[:1]]
+    status = list(Status).index(kernel.status)
+    return status, first, kernel.name, capability_of(kernel.architecture), kernel.architecture
