@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from warpgauge.commands.judging import options_from
+from warpgauge.compare.loading import load_sides
 from warpgauge.errors import ExitCode
 from warpgauge.report.choices import Choices
 from warpgauge.results import load_results
@@ -52,8 +53,10 @@ def _peak(text: str) -> float:
 
 def run(args: argparse.Namespace) -> int:
     options = options_from(args)
-    groups = load_results(args.results)
-    baseline = load_results(args.baseline) if args.baseline else None
+    if args.baseline:
+        baseline, groups = load_sides(args.baseline, args.results)
+    else:
+        baseline, groups = None, load_results(args.results)
 
     from warpgauge.report.writing import write_report
 

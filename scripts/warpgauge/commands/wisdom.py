@@ -30,6 +30,8 @@ def run(args: argparse.Namespace) -> int:
     by_key: dict[str, list[Winner]] = defaultdict(list)
     for group in load_results(args.results):
         _warn_of_gaps(group)
+        for note in group.notes:
+            _warn(note)
         device_name = group.gpu_name or args.gpu
         winners = find_winners(group, device_name)
         if winners and not device_name:

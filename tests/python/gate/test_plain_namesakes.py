@@ -1,0 +1,35 @@
+"""Plain BENCHMARK()s that share a name are measured again under the name that the binary knows."""
+
+from pathlib import Path
+from types import SimpleNamespace
+
+import foreign
+import synthetic
+from warpgauge.gate.recording import Recording
+from warpgauge.results import load_results
+from warpgauge.results.reading import parse_runs
+
+
+def test_the_second_of_a_name_can_be_measured_again(tmp_path):
+    def run_once(names):
+        rows = [
+            row
+            for family, (name, time) in enumerate([("a", 1), ("a", 5), ("b", 9)])
+            if names is None or name in names
+            for row in foreign.instance(name, [time], family)
+        ]
+        document = synthetic.document(rows)
+        return "plain.json", document, parse_runs(document, Path("bench"))[0]
+
+    binary = SimpleNamespace(
+        flags=SimpleNamespace(selecting=lambda names: [names]), run_once=run_once
+    )
+    timers = SimpleNamespace(
+        added_to=lambda flags: flags, observe=lambda run: None, is_superseded=lambda row: False
+    )
+    recording = Recording(binary, timers)
+    recording.measure(None)
+    recording.measure({"a #2"})
+    (group,) = load_results(recording.save(tmp_path, {}))
+    times = {name: each.times_us for name, each in group.configurations.items()}
+    assert times == {"a": [1, 1], "a #2": [5, 5], "b": [9]}
