@@ -59,6 +59,9 @@ def _environment_causes(baseline: Run, candidate: Run, subject: Configuration) -
     before, after = baseline.program, candidate.program
     if before and after and before != after and not candidate.native:
         causes.append(Cause("program", before, after))
+    if baseline.sustained_seconds != candidate.sustained_seconds:
+        seconds = (f"{each.sustained_seconds:g} s" for each in (baseline, candidate))
+        causes.append(Cause("sustained for", *seconds))
     is_threaded = subject.details.get("threads") not in (None, 1)
     for label, values in differences(baseline.environment, candidate.environment).items():
         if label == LIBRARY_VERSION and is_threaded and _spans_thread_change(*values):

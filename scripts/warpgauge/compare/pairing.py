@@ -64,7 +64,7 @@ class Pair:
         self.resolution_us = max(_resolution_us(run) for run in baseline.runs + candidate.runs)
 
     def across(self, baseline: Configuration, candidate: Configuration) -> Contrast:
-        """Refuses unlike cache modes and timing methods."""
+        """Refuses unlike cache modes, timing methods and kinds of load."""
         before, after = self.baseline.origins[baseline.name], self.candidate.origins[candidate.name]
         _refuse_unlike(baseline, candidate, before.run, after.run)
         first, second, remark = _timed_alike(baseline.measurements, candidate.measurements)
@@ -194,6 +194,11 @@ def _refuse_unlike(
     )
     if caches in (("cold", "hot"), ("hot", "cold")):
         raise refusal("cache modes", *caches)
+    # A card slows its clock under lasting load, so a burst would hide a slowdown or fake one.
+    seconds = baseline_run.sustained_seconds, candidate_run.sustained_seconds
+    if bool(seconds[0]) != bool(seconds[1]):
+        loads = (f"--sustained {each:g}" if each else "short bursts" for each in seconds)
+        raise refusal("kinds of load", *loads)
 
 
 def _timed_alike(

@@ -91,6 +91,7 @@ def _check_context(context: Mapping[str, Any], native: bool) -> None:
         )
     fields.optional(context, "completed", bool)
     fields.optional(context, "warnings", list)
+    fields.finite(context, "sustained_seconds")
     shard = fields.optional(context, "shard", dict) or {"index": 1, "count": 1}
     if not 1 <= fields.required(shard, "index", int) <= fields.required(shard, "count", int):
         raise FormatError('"shard" must have an index from 1 to its count')

@@ -45,6 +45,8 @@ def _pool(gpu_name: str | None, runs: list[Run]) -> Group:
         _require_equal("binary_hash", "builds", first_of_program.setdefault(run.program, run), run)
         for origin in {origins.setdefault(name, index) for name in run.configurations} - {index}:
             _require_equal("binary_hash", "builds", runs[origin], run)
+            if runs[origin].sustained_seconds != run.sustained_seconds:
+                _require_equal("sustained_seconds", "--sustained settings", runs[origin], run)
             unlike = _what_differs(runs[origin], run) | unlike
         for name, configuration in run.configurations.items():
             earlier = pooled.get(name)

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from warpgauge.results import fields
 from warpgauge.results.axes import Axes as Axes
 from warpgauge.results.axes import AxisValue as AxisValue
 from warpgauge.results.axes import block_axes_by_name
@@ -178,6 +179,11 @@ class Run:
     def native(self) -> bool:
         """Whether warpgauge wrote it."""
         return "warpgauge_schema" in self.context
+
+    @property
+    def sustained_seconds(self) -> float:
+        """How long each kernel ran before it was timed. 0 for the usual short bursts."""
+        return (self.native and fields.finite(self.context, "sustained_seconds")) or 0.0
 
     @cached_property
     def program(self) -> str | None:

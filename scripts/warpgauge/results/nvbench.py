@@ -101,6 +101,7 @@ def _configuration(benchmark: str, state: Record) -> Configuration:
     settings = _DEVICE_PREFIX.sub("", fields.required(state, "name", str))
     name = f"{benchmark}/{_with_exact_values(settings, axes)}" if settings else benchmark
     configuration = Configuration(name, benchmark, *split_axes(axes))
+    configuration.details = {"nvbench_benchmark": benchmark}
     if state.get("is_skipped"):
         configuration.message = str(state.get("skip_reason") or "skipped")
         # NVBench reports an exception as a skip that begins with these words.
@@ -118,7 +119,7 @@ def _configuration(benchmark: str, state: Record) -> Configuration:
         return configuration
     cache, statistic = _TIME_TAGS[tag]
     clock_mhz = _value(summaries.get(_CLOCK_TAG, {})) / 1e6
-    configuration.details = {"statistic": statistic}
+    configuration.details = {**configuration.details, "statistic": statistic}
     configuration.measurements.append(
         Measurement(
             "", time_us, cache=cache, sm_clock_mhz=clock_mhz if 0 < clock_mhz < math.inf else None

@@ -34,16 +34,26 @@ def next_step(comparison: Comparison) -> NextStep | None:
     if not failing:
         return None
     worst = failing[0]
-    run = comparison.candidate_runs.get((worst.gpu, *(each.name for each in _runs(worst)[-1:])))
-    again = [each for each in failing if each.gpu == worst.gpu and _runs(each)]
-    chosen = [each for finding in again[:_MOST_MEASURED_AGAIN] for each in _runs(finding)]
+    run = _candidate_run(comparison, worst)
+    # One command runs one program on one card.
+    again = [
+        each
+        for each in failing
+        if run
+        and each.gpu == worst.gpu
+        and (other := _candidate_run(comparison, each))
+        and other.context.get("executable") == run.context.get("executable")
+    ][:_MOST_MEASURED_AGAIN]
+    chosen = [each for finding in again for each in _runs(finding)]
     words = _command(comparison.gate_command, run, chosen) if run else []
-    if len(again) > _MOST_MEASURED_AGAIN:
-        which = f"the worst {_MOST_MEASURED_AGAIN}"
-    else:
-        which = "just that" if len(again) == 1 else f"just the {len(again)} that fail"
+    which = "just what fails" if len(again) == len(failing) else "the worst of what fails"
     invitation = f"To measure {which} again:" if words else ""
     return NextStep(short_name(worst), _reason(worst), invitation, shlex.join(words))
+
+
+def _candidate_run(comparison: Comparison, finding: Finding) -> Run | None:
+    runs = _runs(finding)
+    return comparison.candidate_runs.get((finding.gpu, runs[-1].name)) if runs else None
 
 
 def _reason(finding: Finding) -> str:
@@ -70,15 +80,23 @@ def _command(gate: Sequence[str], run: Run, chosen: list[Configuration]) -> list
     if not executable or not isinstance(executable, str):
         return []
     if run.context.get("tool") == "NVBench":
-        names = dict.fromkeys(each.benchmark for each in chosen)
+        names = dict.fromkeys(each.details["nvbench_benchmark"] for each in chosen)
         return [executable, *(word for name in names for word in ("--benchmark", name))]
-    is_hot = run.native and run.context.get("cache") == "hot"
-    return [executable, *(["--cache", "hot"] if is_hot else []), _filter(chosen)]
+    flags = ["--cache", "hot"] if run.native and run.context.get("cache") == "hot" else []
+    if run.sustained_seconds:
+        flags += ["--sustained", f"{run.sustained_seconds:g}"]
+    if any(each.timer == "graph" for each in chosen):
+        flags += ["--timer", "graph"]
+    return [executable, *flags, _filter(chosen)]
 
 
 def _filter(chosen: list[Configuration]) -> str:
     # A row that only the heuristic adds has no listed name. It comes with its workload.
-    workloads = [Workload(c.benchmark, c.workload).name for c in chosen if c.heuristic_only]
+    workloads = [
+        Workload(str(c.details.get("benchmark")), c.workload).name
+        for c in chosen
+        if c.heuristic_only
+    ]
     patterns = exact_filters(dict.fromkeys(c.run_name for c in chosen if not c.heuristic_only))
     patterns += [f"^{literal(name)}/" for name in dict.fromkeys(workloads)]
     return f"--benchmark_filter={'|'.join(patterns)}"

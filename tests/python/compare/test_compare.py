@@ -134,6 +134,7 @@ def test_an_incomplete_run_or_a_lost_shard_is_broken_even_when_missing_is_allowe
         (steady(40, timing="unheld"), "different timing methods"),
         (document(steady(40), timing_method=3), "different timing methods"),
         (plain(steady(40)), "different timing methods"),
+        (document(steady(40), sustained_seconds=2), "--sustained 2 in"),
         (document(steady(40), gpu_name="NVIDIA H200"), "different GPU models"),
     ],
 )
@@ -142,6 +143,14 @@ def test_unlike_results_are_refused_with_the_reason(tmp_path, capsys, candidate,
     message = capsys.readouterr().err
     assert cause in message
     assert "cand.json" in message
+
+
+def test_sustained_results_compare_with_each_other_and_bursts_with_older_files(tmp_path):
+    assert compare(tmp_path, steady(40), document(steady(40), sustained_seconds=0)).code == 0
+    sides = document(steady(40), sustained_seconds=1), document(steady(44), sustained_seconds=2.5)
+    assert compare(tmp_path, *sides).worst["causes"] == [
+        {"what": "sustained for", "baseline": "1 s", "candidate": "2.5 s"}
+    ]
 
 
 def test_a_process_that_fell_back_to_an_unheld_stream_is_left_out(tmp_path):

@@ -178,6 +178,7 @@ def test_a_directory_pools_by_gpu_and_a_copy_adds_no_evidence(tmp_path):
         ({}, {"binary_hash": "other"}, "different builds"),
         ({}, {"timing_method": 2}, "different timing methods"),
         ({"cache": "hot"}, {}, "cold and hot"),
+        ({}, {"sustained_seconds": 2}, "different --sustained"),
     ],
 )
 def test_unlike_files_are_not_pooled(tmp_path, fields, context, cause):

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
+import foreign
 import warpgauge
 from judged import compare, judge
-from synthetic import curve, document, failed_rows, noisy, rows, write_result
+from synthetic import curve, document, failed_rows, noisy, rows, write_json, write_result
 from warpgauge import markdown
 from warpgauge.commands import compare as compare_command
 
@@ -146,6 +147,28 @@ def test_a_failure_starts_with_what_to_look_at_and_how_to_measure_it_again(tmp_p
     selected = set(filter(re.compile(flag.removeprefix("--benchmark_filter=")).search, names))
     assert (executable, selected) == ("my bench", {f"{name}/n:1000/block:64/manual_time"})
     assert f"\n\n  {command}\n\n" in (tmp_path / "pr.md").read_text()
+
+
+def test_the_command_repeats_how_it_was_measured(tmp_path, capsys):
+    sides = (
+        document(rows(noisy(time_us), timer="graph", cache="hot"), cache="hot", sustained_seconds=2)
+        for time_us in (40, 50)
+    )
+    compare(tmp_path, *sides)
+    command = capsys.readouterr().out.splitlines()[2]
+    assert "warpgauge_bench --cache hot --sustained 2 --timer graph " in command
+
+
+def test_the_command_runs_one_program_and_uses_its_own_names(tmp_path, capsys):
+    for program, slowed_s in (("scan", 2e-4), ("sort", 3e-4)):
+        for side, seconds in (("base", 1e-4), ("cand", slowed_s)):
+            content = foreign.nvbench({0: "A"}, [foreign.nvbench_state(0, 64, seconds)], program)
+            write_json(tmp_path / side / f"{program}.json", content)
+    judge(tmp_path, "compare", tmp_path / "base", tmp_path / "cand")
+    assert capsys.readouterr().out.splitlines()[1:3] == [
+        "To measure the worst of what fails again:",
+        "  sort --benchmark copy",
+    ]
 
 
 def test_what_all_rows_share_is_said_once(tmp_path, capsys):
