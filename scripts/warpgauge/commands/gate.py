@@ -17,7 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=positive_seconds,
         metavar="SECONDS",
         help=f"time for measuring (default: {DEFAULT_BUDGET_S:g}, or for a large suite that of "
-        f"{DEFAULT_BUDGET_ROUNDS} runs of both binaries)",
+        f"{DEFAULT_BUDGET_ROUNDS} runs of both binaries; up to twice that if something looks "
+        "slower)",
     )
     parser.add_argument(
         "--out-dir",

@@ -10,20 +10,24 @@ from warpgauge.results import Run, fields
 
 @dataclass(frozen=True)
 class Schedule:
-    """Early looks share `early_share` of the rate, however many they are; the last has the rest.
+    """Gives most of the rate to the look at the end of the budget, and `early_share` to all others.
 
-    The clock picks the last look, not the data of the configurations that reach it. So the shares
-    that any configuration can meet sum to at most 1. Looks are counted in processes a side.
+    The clock decides when that look happens, and the measurements that reach it do not. So the
+    shares that any configuration can meet sum to at most 1. Looks are counted in processes a side.
     """
 
     gate_id: str
     first_look: int = 3
     early_share: float = 0.15
-    # None while the gate is running.
+    # The last look within the budget. None until the gate gets there.
     last_look: int | None = None
+    # The last look of all, if the gate went on after that.
+    overtime_look: int | None = None
 
     def share(self, processes: int) -> float:
-        if self.last_look is not None and processes >= self.last_look:
+        last = self.last_look
+        is_overtime = last is not None and last < processes <= (self.overtime_look or last)
+        if last is not None and processes >= last and not is_overtime:
             return 1 - self.early_share
         if processes < self.first_look:
             return 0.0
@@ -48,6 +52,7 @@ def _parse(stored: Mapping[str, Any]) -> Schedule:
         fields.required(stored, "first_look", int),
         fields.number(stored, "early_share"),
         fields.optional(stored, "last_look", int),
+        fields.optional(stored, "overtime_look", int),
     )
     if not (0 < schedule.early_share < 1 and 0 < schedule.first_look < 1000):
         raise fields.FormatError('"early_share" or "first_look" is out of range')

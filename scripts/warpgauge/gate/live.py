@@ -9,12 +9,12 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NoReturn
+from typing import Any, NoReturn
 
 from warpgauge.compare import Comparison, Options, Verdict, student
 from warpgauge.compare.schedule import Schedule
-from warpgauge.errors import WarpgaugeError
 from warpgauge.gate.binary import Binary
+from warpgauge.gate.kept_files import SIDES, KeptFiles
 from warpgauge.gate.recording import Recording
 from warpgauge.gate.rounds import run_rounds
 from warpgauge.gate.sharding import baseline_share
@@ -23,6 +23,7 @@ from warpgauge.text import counted
 
 # A log hears of the progress after this long, and then each time that the wait has tripled.
 _FIRST_LOGGED_PROGRESS_S = 60
+_INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
 def run_gate(
@@ -33,15 +34,20 @@ def run_gate(
     threading.Thread(target=_import_while_measuring).start()
     share = baseline_share(baseline, candidate) if candidate.flags.shard else None
     before, after = Recording(baseline, timers, share), Recording(candidate, timers)
-    recordings = {out_dir / "baseline": before, out_dir / "candidate": after}
-    for directory in recordings:
-        _prepare(directory)
+    schedule = Schedule(uuid.uuid4().hex)
+    files = KeptFiles(out_dir, schedule.gate_id)
+
+    def save(context: dict[str, Any]) -> list[Path]:
+        return [
+            recording.save(files.path(side, recording.file_name), context)
+            for side, recording in zip(SIDES, (before, after), strict=True)
+            if recording.file_name
+        ]
 
     def elapsed_s() -> float:
         return time.monotonic() - started
 
     progress = _Progress()
-    schedule = Schedule(uuid.uuid4().hex)
     with _signals_as_interrupt():
         try:
             outcome = run_rounds(
@@ -55,16 +61,18 @@ def run_gate(
             )
             if share:
                 before.pose_as_shard_of(after)
-            context = outcome.schedule.as_context() | {"processes": outcome.rounds}
-            kept = [each.save(directory, context) for directory, each in recordings.items()]
         except BaseException:
-            for directory, recording in recordings.items():
-                recording.save(directory, schedule.as_context() | {"completed": False})
+            files.set_aside_complete({before.file_name, after.file_name} - {""})
+            save(schedule.as_context() | {"completed": False})
             raise
+        _ignore_interrupts()
+        kept = save(outcome.schedule.as_context() | {"processes": outcome.rounds})
     progress.clear()
 
     comparison = outcome.comparison
     measured = f"Measured {counted(outcome.rounds, 'round')} in {elapsed_s():.1f} s."
+    if outcome.schedule.overtime_look:
+        measured += " It went beyond the budget, because something looked slower."
     if outcome.unsettled and Verdict.INCONCLUSIVE in comparison.gated_verdicts:
         measured += " A larger --budget may decide what is inconclusive."
     comparison.notes[:0] = [f"{measured} The results are in {kept[0]} and {kept[1]}."]
@@ -97,12 +105,9 @@ class _Progress:
             print("\033[K", end="", file=sys.stderr)
 
 
-def _prepare(directory: Path) -> None:
-    """Fails before any GPU time is spent."""
-    try:
-        directory.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise WarpgaugeError(f"{directory}: cannot create: {error.strerror}") from error
+def _ignore_interrupts() -> None:
+    for number in _INTERRUPTS:
+        signal.signal(number, signal.SIG_IGN)
 
 
 @contextmanager
@@ -113,13 +118,12 @@ def _signals_as_interrupt() -> Iterator[None]:
     """
 
     def interrupt(*_: object) -> NoReturn:
-        for number in previous:
-            signal.signal(number, signal.SIG_IGN)
+        _ignore_interrupts()
         raise KeyboardInterrupt
 
     previous = {
         number: handler
-        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+        for number in _INTERRUPTS
         if (handler := signal.getsignal(number)) is not signal.SIG_IGN
     }
     for number in previous:

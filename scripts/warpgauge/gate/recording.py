@@ -20,7 +20,8 @@ class Recording:
         self._timers = timers
         self._names = names
         self._documents: list[dict[str, Any]] = []
-        self._file_name = ""
+        # What the binary calls its result file. Empty before its first process.
+        self.file_name = ""
         # The whole selection, as the first process found it.
         self._selection: dict[str, Configuration] = {}
 
@@ -29,7 +30,7 @@ class Recording:
         for flags in self._binary.flags.selecting(self._to_name(wanted)):
             file_name, document, run = self._binary.run_once(self._timers.added_to(flags))
             if not self._documents:
-                self._file_name = file_name
+                self.file_name = file_name
             elif run.gpu_name is None:
                 # Plain BENCHMARK()s measured on their own name no card.
                 run.context = {**self._documents[0]["context"], **run.context}
@@ -44,14 +45,11 @@ class Recording:
 
     def pose_as_shard_of(self, other: "Recording") -> None:
         """Takes the other's shard and file name, so that all shards' files compare as one run."""
-        self._file_name = other._file_name
+        self.file_name = other.file_name
         self._documents[0]["context"]["shard"] = other._documents[0]["context"].get("shard")
 
-    def save(self, directory: Path, context: Mapping[str, Any]) -> Path | None:
-        """Writes the processes as one result file, with `context` added. None before the first."""
-        if not self._documents:
-            return None
-        path = directory / self._file_name
+    def save(self, path: Path, context: Mapping[str, Any]) -> Path:
+        """Writes the processes as one result file, with `context` added."""
         documents = [
             each | {"benchmarks": list(filterfalse(self._timers.is_superseded, _rows(each)))}
             for each in self._documents

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Set
 from dataclasses import dataclass, replace
 
-from warpgauge.compare import Comparison, Options, compare
+from warpgauge.compare import Comparison, Judgement, Options, Verdict, compare
 from warpgauge.compare.schedule import Schedule
 from warpgauge.errors import WarpgaugeError
 from warpgauge.results import Configuration, Group, Run, Status, pool_runs
@@ -22,6 +22,8 @@ DEFAULT_BUDGET_ROUNDS = 6
 # Fewer processes give no interval, so these rounds run whatever the budget.
 MIN_ROUNDS = 2
 MAX_ROUNDS = 100
+# Rather than pass what looks slower, a gate may take this many times its default budget.
+OVERTIME_FACTOR = 2
 
 # Runs one process on the named configurations, or on the whole selection for None. It returns
 # one run, or several when the names had to be spread over processes.
@@ -114,23 +116,37 @@ def run_rounds(
     def judge(by: Schedule) -> Comparison:
         return compare([sides[0].group(by)], [sides[1].group(by)], options)
 
-    wanted: set[str] | None = None
     durations_s: list[float] = []
-    while True:
+
+    def play_round(wanted: Set[str] | None) -> int:
         started_s = elapsed_s()
-        rounds = len(durations_s) + 1
-        for side in _in_turn(sides, rounds):
+        number = len(durations_s) + 1
+        for side in _in_turn(sides, number):
             side.measure(wanted)
         durations_s.append(elapsed_s() - started_s)
-        _replace_lost_times(*sides, wanted, rounds)
+        _replace_lost_times(*sides, wanted, number)
+        return number
+
+    def has_time(limit_s: float) -> bool:
+        return len(durations_s) < MAX_ROUNDS and elapsed_s() + durations_s[-1] <= limit_s
+
+    wanted: set[str] | None = None
+    while True:
+        rounds = play_round(wanted)
         wanted = _unsettled(judge(schedule), everything=rounds < schedule.first_look)
         on_round(rounds, len(wanted))
-
         limit_s = budget_s or _default_budget_s(min(durations_s[: schedule.first_look]))
-        out_of_time = rounds >= MIN_ROUNDS and elapsed_s() + durations_s[-1] > limit_s
-        if not wanted or out_of_time or rounds == MAX_ROUNDS:
-            final = replace(schedule, last_look=rounds)
-            return Outcome(judge(final), final, rounds, len(wanted))
+        if not wanted or (rounds >= MIN_ROUNDS and not has_time(limit_s)):
+            break
+
+    schedule = replace(schedule, last_look=rounds)
+    comparison = judge(schedule)
+    while not budget_s and has_time(OVERTIME_FACTOR * limit_s) and (names := _suspects(comparison)):
+        rounds = play_round(names)
+        schedule = replace(schedule, overtime_look=rounds)
+        comparison = judge(schedule)
+        on_round(rounds, len(names))
+    return Outcome(comparison, schedule, rounds, len(wanted))
 
 
 def _in_turn(sides: tuple[_Side, _Side], round_number: int) -> tuple[_Side, ...]:
@@ -186,3 +202,21 @@ def _unsettled(comparison: Comparison, everything: bool) -> set[str]:
             if verdict.candidate is None or verdict.candidate.status is Status.MEASURED
         }
     return names
+
+
+def _suspects(comparison: Comparison) -> set[str]:
+    """The run names that look slower without proof, unless something else already fails."""
+    if comparison.gated_verdicts & {Verdict.FAILED, Verdict.MISSING, Verdict.REGRESSION}:
+        return set()
+    names = {v.name for v in comparison.verdicts if v.gated and _looks_slower(v.judgement)}
+    for finding in comparison.curves:
+        if finding.gated and _looks_slower(finding.judgement):
+            names |= {finding.reference.name, finding.subject.name}
+    return names
+
+
+def _looks_slower(judgement: Judgement | None) -> bool:
+    if not judgement or judgement.settled or judgement.verdict is not Verdict.INCONCLUSIVE:
+        return False
+    found = judgement.means or judgement
+    return (found.change or 0) > found.threshold and (found.low or 0) > 0

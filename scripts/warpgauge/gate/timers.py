@@ -29,9 +29,9 @@ class Timers:
 
     def added_to(self, flags: list[str]) -> list[str]:
         """The flags for the next process of either side."""
-        if self._timer != "graph":
-            return flags
         given, others = _parse(flags)
+        if self._timer != "graph":
+            return others  # Events are the default, and an older binary knows no flag for them.
         patterns = given.events_for + _one_pattern(self._on_events)
         events_for = ["--events-for", "|".join(patterns)] if patterns else []
         return [*others, "--timer", "graph", *events_for]
@@ -66,7 +66,7 @@ class Timers:
 
 def _parse(flags: Sequence[str]) -> tuple[argparse.Namespace, list[str]]:
     parser = argparse.ArgumentParser("warpgauge gate", add_help=False, allow_abbrev=False)
-    parser.add_argument("--timer")
+    parser.add_argument("--timer", choices=("events", "graph"))
     parser.add_argument("--events-for", action="append", default=[])
     return parser.parse_known_args(flags)
 

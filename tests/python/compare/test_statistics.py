@@ -152,3 +152,5 @@ def test_two_slow_processes_of_five_are_not_explained_away():
 def test_the_looks_never_spend_more_than_the_whole_rate(last_look):
     schedule = Schedule("gate", last_look=last_look)
     assert 0.85 <= sum(schedule.share(look) for look in range(1, last_look + 1)) <= 1
+    overtime = Schedule("gate", last_look=last_look, overtime_look=500)
+    assert 0.85 <= sum(overtime.share(look) for look in range(1, 501)) <= 1

@@ -1,6 +1,7 @@
 """`warpgauge gate`, on fake binaries."""
 
 import json
+import os
 import re
 import shlex
 import signal
@@ -13,6 +14,7 @@ import fake_binary
 from judged import judge
 from warpgauge.gate import flags as gate_flags
 from warpgauge.gate import rounds
+from warpgauge.gate.kept_files import SIDES, KeptFiles
 
 TIMES = {"add/64": 90.0, "add/256": 40.0, "sum/64": 50.0}
 NOISY = {"noise": {"add/64": 0.05}}
@@ -150,6 +152,8 @@ def kept_timers(tmp_path, side):
         ({}, [], ["graph"] * 3),
         (None, [], ["events"] * 3),
         ({}, ["--timer=events"], ["events"] * 3),
+        (None, ["--timer=events"], ["events"] * 3),
+        (None, ["--events-for", "^sum"], ["events"] * 3),
         ({}, ["--events-for", "^sum"], ["graph", "graph", "events"]),
     ],
 )
@@ -244,6 +248,43 @@ def test_an_interruption_keeps_what_was_measured_as_incomplete(tmp_path, how):
     assert gate(tmp_path, cand={"stop": (3, how)}).code == 130
     assert kept(tmp_path, "candidate")["benchmarks"][0]["repetitions"] == 2
     assert judge(tmp_path, "compare", *sorted((tmp_path / "kept").iterdir())).code == 3
+
+
+def test_a_gate_that_stops_early_sets_the_last_complete_results_aside(tmp_path):
+    gate(tmp_path)
+    complete = [kept(tmp_path, side) for side in SIDES]
+    # The candidate's fourth call is its first of the second gate, and so on.
+    for call, code in ((4, -signal.SIGSEGV), (6, "SIGHUP")):
+        assert gate(tmp_path, cand={"stop": (call, code)}).code in (3, 130)
+        assert kept(tmp_path, "baseline")["context"]["completed"] is False
+        assert [kept(tmp_path, f"previous/{side}") for side in SIDES] == complete
+
+
+def test_gates_that_run_at_once_both_keep_their_results_and_a_later_one_replaces(tmp_path):
+    def keep(files, text):
+        files.path("baseline", "gpu.json").write_text(text)
+        return sorted(path.read_text() for path in (tmp_path / "baseline").iterdir())
+
+    assert keep(KeptFiles(tmp_path, "0"), "earlier") == ["earlier"]
+    os.utime(tmp_path / "baseline/gpu.json", (0, 0))
+    first, second = KeptFiles(tmp_path, "1"), KeptFiles(tmp_path, "2")
+    assert keep(first, "first") == ["first"]
+    assert keep(second, "second") == ["first", "second"]
+
+
+def test_what_looks_slower_is_measured_beyond_the_default_budget_and_compare_agrees(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr(rounds, "MAX_ROUNDS", 20)
+    monkeypatch.setattr(rounds, "_default_budget_s", lambda whole_round_s: 1e-9)
+    monkeypatch.setattr(rounds, "OVERTIME_FACTOR", 1e12)
+    slower = TIMES | {"sum/64": [51.0, 51.2, 51.1]}
+    assert gate(tmp_path / "given", "--budget", "1e-3", times=slower).verdicts[0] == "inconclusive"
+    result = gate(tmp_path, times=slower)
+    assert (result.code, result.verdicts) == (1, ["regression", "same", "same"])
+    assert {key for keys in measured(tmp_path)[4:] for key in keys} == {"sum/64"}
+    again = judge(tmp_path, "compare", tmp_path / "kept/baseline", tmp_path / "kept/candidate")
+    assert again.document["verdicts"] == result.document["verdicts"]
 
 
 @pytest.mark.parametrize("forwarded", [["--processes", "9"], ["--out-dir=x"], ["--devices", "0,1"]])

@@ -30,6 +30,6 @@ def test_the_second_of_a_name_can_be_measured_again(tmp_path):
     recording = Recording(binary, timers)
     recording.measure(None)
     recording.measure({"a #2"})
-    (group,) = load_results(recording.save(tmp_path, {}))
+    (group,) = load_results(recording.save(tmp_path / "kept.json", {}))
     times = {name: each.times_us for name, each in group.configurations.items()}
     assert times == {"a": [1, 1], "a #2": [5, 5], "b": [9]}

@@ -1,0 +1,54 @@
+"""Where a gate keeps its results, without destroying those of another gate."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from warpgauge.errors import WarpgaugeError
+from warpgauge.results import read_runs
+
+SIDES = ("baseline", "candidate")
+
+
+class KeptFiles:
+    def __init__(self, out_dir: Path, gate_id: str) -> None:
+        """Creates the folders now, so that a bad path fails before any GPU time is spent."""
+        self._out_dir, self._gate_id = out_dir, gate_id
+        for directory in (out_dir / side for side in SIDES):
+            try:
+                directory.mkdir(parents=True, exist_ok=True)
+            except OSError as error:
+                raise WarpgaugeError(f"{directory}: cannot create: {error.strerror}") from error
+        self._earlier = {
+            path: _version(path) for side in SIDES for path in (out_dir / side).glob("*.json")
+        }
+
+    def path(self, side: str, file_name: str) -> Path:
+        """Replaces an earlier gate's file, but not that of one which ran at the same time."""
+        path = self._out_dir / side / file_name
+        if _version(path) == self._earlier.get(path):
+            return path
+        return path.with_stem(f"{path.stem}-{self._gate_id[:8]}")
+
+    def set_aside_complete(self, file_names: Iterable[str]) -> None:
+        """Moves an earlier gate's complete files to `previous/`, out of the way of partial ones."""
+        for path in (self._out_dir / side / name for name in file_names for side in SIDES):
+            if path in self._earlier and _version(path) == self._earlier[path] and _complete(path):
+                target = self._out_dir / "previous" / path.relative_to(self._out_dir)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                path.replace(target)
+                del self._earlier[path]
+
+
+def _version(path: Path) -> tuple[int, int] | None:
+    """Changes whenever the file is replaced. None if there is no file."""
+    with suppress(FileNotFoundError):
+        status = path.stat()
+        return status.st_ino, status.st_mtime_ns
+    return None
+
+
+def _complete(path: Path) -> bool:
+    with suppress(WarpgaugeError):
+        return all(run.context.get("completed") is not False for run in read_runs(path))
+    return False
