@@ -63,7 +63,9 @@ def run(args: argparse.Namespace) -> int:
     choices = Choices(args.x, tuple(args.versions), args.peak_tflops, args.recorded)
     written = write_report(groups, args.out, baseline, options, choices)
     contents = written.contents
-    lines = [written.headline.text, *contents.problems, *contents.axis_notes[:_MOST_NOTES]]
+    on_reading = list(dict.fromkeys(note for group in groups for note in group.notes))
+    lines = [written.headline.text, *contents.problems]
+    lines += contents.axis_notes[:_MOST_NOTES] + on_reading[:_MOST_NOTES]
     lines.append(f"Report: {written.page}, with {counted(len(contents.plots), 'plot')}")
     print("\n".join(map(printable, lines)))
     return ExitCode.PASSED

@@ -4,11 +4,10 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from warpgauge.compare import Comparison, ConfigurationVerdict, CurveFinding, FindingKind, Verdict
+from warpgauge.compare.model import Finding
 from warpgauge.report.wording import describe, title_of
 from warpgauge.results import Configuration, Workload
 from warpgauge.text import counted
-
-Outcome = ConfigurationVerdict | CurveFinding
 
 _WORDS = {Verdict.REGRESSION: "slower"}
 
@@ -18,7 +17,7 @@ class Setback:
     title: str
     gpu: str | None
     # The one to look at first, and its two sides.
-    leading: Outcome
+    leading: Finding
     before: Configuration | None
     after: Configuration | None
     roles: list[str]  # "shipped" and "best", where the leading configuration is either
@@ -68,7 +67,7 @@ def find_setbacks(comparison: Comparison) -> tuple[list[Setback], list[str]]:
     return setbacks, shared
 
 
-def _urgency(outcome: Outcome) -> tuple[bool, int, int, float]:
+def _urgency(outcome: Finding) -> tuple[bool, int, int, float]:
     """What decides the exit code; then the worst verdict; then what users run; then the size."""
     role = (outcome.kind is not FindingKind.SHIPPED) if isinstance(outcome, CurveFinding) else 2
     change = outcome.judgement and outcome.judgement.change
@@ -76,7 +75,7 @@ def _urgency(outcome: Outcome) -> tuple[bool, int, int, float]:
 
 
 def _setback(rows: list[ConfigurationVerdict], total: int, findings: list[CurveFinding]) -> Setback:
-    outcomes: list[Outcome] = [*findings, *rows]
+    outcomes: list[Finding] = [*findings, *rows]
     leading = min(outcomes, key=_urgency)
     before: Configuration | None
     after: Configuration | None

@@ -16,6 +16,7 @@ from warpgauge.report.setbacks import find_setbacks
 from warpgauge.results import Group, Status
 from warpgauge.text import counted
 from warpgauge.verdicts import summary
+from warpgauge.verdicts.next_step import next_step
 
 _DEFAULT_CHOICES = Choices()
 
@@ -59,6 +60,7 @@ def write_report(
         comparison=comparison,
         setbacks=setbacks,
         shared_causes=shared_causes,
+        next_step=next_step(comparison) if comparison else None,
         headline=headline,
         recorded=choices.recorded,
         groups=groups,

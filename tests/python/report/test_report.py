@@ -6,9 +6,9 @@ import re
 
 import pytest
 from drawing import groups
-from ported_kernels import layernorm
 
 import synthetic
+from ported_kernels import layernorm
 from warpgauge.cli import main
 from warpgauge.compare import compare
 from warpgauge.report.setbacks import find_setbacks
@@ -88,6 +88,15 @@ def test_a_change_of_shipped_configuration_names_both_and_a_shared_cause_is_said
         (["shipped"], "block=256 → block=1024", "")
     ] * 2
     assert shared == ["block 256 → 1024"]
+
+
+def test_a_stall_is_shown_by_the_mean_time_with_the_command_to_measure_it_again(report, write):
+    def rows(stall):
+        return [row | {"mean_us": stall * row["real_time"]} for row in synthetic.curve({256: 40.0})]
+
+    text = report(write("new.json", rows(1.5)), "--baseline", write("base.json", rows(1)))
+    assert re.search(r"block=256 mean time \S+ µs → \S+ µs, \+50\.0%", text)
+    assert "To measure just that again: warpgauge_bench '--benchmark_filter=" in text
 
 
 def test_takes_the_flags_that_excuse_missing_rows_and_another_gpu(report, write):
@@ -194,6 +203,18 @@ def test_an_ambiguous_axis_is_guessed_aloud(report, foreign, tmp_path, capsys):
 def test_x_chooses_the_axis(report, foreign, tmp_path):
     assert "--x chooses" not in report(foreign, "--x", "cols")
     assert plots(tmp_path) == [f"unnamed-gpu-copy-rows-{rows}-curve.png" for rows in (1, 2, 4)]
+
+
+def test_another_tool_s_benchmarks_are_drawn_as_versions_on_request(report, tmp_path):
+    rows = [
+        {"name": f"BM_{name}/{n}", "real_time": n * factor}
+        for name, factor in (("naive", 9), ("tiled", 1))
+        for n in (64, 128)
+    ]
+    plain = synthetic.write_json(tmp_path / "plain.json", {"context": {}, "benchmarks": rows})
+    text = report(plain, "--versions", "BM_*")
+    assert "unnamed-gpu-bm_-versions.png" in plots(tmp_path)
+    assert "The fastest version" not in text  # Each line runs over jobs of different sizes.
 
 
 def test_draws_nvbench_files(report, tmp_path):
