@@ -175,6 +175,19 @@ def test_throughput_has_the_best_the_shipped_the_library_and_the_peak():
         assert list(line_labelled(figure, label).get_ydata()) == pytest.approx(gigabytes_per_second)
 
 
+def test_the_shipped_cost_is_written_clear_of_the_axis_labels():
+    figure = throughput(contents(sgemm())).draw()
+    (axes,) = figure.axes
+    (at_smallest_size,) = [text for text in axes.texts if text.get_text().endswith("×")]
+    assert at_smallest_size.get_window_extent().y0 >= axes.get_window_extent().y0
+
+
+def test_a_map_of_workloads_does_not_pass_off_another_version_s_time_as_the_shipped_one():
+    (plot,) = plots_of(contents(layernorm()), "workloads")
+    assert legend(plot) == ["best block", "shipped block"]
+    assert any(text.endswith("best over version") for text in texts(plot.draw()))
+
+
 def test_only_sizes_that_l2_can_hold_are_marked_as_no_dram_traffic():
     label = "may stay in L2: no measure of DRAM"
     mixed = throughput(contents(layernorm(sizes=[512, 4096, 32768])))

@@ -69,11 +69,10 @@ def draw_across_workloads(sweeps: Sequence[Sweep], caption: str) -> Figure:
     keys = sorted(varying, key=lambda key: are_numbers(orders[key]))
     sweeps = sorted(sweeps, key=lambda each: [orders[key].index(each.fixed[key]) for key in keys])
     columns = in_order(value for sweep in sweeps for value in sweep.values(axis))
+    rest = sweeps[0].axes[1:]
+    caption += " · time over the row's best" + (f", best over {', '.join(rest)}" if rest else "")
     grid = _Grid(
-        Canvas(
-            f"{sweeps[0].benchmark}: the best {axis} for each workload",
-            f"{caption} · time over the row's best",
-        ),
+        Canvas(f"{sweeps[0].benchmark}: the best {axis} for each workload", caption),
         (sweeps[0].axis_title(axis), [format_value(value) for value in columns]),
         ("", [describe({key: sweep.fixed[key] for key in varying}) for sweep in sweeps]),
     )
@@ -85,7 +84,9 @@ def draw_across_workloads(sweeps: Sequence[Sweep], caption: str) -> Figure:
         for found in highlights(sweep):
             if found.name in ("best", "occupancy heuristic", "shipped"):
                 column = columns.index(found.points[0].configuration.axes[axis])
-                grid.mark({(column, row)}, found, found.name)
+                # The cell's figure is that of its fastest configuration, which may be another.
+                label = f"{found.name} {axis}" if rest else found.name
+                grid.mark({(column, row)}, found, label)
     return grid.finish()
 
 

@@ -40,6 +40,7 @@ from warpgauge.report.wording import format_cost, format_value, title_of
 
 _FARTHEST_PEAK = 8  # times the highest rate; a peak beyond it would flatten the lines
 _MOST_ANNOTATIONS = 12
+_LOWEST_WITH_ROOM = 0.08  # of the scale; text under a lower point would cover the axis's labels
 _LABEL_ROW = 0.15  # inches
 
 Times = dict[Sweep, float]  # one line: its time in microseconds at each workload
@@ -206,9 +207,11 @@ class _Throughput:
 
     def write_beside(self, sweep: Sweep, time_us: float, text: str) -> None:
         place = self._x[sweep], self._y(sweep, time_us)
-        offset = (0, -15 if self._rates else 9)
+        offset, alignment = (0, -15 if self._rates else 9), "center"
+        if self._rates and place[1] < _LOWEST_WITH_ROOM * self._axes.get_ylim()[1]:
+            offset, alignment = (8, 2), "left"
         self._axes.annotate(
-            text, place, offset, textcoords="offset points", ha="center", size=8.5, color=INK
+            text, place, offset, textcoords="offset points", ha=alignment, size=8.5, color=INK
         )
 
     def finish(self) -> Figure:
