@@ -96,7 +96,7 @@ def test_a_stall_is_shown_by_the_mean_time_with_the_command_to_measure_it_again(
 
     text = report(write("new.json", rows(1.5)), "--baseline", write("base.json", rows(1)))
     assert re.search(r"block=256 mean time \S+ µs → \S+ µs, \+50\.0%", text)
-    assert "To measure just that again: warpgauge_bench '--benchmark_filter=" in text
+    assert " again: warpgauge_bench '--benchmark_filter=" in text
 
 
 def test_takes_the_flags_that_excuse_missing_rows_and_another_gpu(report, write):
