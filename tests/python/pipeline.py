@@ -33,6 +33,14 @@ def bare_repository(path):
     return path
 
 
+def released_history_branch(path):
+    """A repository whose history branch warpgauge 0.1 wrote: three runs by timing method 1."""
+    stream = (ROOT / "tests/python/ci/released_history_branch.fast-export").read_bytes()
+    command = ["git", "-C", bare_repository(path), "fast-import", "--quiet"]
+    subprocess.run(command, input=stream, check=True)
+    return path
+
+
 def files_on(repository, branch="warpgauge-history"):
     return git(repository, "ls-tree", "-r", "--name-only", branch).splitlines()
 

@@ -16,7 +16,8 @@ from pathlib import Path
 
 from warpgauge.ci.git import GitError, git
 from warpgauge.errors import WarpgaugeError
-from warpgauge.results import parse_date, read_runs
+from warpgauge.history.sources import date_of
+from warpgauge.results import Run
 
 # A push is retried only after another job's went through, so this many jobs can always finish.
 _MAX_ATTEMPTS = 100
@@ -34,18 +35,16 @@ Entries = dict[str, dict[str, bytes]]
 _Listing = dict[str, str]
 
 
-def entries_for(results: Iterable[Path]) -> Entries:
+def entries_for(runs: Iterable[Run]) -> Entries:
     """A file's name depends on its content, so runs never collide."""
     entries: Entries = defaultdict(dict)
-    for file in results:
-        if runs := read_runs(file):
-            if parse_date(runs[0].context.get("date")) is None:
-                raise WarpgaugeError(f"{file}: has no usable context.date, which a history needs")
-            content = file.read_bytes()
-            commit = _plain(str(runs[0].context.get("git_commit") or "unknown"))
-            digest = hashlib.sha256(content).hexdigest()[:12]
-            suffix = ".json.gz" if file.suffix.lower() == ".gz" else ".json"
-            entries[commit][f"{_plain(file.stem)}-{digest}{suffix}"] = content
+    for run in runs:
+        date_of(run)  # One file without a date would stop every later `warpgauge history`.
+        content = run.path.read_bytes()
+        commit = _plain(str(run.context.get("git_commit") or "unknown"))
+        digest = hashlib.sha256(content).hexdigest()[:12]
+        suffix = ".json.gz" if run.path.suffix.lower() == ".gz" else ".json"
+        entries[commit][f"{_plain(run.path.stem)}-{digest}{suffix}"] = content
     return entries
 
 

@@ -17,8 +17,7 @@ from warpgauge.gate.binary import Binary
 from warpgauge.gate.flags import BinaryFlags
 from warpgauge.gate.live import run_gate
 from warpgauge.report.writing import write_report
-from warpgauge.results import load_results
-from warpgauge.results.grouping import result_files
+from warpgauge.results import load_results, result_files
 from warpgauge.verdicts.comment import render_comment
 from warpgauge.verdicts.verdict_file import verdict_document
 

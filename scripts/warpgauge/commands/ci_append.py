@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from warpgauge.errors import ExitCode, WarpgaugeError
-from warpgauge.results.grouping import result_files
+from warpgauge.results import iterate_runs
 from warpgauge.text import counted, printable
 
 
@@ -30,7 +30,10 @@ def run(args: argparse.Namespace) -> int:
         raise WarpgaugeError("--last needs --clone, and a number from 0 up")
     if args.clone and args.clone.exists() and any(args.clone.iterdir()):
         raise WarpgaugeError(f"{args.clone}: is not empty")
-    entries = entries_for([file for each in args.results for file in result_files(each)])
+    notes: list[str] = []
+    entries = entries_for(run for each in args.results for run in iterate_runs(each, notes))
+    for note in notes:
+        print(printable(f"Note: {note}"))
     if not entries:
         raise WarpgaugeError(f"{', '.join(map(str, args.results))}: no result files (*.json)")
     branch = HistoryBranch.at(args.remote, args.branch)

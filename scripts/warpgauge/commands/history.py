@@ -27,12 +27,14 @@ def run(args: argparse.Namespace) -> int:
         raise WarpgaugeError("this command needs the ruptures package: pip install ruptures")
     from warpgauge.history.findings import analyse, change_file
     from warpgauge.history.timeline import load_timelines
-    from warpgauge.history.writing import headline, write_history
+    from warpgauge.history.writing import caveats, headline, write_history
 
-    trends = [analyse(timeline) for timeline in load_timelines(args.directory)]
+    notes: list[str] = []
+    trends = [analyse(timeline) for timeline in load_timelines(args.directory, notes)]
+    notes += caveats(trends)
     if args.json:
         write_json(args.json, change_file(trends))
-    page = write_history(trends, args.out)
+    page = write_history(trends, args.out, notes)
 
     print(headline(trends))
     for trend in trends:
@@ -46,5 +48,7 @@ def run(args: argparse.Namespace) -> int:
             print(printable(f"  {change:>7} {what}: {finding.series.name}{also}"))
         if len(findings) > _MOST_LISTED:
             print(f"  and {len(findings) - _MOST_LISTED:,} more")
+    for note in notes:
+        print(printable(f"Note: {note}"))
     print(printable(f"History: {page}"))
     return ExitCode.PASSED

@@ -1,11 +1,16 @@
 """Ties the changes found in each series to the runs, commits and machines behind them."""
 
-from dataclasses import dataclass
-from itertools import pairwise
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
 from statistics import median
 
-from warpgauge.history.changes import find_changes
-from warpgauge.history.timeline import Series, Source, Timeline
+from warpgauge.history.changes import FEWEST_RUNS, find_changes
+from warpgauge.history.sources import Source
+from warpgauge.history.timeline import Method, Sample, Series, Timeline
+
+# Runs on each side that size the difference across a change of method.
+_RUNS_BESIDE_METHOD_CHANGE = 5
 
 
 @dataclass(frozen=True)
@@ -19,7 +24,21 @@ class Finding:
 
     @property
     def environment(self) -> list[str]:
-        return describe_differences(self.before, self.after)
+        return _describe(self.after.differences(self.before))
+
+
+@dataclass
+class MethodChange:
+    """A run from which some configurations were timed in another way. That is never a step."""
+
+    source: Source
+    description: str
+    # How each of them differs across the change, whether by the method or by the code.
+    differences: list[Finding] = field(default_factory=list)
+
+    @property
+    def largest(self) -> Finding:
+        return max(self.differences, key=lambda each: abs(each.change))
 
 
 @dataclass
@@ -27,6 +46,16 @@ class Trend:
     timeline: Timeline
     steps: list[Finding]  # newest first
     drifts: list[Finding]  # largest first
+    method_changes: list[MethodChange]  # newest first
+
+    @property
+    def runs_on_other_machines(self) -> list[Source]:
+        """The runs that were not made on their shard's usual card or computer."""
+        sources = self.timeline.sources
+        counts = Counter((source.shard_index, source.machine) for source in sources)
+        usual = dict(sorted(counts, key=counts.__getitem__))  # The commonest comes last, and wins.
+        others = (each for each in sources if each.machine != usual[each.shard_index])
+        return list({each.position: each for each in others}.values())
 
     @property
     def environment_changes(self) -> list[tuple[Source, list[str]]]:
@@ -36,33 +65,73 @@ class Trend:
             (after, differences)
             for before, after in pairwise(by_shard)
             if before.shard_index == after.shard_index
-            and (differences := describe_differences(before, after))
+            and (differences := _describe(after.differences(before)))
         ]
         return sorted(found, key=lambda each: -each[0].position)
 
 
-def describe_differences(before: Source, after: Source) -> list[str]:
-    return [f"{what} {old} → {new}" for what, (old, new) in after.differences(before).items()]
+def _describe(differences: dict[str, tuple[str, str]]) -> list[str]:
+    return [f"{what} {old} → {new}" for what, (old, new) in differences.items()]
 
 
 def analyse(timeline: Timeline) -> Trend:
-    trend = Trend(timeline, [], [])
+    trend = Trend(timeline, [], [], _method_changes(timeline))
     for series in timeline.series.values():
-        sources = [sample.source for sample in series.samples]
-        changes = find_changes(
-            [sample.resolved_us for sample in series.samples],
-            [source.environment.get("card") for source in sources],
-            noise=median(sample.error for sample in series.samples),
-        )
-        trend.steps += [
-            Finding(series, sources[step.index - 1], sources[step.index], step.change)
-            for step in changes.steps
-        ]
-        if changes.drift is not None:
-            trend.drifts.append(Finding(series, sources[0], sources[-1], changes.drift))
+        for samples in _comparable_parts(series):
+            sources = [sample.source for sample in samples]
+            changes = find_changes(
+                [sample.resolved_us for sample in samples],
+                [source.machine for source in sources],
+                noise=median(sample.error for sample in samples),
+            )
+            trend.steps += [
+                Finding(series, sources[step.index - 1], sources[step.index], step.change)
+                for step in changes.steps
+            ]
+            if changes.drift is not None:
+                trend.drifts.append(Finding(series, sources[0], sources[-1], changes.drift))
     trend.steps.sort(key=lambda step: (-step.after.position, -abs(step.change)))
     trend.drifts.sort(key=lambda drift: -abs(drift.change))
     return trend
+
+
+def _spells(series: Series) -> list[list[Sample]]:
+    """Successive runs by one method."""
+    return [list(spell) for _, spell in groupby(series.samples, lambda sample: sample.method)]
+
+
+def _comparable_parts(series: Series) -> list[list[Sample]]:
+    """Each part has one method, and goes on past another method's spell that is too short to judge.
+
+    A longer spell ends it, or a step found in that spell would be reported again after it.
+    """
+    parts: list[list[Sample]] = []
+    unfinished: dict[Method, list[Sample]] = {}
+    for spell in _spells(series):
+        method = spell[0].method
+        if method not in unfinished:
+            unfinished[method] = []
+            parts.append(unfinished[method])
+        unfinished[method] += spell
+        if len(spell) >= FEWEST_RUNS:
+            unfinished = {method: unfinished[method]}
+    return parts
+
+
+def _method_changes(timeline: Timeline) -> list[MethodChange]:
+    found: dict[tuple[int, str], MethodChange] = {}
+    for series in timeline.series.values():
+        for earlier, later in pairwise(_spells(series)):
+            before, after = earlier[-1], later[0]
+            description = " and ".join(_describe(after.method.differences(before.method)))
+            old_us = median(each.resolved_us for each in earlier[-_RUNS_BESIDE_METHOD_CHANGE:])
+            new_us = median(each.resolved_us for each in later[:_RUNS_BESIDE_METHOD_CHANGE])
+            key = (after.source.position, description)
+            change = found.setdefault(key, MethodChange(after.source, description))
+            change.differences.append(
+                Finding(series, before.source, after.source, new_us / old_us - 1)
+            )
+    return sorted(found.values(), key=lambda change: -change.source.position)
 
 
 def change_file(trends: list[Trend]) -> dict[str, object]:

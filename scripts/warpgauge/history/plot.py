@@ -12,7 +12,8 @@ from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
 from warpgauge.history.findings import Finding
-from warpgauge.history.timeline import Series, Source
+from warpgauge.history.sources import MACHINE_FACTS, Source
+from warpgauge.history.timeline import Series
 from warpgauge.report.plots.style import (
     GREY,
     INK,
@@ -28,7 +29,16 @@ _FIRST_RUNS = 3
 _MOST_COLOURED = 6
 _MOST_RULES = 10  # Beyond this, as in a pool of runners, changes are ticks along the top.
 _LEAST_REACH = 0.02
-_DASHES = {"card": ":", "driver": "--", "toolkit": "-."}
+# The kind of change -> the colour and dashes of its mark.
+_MARKS = {
+    "card": (GREY, ":"),
+    "machine": (GREY, ":"),
+    "driver": (GREY, "--"),
+    "toolkit": (GREY, "-."),
+    "timing method": (INK, "-"),
+    "timer": (INK, "--"),
+    "load": (INK, ":"),
+}
 
 
 @dataclass(frozen=True)
@@ -106,16 +116,22 @@ def _mark_environment(axes: Any, lines: Sequence[Line]) -> list[LegendEntry]:
     for sources in histories:
         for before, after in pairwise(sources):
             for what in after.differences(before):
-                positions[what].add(after.position)
+                kind = "machine" if what in MACHINE_FACTS and what != "card" else what
+                positions[kind].add(after.position)
+    for line in lines:
+        for earlier, later in pairwise(line.series.samples):
+            if earlier.method != later.method:
+                for what in later.method.differences(earlier.method):
+                    positions[what].add(later.source.position)
     legend = []
-    for what, dashes in _DASHES.items():
+    for what, (colour, dashes) in _MARKS.items():
         if found := positions[what]:
             handle = axes.vlines(
                 [position - 0.5 for position in found],
                 0 if len(found) <= _MOST_RULES else 0.96,
                 1,
                 transform=axes.get_xaxis_transform(),
-                color=GREY,
+                color=colour,
                 ls=dashes,
                 lw=1.1,
             )

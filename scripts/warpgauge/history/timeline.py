@@ -1,46 +1,28 @@
 """Puts stored result files in order, as one series of times per GPU and configuration."""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from datetime import datetime, timezone
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from pathlib import Path
+from typing import NamedTuple
 
 from warpgauge.errors import WarpgaugeError
+from warpgauge.history.sources import Source, forget_throwaway_hosts, number_runs
 from warpgauge.report.points import Estimate
-from warpgauge.results import Axes, Configuration, Run, Workload, read_runs
+from warpgauge.results import Axes, Configuration, Run, Workload, iterate_runs
 from warpgauge.results.model import EVENT_RESOLUTION_US
 
-# What may explain a step other than the code -> its field in `context`.
-ENVIRONMENT = {"card": "gpu_uuid", "driver": "driver_version", "toolkit": "toolkit_version"}
 
+class Method(NamedTuple):
+    """How a time was measured. Times of different methods are drawn together and judged apart."""
 
-@dataclass(eq=False)
-class Source:
-    """One stored file. The shards of one run share a `position` on their GPU's timeline."""
+    version: str  # `context.timing_method`; "none" for another tool
+    timer: str
+    load: str  # "burst", or "sustained" with `--sustained`
 
-    path: Path
-    date: datetime
-    commit: str | None
-    environment: dict[str, str]
-    shard_index: int
-    shard_plan: tuple[object, ...]
-    position: int = 0
-
-    @property
-    def label(self) -> str:
-        """The commit, abbreviated, or else the file."""
-        if not self.commit:
-            return self.path.name
-        revision = self.commit.removesuffix("-dirty")
-        return (revision[:8] if len(revision) >= 40 else revision) + self.commit[len(revision) :]
-
-    def differences(self, earlier: "Source") -> dict[str, tuple[str, str]]:
-        return {
-            what: (earlier.environment[what], now)
-            for what, now in self.environment.items()
-            if earlier.environment.get(what, now) != now
-        }
+    def differences(self, earlier: "Method") -> dict[str, tuple[str, str]]:
+        pairs = zip(("timing method", "timer", "load"), earlier, self, strict=True)
+        return {what: (old, new) for what, old, new in pairs if old != new}
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +31,7 @@ class Sample:
     time_us: float
     error: float  # the mean's relative standard error; 0 for a single process
     below_resolution: bool
+    method: Method
 
     @property
     def resolved_us(self) -> float:
@@ -58,7 +41,7 @@ class Sample:
 
 @dataclass(eq=False)
 class Series:
-    """One configuration measured in one way: unlike cache modes and methods never mix."""
+    """One configuration on one GPU model. Unlike cache modes never mix, nor held and unheld."""
 
     name: str
     workload: str
@@ -83,86 +66,86 @@ class Timeline:
         return list({each.position: each for each in reversed(self.sources)}.values())[::-1]
 
 
-def load_timelines(directory: Path) -> list[Timeline]:
-    """Reads one file at a time and keeps only its times, so that years of runs fit in memory."""
+class _Key(NamedTuple):
+    name: str
+    cache: str | None
+    timing: str | None
+    program: str | None
+
+
+def load_timelines(directory: Path, notes: list[str] | None = None) -> list[Timeline]:
+    """Reads one file at a time and keeps only its times, so that years of runs fit in memory.
+
+    `notes` gets a sentence for each kind of file that was skipped.
+    """
+    if not directory.is_dir():
+        raise WarpgaugeError(f"{directory}: not a directory")
+    notes = [] if notes is None else notes
     timelines: dict[str | None, Timeline] = {}
+    by_program: dict[str | None, dict[_Key, Series]] = defaultdict(dict)
     seen: set[int] = set()
-    for run in _stored_runs(directory):
-        source = _source(run)
+    for run in iterate_runs(directory, notes):
+        source = Source.of(run)
         measured = [each for each in run.configurations.values() if each.measured]
         content = hash((run.gpu_name, source.date, *((e.name, *e.times_us) for e in measured)))
         if content in seen or not measured:
             continue  # A copy adds no evidence.
         seen.add(content)
-        timeline = timelines.setdefault(run.gpu_name, Timeline(run.gpu_name))
-        timeline.sources.append(source)
-        for configuration in measured:
-            _add_sample(timeline, run, source, configuration)
+        timelines.setdefault(run.gpu_name, Timeline(run.gpu_name)).sources.append(source)
+        _add_samples(by_program[run.gpu_name], run, source, measured)
     if not timelines:
-        raise WarpgaugeError(f"{directory}: holds no result files (*.json) with a measurement")
-    for timeline in timelines.values():
-        _number_runs(timeline.sources)
-        for series in timeline.series.values():
-            series.samples.sort(key=lambda sample: sample.source.position)
+        problem = f"{directory}: holds no result files (*.json) with a measurement"
+        raise WarpgaugeError(". ".join([problem, *notes]))
+    for gpu_name, timeline in timelines.items():
+        number_runs(timeline.sources)
+        timeline.series = _join_programs(by_program[gpu_name])
+        histories = (
+            [each.source for each in series.samples] for series in timeline.series.values()
+        )
+        forget_throwaway_hosts(histories, timeline.sources)
     return list(timelines.values())
 
 
-def _stored_runs(directory: Path) -> Iterator[Run]:
-    if not directory.is_dir():
-        raise WarpgaugeError(f"{directory}: not a directory")
-    for path in sorted(directory.rglob("*.json")):
-        hidden = any(part.startswith(".") for part in path.relative_to(directory).parts)
-        if not hidden and not path.is_dir():
-            yield from read_runs(path)
+def _add_samples(
+    series: dict[_Key, Series], run: Run, source: Source, measured: list[Configuration]
+) -> None:
+    program, version = run.program, str(run.context.get("timing_method", "none"))
+    load = "sustained" if run.context.get("sustained_seconds") else "burst"
+    methods: dict[str, Method] = {}  # Shared between the samples, to save memory.
+    for each in measured:
+        first = each.measurements[0]
+        key = _Key(each.name, first.cache, first.timing, program)
+        if key not in series:
+            workload = Workload(each.benchmark, each.workload).name
+            series[key] = Series(each.name, workload, each.tuning, first.cache)
+        estimate = Estimate.of(each)
+        unresolved = each.below_resolution and estimate.time_us < EVENT_RESOLUTION_US
+        error = 0.0 if unresolved else estimate.error_us / estimate.time_us
+        method = methods.setdefault(each.timer, Method(version, each.timer, load))
+        series[key].samples.append(Sample(source, estimate.time_us, error, unresolved, method))
 
 
-def _source(run: Run) -> Source:
-    context = run.context
-    try:
-        # Python 3.10 does not read `Z`, and early Google Benchmark wrote 2017/03/15-18:40:25.
-        text = str(context.get("date")).replace("Z", "+00:00").replace("/", "-")
-        date = datetime.fromisoformat(text)
-    except ValueError:
-        raise WarpgaugeError(
-            f"{run.path}: history needs an ISO 8601 context.date, "
-            f"and this file's is {context.get('date', 'missing')!s:.40}"
-        ) from None
-    commit = str(context.get("git_commit") or "unknown")
-    shard = (context.get("shard") if run.native else None) or {}
-    return Source(
-        run.path,
-        date.replace(tzinfo=date.tzinfo or timezone.utc),
-        None if commit == "unknown" else commit,
-        {what: str(context[key]) for what, key in ENVIRONMENT.items() if context.get(key)},
-        shard.get("index", 1),
-        (commit, str(shard.get("plan")), shard.get("count", 1)),
-    )
+def _join_programs(by_program: dict[_Key, Series]) -> dict[object, Series]:
+    """Programs that follow each other are one that was renamed, and its series go on.
 
-
-def _add_sample(timeline: Timeline, run: Run, source: Source, each: Configuration) -> None:
-    first = each.measurements[0]
-    key = (each.name, first.cache, first.timing, str(run.context.get("timing_method")))
-    if key not in timeline.series:
-        workload = Workload(each.benchmark, each.workload).name
-        timeline.series[key] = Series(each.name, workload, each.tuning, first.cache)
-    estimate = Estimate.of(each)
-    unresolved = each.below_resolution and estimate.time_us < EVENT_RESOLUTION_US
-    error = 0.0 if unresolved else estimate.error_us / estimate.time_us
-    sample = Sample(source, estimate.time_us, error, unresolved)
-    timeline.series[key].samples.append(sample)
-
-
-def _number_runs(sources: list[Source]) -> None:
-    """A shard joins the latest run of its commit and plan, unless that run has it already."""
-    sources.sort(key=lambda source: source.date)
-    latest: dict[object, list[Source]] = defaultdict(list)
-    runs = 0
-    for source in sources:
-        shards = latest[source.shard_plan]
-        if shards and all(each.shard_index != source.shard_index for each in shards):
-            source.position = shards[0].position
+    Programs that have a benchmark of one name during the same period each keep their own series.
+    """
+    namesakes: dict[_Key, list[tuple[_Key, Series]]] = defaultdict(list)
+    for key, series in by_program.items():
+        series.samples.sort(key=lambda sample: sample.source.position)
+        namesakes[key._replace(program=None)].append((key, series))
+    joined: dict[object, Series] = {}
+    for shared_key, members in namesakes.items():
+        parts = sorted((each for _, each in members), key=lambda s: s.samples[0].source.position)
+        if all(
+            earlier.samples[-1].source.position < later.samples[0].source.position
+            for earlier, later in pairwise(parts)
+        ):
+            samples = [sample for part in parts for sample in part.samples]
+            joined[shared_key] = replace(parts[0], samples=samples)
         else:
-            shards.clear()
-            source.position, runs = runs, runs + 1
-        shards.append(source)
-    sources.sort(key=lambda source: source.position)
+            for key, series in members:
+                prefix = f"{key.program}/" if key.program else ""
+                series.name, series.workload = prefix + series.name, prefix + series.workload
+                joined[key] = series
+    return joined

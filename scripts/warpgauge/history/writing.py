@@ -12,7 +12,10 @@ from warpgauge.history.timeline import Series
 from warpgauge.report.page import write_page
 from warpgauge.report.rendering import Plot, write_plots
 from warpgauge.report.wording import describe
-from warpgauge.text import counted
+from warpgauge.results.remarks import some_of
+from warpgauge.text import counted, format_change
+
+_MOST_METHOD_CHANGES = 5
 
 
 def headline(trends: Sequence[Trend]) -> str:
@@ -24,13 +27,36 @@ def headline(trends: Sequence[Trend]) -> str:
     return f"{counted(steps, 'step')} and {counted(drifts, 'drift')} in {runs}"
 
 
-def write_history(trends: Sequence[Trend], directory: Path) -> Path:
+def caveats(trends: Sequence[Trend]) -> list[str]:
+    """Sentences on what makes some runs unlike the others."""
+    sentences = []
+    for trend in trends:
+        gpu = f"{trend.timeline.gpu_name}: " if len(trends) > 1 and trend.timeline.gpu_name else ""
+        if others := trend.runs_on_other_machines:
+            sentences.append(
+                f"{gpu}{counted(len(others), 'run')} came from another card or machine than the "
+                f"usual one: {some_of([run.label for run in others])}."
+            )
+        sentences += [
+            f"{gpu}At {change.source.label}, {change.description} for "
+            f"{counted(len(change.differences), 'configuration')}. Times are not judged across "
+            f"that change; the largest difference is {format_change(change.largest.change)}, in "
+            f"{change.largest.series.name}."
+            for change in trend.method_changes[:_MOST_METHOD_CHANGES]
+        ]
+        if (earlier := len(trend.method_changes) - _MOST_METHOD_CHANGES) > 0:
+            sentences.append(f"{gpu}The plots mark {counted(earlier, 'earlier change')} of timing.")
+    return sentences
+
+
+def write_history(trends: Sequence[Trend], directory: Path, notes: Sequence[str]) -> Path:
     plots = [_plots(trend) for trend in trends]
     write_plots([plot for of_gpu in plots for plot in of_gpu], directory)
     return write_page(
         "history.html.j2",
         directory,
         headline=headline(trends),
+        notes=notes,
         slower=any(each.change > 0 for trend in trends for each in trend.steps + trend.drifts),
         trends=list(zip(trends, plots, strict=True)),
     )

@@ -3,12 +3,11 @@
 import os
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 
 import synthetic
-from pipeline import ROOT, bare_repository, commit_all, files_on, git
+from pipeline import ROOT, bare_repository, commit_all, files_on, git, released_history_branch
 from warpgauge.cli import main
 
 
@@ -46,9 +45,8 @@ def test_a_repeated_job_adds_nothing_and_the_checkout_is_untouched(remote, tmp_p
     assert git(checkout, "for-each-ref", "--format=%(objectname)") == head
 
 
-def test_a_branch_written_by_version_0_1_is_added_to_unchanged(remote, tmp_path):
-    stream = Path(__file__).with_name("released_history_branch.fast-export").read_bytes()
-    subprocess.run(["git", "-C", remote, "fast-import", "--quiet"], input=stream, check=True)
+def test_a_branch_written_by_version_0_1_is_added_to_unchanged(tmp_path):
+    remote = released_history_branch(tmp_path / "remote")
     released = git(remote, "rev-parse", "warpgauge-history")
     stored = tmp_path / "gpu.json"
     stored.write_text(git(remote, "show", f"{released}:{files_on(remote)[0]}"))

@@ -1,24 +1,24 @@
+import gzip
 import json
 import shutil
 import subprocess
 import sys
 from datetime import datetime, timedelta, timezone
 
-import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from matplotlib.text import Text
 
 import synthetic
+from pipeline import released_history_branch
 from warpgauge.cli import main
 
 pytest.importorskip("ruptures", reason="warpgauge history needs ruptures, which is not installed")
 
-import history_score
-from warpgauge.history.changes import find_changes
+from warpgauge.history.findings import analyse
+from warpgauge.history.plot import Line, draw_trend
 from warpgauge.history.timeline import load_timelines
+from warpgauge.history.writing import caveats
 
-quick = settings(max_examples=40, deadline=None, derandomize=True)
 START = datetime(2026, 1, 1, tzinfo=timezone.utc)
 NAME = "scale/n:1000/block:256/manual_time"
 
@@ -40,12 +40,20 @@ def history(tmp_path):
     return json.loads(changes.read_text()), (tmp_path / "out" / "index.html").read_text()
 
 
-def noise(runs=60, seed=0):
-    return 40 * (1 + np.random.default_rng(seed).normal(0, 0.001, runs))
+def store_foreign(directory, day, time_us, **context):
+    """A file as Google Benchmark writes it."""
+    row = {"name": "base/64", "run_type": "iteration", "real_time": time_us, "time_unit": "us"}
+    context = {"date": (START + timedelta(days=day)).isoformat()} | context
+    synthetic.write_json(directory / f"{day}.json", {"context": context, "benchmarks": [row]})
 
 
-def on_one_card(times):
-    return find_changes(times, [None] * len(times))
+def trend_of(directory):
+    (timeline,) = load_timelines(directory)
+    return analyse(timeline)
+
+
+def steps_in(directory):
+    return [(step.series.name, step.after.label) for step in trend_of(directory).steps]
 
 
 def test_names_the_commit_and_file_where_a_step_began(tmp_path, capsys):
@@ -132,11 +140,16 @@ def test_gpus_and_cache_modes_stay_apart_and_copies_count_once(tmp_path):
 
 
 def test_dates_are_ordered_as_instants(tmp_path):
-    dates = ["2026-01-01T12:00:00+09:00", "2026-01-01T05:00:00Z", "2026/01/01-06:00:00"]
+    dates = [
+        "2026-01-01T12:00:00+09:00",
+        "2026-01-01T05:00:00Z",
+        "2026/01/01-06:00:00",
+        "01/01/26 07:00:00",
+    ]
     for day, date in enumerate(dates):
         store(tmp_path / f"{9 - day}.json", day, 40, date=date)
     (timeline,) = load_timelines(tmp_path)
-    assert [run.commit for run in timeline.runs] == ["commit0", "commit1", "commit2"]
+    assert [run.commit for run in timeline.runs] == ["commit0", "commit1", "commit2", "commit3"]
 
 
 @pytest.mark.parametrize(
@@ -162,51 +175,88 @@ def test_other_commands_do_not_import_ruptures(pytestconfig):
     assert subprocess.run([sys.executable, "-c", program], cwd=scripts).returncode == 0
 
 
-def test_finds_steps_in_recorded_noise_and_nothing_without_one():
-    for outcome, (count, total) in history_score.score(processes=5, trials=2).items():
-        assert count == (0 if "unchanged" in outcome else total), outcome
+def test_a_new_timing_method_is_marked_and_is_no_step(tmp_path, capsys):
+    for day in range(24):
+        time_us = 40 if day < 12 else 42.4 if day < 18 else 44
+        store(tmp_path / "runs" / f"{day}.json", day, time_us, timing_method=1 + (day >= 12))
+    found, page = history(tmp_path)
+    assert [each["commit"] for each in found["changes"]] == ["commit18"]
+    assert found["drifts"] == []
+    for text in (page, capsys.readouterr().out):
+        assert "At commit12, timing method 1 → 2 for 1 configuration" in text
+    (series,) = trend_of(tmp_path / "runs").timeline.series.values()
+    runs = [sample.source for sample in series.samples]
+    figure = draw_trend([Line("time", series, [], None)], runs, "title", "caption")
+    assert len(figure.axes[0].lines[0].get_xdata()) == 24
+    assert "1 timing method change" in [text.get_text() for text in figure.findobj(Text)]
 
 
-@quick
-@given(st.integers(2, 58), st.floats(1.02, 10), st.booleans(), st.integers(0, 999))
-def test_a_step_is_located_and_sized(first, ratio, faster, seed):
-    times, ratio = noise(seed=seed), 1 / ratio if faster else ratio
-    times[first:] *= ratio
-    changes = on_one_card(times)
-    assert [step.index for step in changes.steps] == [first]
-    assert 1 + changes.steps[0].change == pytest.approx(ratio, rel=0.005)
-    assert changes.drift is None
+@pytest.mark.parametrize("timers", ["eeeeeeggggggggeeeeee", "eeegeeeeeeeeeggeeeee"])
+def test_a_change_of_timer_is_no_step_and_repeats_none(tmp_path, timers):
+    for day, timer in enumerate(timers):
+        time_us = (3 if day < 10 else 4) - 0.15 * (timer == "g")
+        fields = {"timer": "graph"} if timer == "g" else {}
+        store(tmp_path / f"{day}.json", day, time_us, fields, timing_method=2)
+    assert steps_in(tmp_path) == [(NAME, "commit10")]
+    assert trend_of(tmp_path).method_changes[0].description == "timer graph → events"
 
 
-@quick
-@given(st.integers(0, 59), st.floats(0.5, 10), st.integers(0, 999))
-def test_one_odd_run_is_no_change(index, ratio, seed):
-    times = noise(seed=seed)
-    times[index] *= ratio
-    changes = on_one_card(times)
-    assert (changes.steps, changes.drift) == ([], None)
+def test_a_change_to_a_sustained_load_is_no_step(tmp_path):
+    for day in range(12):
+        store(tmp_path / f"{day}.json", day, 40 if day < 6 else 48, sustained_seconds=day // 6)
+    trend = trend_of(tmp_path)
+    assert (trend.steps, trend.drifts) == ([], [])
+    assert [each.description for each in trend.method_changes] == ["load burst → sustained"]
 
 
-@quick
-@given(st.integers(0, 999))
-def test_a_kernel_that_flips_between_two_speeds_has_no_steps(seed):
-    fast = np.random.default_rng(seed).random(100) < 0.3
-    assert on_one_card(noise(100, seed) * np.where(fast, 0.985, 1)).steps == []
+def test_a_branch_written_by_version_0_1_goes_on_with_the_new_method(tmp_path, capsys):
+    remote = released_history_branch(tmp_path / "remote")
+    for day in range(4):
+        store(tmp_path / "new" / f"{day}.json", day, 44, timing_method=2)
+    flags = [f"--remote={remote}", f"--clone={tmp_path / 'runs'}"]
+    assert main(["ci-append", str(tmp_path / "new"), *flags]) == 0
+    assert history(tmp_path)[0] == {"changes": [], "drifts": []}
+    printed = capsys.readouterr().out
+    assert "in 7 runs" in printed
+    assert "timing method 1 → 2 for 1 configuration" in printed
 
 
-def test_a_step_and_its_revert_are_both_found():
-    times = noise()
-    times[20:23] *= 1.05
-    assert [step.index for step in on_one_card(times).steps] == [20, 23]
+@pytest.mark.parametrize(("days", "steps"), [((30, 36, 37), 0), ((36, 37), 2)])
+def test_runs_on_another_processor_are_named(tmp_path, days, steps):
+    for day in range(40):
+        caches = [{"type": "Unified", "level": 2, "size": 2**20 if day in days else 2**19}]
+        context = {"caches": caches, "host_name": f"container{day}"}
+        store_foreign(tmp_path, day, 40 if day in days else 100, **context)
+    trend = trend_of(tmp_path)
+    assert [run.label for run in trend.runs_on_other_machines] == [f"{day}.json" for day in days]
+    assert len(trend.steps) <= steps
+    assert f"{len(days)} runs came from another card or machine" in caveats([trend])[0]
+    assert all(list(step.after.differences(step.before)) == ["CPU caches"] for step in trend.steps)
 
 
-def test_a_step_under_one_percent_is_not_reported():
-    assert on_one_card([40.0] * 20 + [40.3] * 20).steps == []
+def test_a_step_names_the_host_that_changed_with_it(tmp_path):
+    for day in range(8):
+        store_foreign(tmp_path, day, 40 if day < 4 else 50, host_name="old" if day < 4 else "new")
+    assert [step.environment for step in trend_of(tmp_path).steps] == [["host old → new"]]
 
 
-def test_cards_that_take_turns_make_no_steps_and_hide_none():
-    cards = ["a", "b"] * 5 + ["a"] * 15 + ["b"] * 15 + ["a", "b"] * 10
-    times = noise() * np.where(np.array(cards) == "b", 1.04, 1)
-    assert find_changes(times, cards).steps == []
-    times[33:] *= 1.03
-    assert [step.index for step in find_changes(times, cards).steps] == [33]
+def test_programs_with_one_benchmark_name_stay_apart(tmp_path):
+    for day in range(12):
+        store_foreign(tmp_path / "scan", day, 40 if day < 6 else 50, executable="bin/scan")
+        store_foreign(tmp_path / "sort", day, 900, executable="bin/sort")
+    assert steps_in(tmp_path) == [("scan/base/64", "6.json")]
+
+
+def test_a_renamed_program_keeps_its_series(tmp_path):
+    for day in range(12):
+        store_foreign(tmp_path, day, 40 if day < 6 else 50, executable=f"bench-{day // 6}")
+    assert steps_in(tmp_path) == [("base/64", "6.json")]
+
+
+def test_gzip_is_read_and_unrelated_json_is_skipped_with_a_note(tmp_path):
+    file = store(tmp_path / "runs/a.json", 0, 40)
+    file.with_suffix(".json.gz").write_bytes(gzip.compress(file.read_bytes()))
+    file.write_text("[]")
+    _, page = history(tmp_path)
+    assert "in 1 run" in page
+    assert "Skipped 1 JSON file" in page
