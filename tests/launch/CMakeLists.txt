@@ -12,10 +12,13 @@ add_executable(wisdom_tests wisdom/wisdom_test.cpp)
 
 add_executable(launch_tests
   capture/capture_test.cpp
+  capture/released_test.cpp
   compile/compiler_test.cpp
   compile/tunable_reach_test.cpp
   runtime/fake_cuda.cpp
   runtime/launcher_test.cpp)
+target_compile_definitions(launch_tests PRIVATE
+  RELEASED_DIRECTORY="${CMAKE_CURRENT_LIST_DIR}/capture/released")
 # fake_cuda.cpp takes the runtime's place. NVRTC is the real one.
 set_target_properties(launch_tests PROPERTIES CUDA_RUNTIME_LIBRARY None)
 
