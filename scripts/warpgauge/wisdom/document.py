@@ -1,7 +1,10 @@
-"""A wisdom file's lines. Those that nothing changes are written back as they were read."""
+"""A wisdom file's lines. Those that nothing changes are written back as they were read.
+
+The application reads the file with src/launch/wisdom/file.cpp. Both must find the same lines
+damaged, which tests/python/wisdom/test_both_languages.py checks.
+"""
 
 import json
-import math
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -11,6 +14,8 @@ from warpgauge.wisdom.winners import is_problem_size, padded
 # Starts a record that names its own parameters. To Kernel Launcher it is a comment.
 OTHER_PARAMETERS = "# other parameters: "
 _NAMES = "tunable_parameters"
+_MAX_LINE_BYTES = 64 * 2**10
+_MAX_DEPTH = 32
 
 
 @dataclass
@@ -35,9 +40,8 @@ class Record:
         environment, size = self.fields.get("environment"), self.fields.get("problem_size")
         if (
             self.settings is None
-            or not all(map(_is_value, self.settings.values()))
+            or not all(isinstance(value, int | float | str) for value in self.fields["config"])
             or type(self.fields.get("time")) not in (int, float)
-            or not _is_value(self.fields["time"])
             or not is_problem_size(size)
             or not isinstance(environment, dict)
             or not isinstance(environment.get("device_name"), str)
@@ -60,7 +64,7 @@ class Record:
 @dataclass
 class Document:
     header: dict[str, Any]
-    # Text stands for a comment or a damaged line.
+    # Text stands for a blank line, a comment or a damaged line.
     lines: list[Record | str] = field(default_factory=list)
     newline: str = "\n"
 
@@ -79,7 +83,7 @@ class Document:
         return [
             number
             for number, line in enumerate(self.lines, start=2)
-            if (line.slot is None if isinstance(line, Record) else not _is_comment(line))
+            if (line.slot is None if isinstance(line, Record) else not _is_ignored(line))
         ]
 
 
@@ -92,8 +96,8 @@ def parse_document(text: str, key: str) -> Document:
     names = None
     for number, raw in enumerate(lines, start=1):
         line = raw.removeprefix("\ufeff").removesuffix("\r")
-        content = _parse_object(line.lstrip().removeprefix(OTHER_PARAMETERS))
-        own_names = line.lstrip().startswith(OTHER_PARAMETERS)
+        content = _parse_object(_unindented(line).removeprefix(OTHER_PARAMETERS))
+        own_names = _unindented(line).startswith(OTHER_PARAMETERS)
         if "config" in content:
             if names is None:
                 raise FormatError(f"line {number} is a record, but no valid header precedes it")
@@ -115,21 +119,33 @@ def parse_document(text: str, key: str) -> Document:
     return document
 
 
-def _is_value(value: object) -> bool:
-    """As the C++ reader has it."""
-    return math.isfinite(value) if isinstance(value, float) else isinstance(value, int | str)
+def _unindented(line: str) -> str:
+    return line.lstrip(" \t\r")
 
 
-def _is_comment(line: str) -> bool:
-    return line.lstrip().startswith(("#", "//"))
+def _is_ignored(line: str) -> bool:
+    """Whether it is blank or a comment."""
+    text = _unindented(line)
+    return not text or (text.startswith(("#", "//")) and not text.startswith(OTHER_PARAMETERS))
 
 
 def _parse_object(text: str) -> dict[str, Any]:
+    """Empty for anything that the application would not accept as a JSON object."""
     try:
         content = json.loads(text)
+        # Python accepts more than JSON: this raises for NaN, infinity and text that is no Unicode.
+        json.dumps(content, allow_nan=False, ensure_ascii=False).encode()
+        within_limits = len(text.encode()) <= _MAX_LINE_BYTES and _depth(content) <= _MAX_DEPTH
     except (ValueError, RecursionError):
         return {}
-    return content if isinstance(content, dict) else {}
+    return content if isinstance(content, dict) and within_limits else {}
+
+
+def _depth(value: object) -> int:
+    """How many lists and objects surround its innermost value."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    return max((1 + _depth(each) for each in value), default=0) if isinstance(value, list) else 0
 
 
 def _are_names(names: object) -> bool:

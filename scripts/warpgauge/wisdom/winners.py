@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from warpgauge.errors import WarpgaugeError
-from warpgauge.results import Axes, AxisValue, Configuration, Group, Run, fields
+from warpgauge.results import Axes, AxisValue, Configuration, Group, Run, fields, parse_date
 from warpgauge.results.fields import FormatError
 
 HASHES = ("source_hash", "headers_hash")
@@ -39,7 +38,7 @@ class _Candidate(NamedTuple):
 
 
 def compiled_address(benchmark: str, workload: Axes) -> Address:
-    """Must agree with `wisdom_address` in src/launch/wisdom/compiled_kernels.cpp."""
+    """Where the application will look: see `wisdom_address` in src/launch/wisdom/."""
     key, extents = benchmark, list[int]()
     for axis, value in workload.items():
         if isinstance(value, int) and value >= 0 and len(extents) < _SIZE_AXES:
@@ -57,7 +56,7 @@ def is_problem_size(value: object) -> bool:
     return (
         isinstance(value, list)
         and len(value) <= _SIZE_AXES
-        and all(type(extent) is int and extent >= 0 for extent in value)
+        and all(type(extent) is int and 0 <= extent < 2**63 for extent in value)
     )
 
 
@@ -162,8 +161,6 @@ def _environment(runs: list[Run], device_name: str) -> dict[str, Any]:
 
 
 def moment_of(record: Mapping[str, Any]) -> float | None:
-    """The time stamp of its `date`, which is local time unless it has an offset."""
-    try:
-        return datetime.fromisoformat(str(record.get("date")).replace("Z", "+00:00")).timestamp()
-    except (ValueError, OverflowError):
-        return None
+    """The time stamp of its `date`, if it has one."""
+    date = parse_date(record.get("date"))
+    return date.timestamp() if date else None

@@ -146,10 +146,10 @@ class Reader {
   void read_line(std::string_view text, std::size_t line) {
     if (starts_with(text, "\xEF\xBB\xBF")) text.remove_prefix(3);
     text.remove_prefix(std::min(text.find_first_not_of(" \t\r"), text.size()));
-    if (text.empty()) throw DamagedLine("blank");
+    if (text.empty()) return;
     const bool own_parameters = starts_with(text, kOtherParameters);
     if (own_parameters) text.remove_prefix(kOtherParameters.size());
-    if (starts_with(text, "#") || starts_with(text, "//")) return;
+    if (!own_parameters && (starts_with(text, "#") || starts_with(text, "//"))) return;
 
     const Json json = parse_object(text);
     if (json.contains("tunable_parameters") && !json.contains("config")) {

@@ -105,7 +105,7 @@ TEST_F(WisdomTest, EachSideOfAConflictFollowsItsOwnHeader) {
   const Wisdom wisdom =
       load("<<<<<<< HEAD\n" + header(R"("a","b")") + record("1,2", "10") + "=======\n" +
            header(R"("b","a")") + record("3,4", "20") + ">>>>>>> theirs\n\n");
-  EXPECT_EQ(skipped_lines(wisdom), (std::vector{1, 4, 7, 8}));
+  EXPECT_EQ(skipped_lines(wisdom), (std::vector{1, 4, 7}));
   EXPECT_EQ(wisdom.select(at(10)).configuration.get("a"), 1);
   EXPECT_EQ(wisdom.select(at(20)).configuration.get("a"), 4);
 }
@@ -150,7 +150,9 @@ TEST_F(WisdomTest, SaysWhyAFileIsNotUsed) {
   EXPECT_FALSE(foreign.select(at(1)));
   EXPECT_TRUE(has(foreign.warnings().at(0), R"(:1: skipped: the key is "other")"));
 
-  EXPECT_EQ(load(header() + std::string(500, '\n')).warnings().size(), 101U);
+  std::string many_damaged = header();
+  for (int line = 0; line < 500; ++line) many_damaged += "?\n";
+  EXPECT_EQ(load(many_damaged).warnings().size(), 101U);
   std::filesystem::resize_file(directory.file(), detail::kMaxWisdomBytes + 1);
   EXPECT_TRUE(has(Wisdom::load("scale", directory.path).warnings().at(0), "limit of 16 MiB"));
 }

@@ -1,61 +1,22 @@
-"""`warpgauge wisdom`, and the C++ reader on what it writes."""
+"""`warpgauge wisdom`: which configurations win, and what becomes of the file."""
 
 import json
-import subprocess
+import shutil
 import tempfile
+import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from programs import program
+from wisdom_files import configs, header, lookup, objects, record, store, write
 
 from synthetic import GPU, curve, document, failed_rows, rows, skipped_rows
 from warpgauge.cli import main
 from warpgauge.wisdom.merging import MAX_FILE_BYTES
 
 LATER = "2026-02-01T12:00:00+00:00"
-
-
-def write(directory, benchmarks, **context):
-    """Runs the command, with DIR as --out, and returns its exit code."""
-    with tempfile.NamedTemporaryFile("w", suffix=".json") as results:
-        json.dump(document(benchmarks, **context), results)
-        results.flush()
-        return main(["wisdom", results.name, "--out", str(directory)])
-
-
-def header(*names, **fields):
-    required = {"version": "1.0", "objective": "time", "key": "scale"}
-    return json.dumps(required | {"tunable_parameters": names} | fields)
-
-
-def record(*config, size=1000, gpu=GPU, **fields):
-    place = {"problem_size": [size], "environment": {"device_name": gpu}}
-    return json.dumps({"config": config, "time": 1e-6} | place | fields)
-
-
-def store(directory, *lines, newline="\n"):
-    path = directory / "scale.wisdom"
-    path.write_bytes(newline.join(lines).encode(errors="surrogateescape"))
-    return path
-
-
-def objects(path):
-    """What Kernel Launcher sees: the header, then the records."""
-    return [json.loads(line) for line in path.read_bytes().splitlines() if line.startswith(b"{")]
-
-
-def configs(directory):
-    return [each["config"] for each in objects(directory / "scale.wisdom")[1:]]
-
-
-def lookup(directory, workload, gpu=GPU):
-    kinds = {int: "i", float: "r", str: "t"}
-    axes = [word for axis, v in workload.items() for word in (kinds[type(v)], axis, str(v))]
-    command = [program("tests/wisdom_lookup"), directory, gpu, "scale", *axes]
-    return subprocess.run(command, capture_output=True, text=True, check=True)
 
 
 def test_writes_kernel_launchers_format(tmp_path):
@@ -91,8 +52,8 @@ def test_a_run_time_kernel_is_filed_by_its_own_fields(tmp_path):
     times = {("cheap", 1): 1, ("cheap", 2): 1.1, ("dear", 1): 200, ("dear", 2): 100}
     benchmarks = [
         row
-        for (data, t), time in times.items()
-        for row in rows([time], workload={"data": data}, tuning={"other": 0, "t": t}, **own)
+        for (data, t), time_us in times.items()
+        for row in rows([time_us], workload={"data": data}, tuning={"other": 0, "t": t}, **own)
     ]
     assert write(tmp_path, benchmarks) == 0
     first, second = objects(tmp_path / "k_f_.wisdom")
@@ -145,6 +106,18 @@ def test_the_newest_measurement_wins_however_slow(tmp_path):
     write(tmp_path, curve({128: 1}))
     write(tmp_path, curve({256: 50}), date=LATER)
     assert (tmp_path / "scale.wisdom").read_text() == before
+
+
+@pytest.mark.parametrize("zone", ["WEST+11", "EAST-11"])
+def test_a_date_without_a_zone_is_utc_wherever_it_is_read(tmp_path, zone, monkeypatch, request):
+    request.addfinalizer(lambda: (monkeypatch.undo(), time.tzset()))
+    monkeypatch.setenv("TZ", zone)
+    time.tzset()
+    write(tmp_path, curve({128: 1}), date=LATER)
+    write(tmp_path, curve({256: 1}), date="2026-02-01 11:00:00")
+    assert configs(tmp_path) == [[128]]
+    write(tmp_path, curve({512: 1}), date="2026-02-01 13:00:00")
+    assert configs(tmp_path) == [[512]]
 
 
 def test_unknown_fields_order_and_line_endings_stay(tmp_path):
@@ -231,25 +204,16 @@ def test_merging_keeps_every_other_line_and_can_be_repeated(lines):
         assert path.read_bytes() == after
 
 
-_AXIS_VALUES = st.one_of(
-    st.integers(-3, 2**62),
-    st.floats(allow_nan=False, allow_infinity=False, allow_subnormal=False),
-    st.sampled_from(["float", "unsigned int", "µ/<T>", "12", 1.0, 1e15, 1e16, 1e-4, 1e-5]),
-)
-
-
-@settings(derandomize=True, deadline=None, max_examples=60)
-@given(st.dictionaries(st.sampled_from(["m", "n", "k", "type", "batch"]), _AXIS_VALUES))
-def test_the_cpp_lookup_finds_any_workload(workload):
-    with tempfile.TemporaryDirectory() as name:
-        assert write(name, curve({64: 9, 96: 5}, workload=workload)) == 0
-        found = lookup(name, workload, "Sibling")
-    assert found.stderr == ""
-    assert f":2: block=96, tuned on {GPU} (the same architecture)" in found.stdout
-    assert "(the same size)" in found.stdout
-
-
 def test_text_and_further_axes_join_the_key(tmp_path):
     write(tmp_path, rows([5], workload={"m": 2, "type": "half", "n": 3, "k": 4, "batch": 5}))
     first, second = objects(tmp_path / "scale_type_half_batch_5.wisdom")
     assert (first["key"], second["problem_size"]) == ("scale/type:half/batch:5", [2, 3, 4])
+
+
+def test_a_released_file_is_added_to_and_kept_whole(tmp_path, capsys):
+    released = Path(__file__).parents[2] / "launch/capture/released/scale.wisdom"
+    path = Path(shutil.copy(released, tmp_path))
+    assert write(tmp_path, rows([5], tuning={"threads": 256})) == 0
+    assert path.read_bytes().startswith(released.read_bytes())
+    assert configs(tmp_path) == [[128], [256]]
+    assert capsys.readouterr().err == ""
