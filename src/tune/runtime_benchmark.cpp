@@ -1,8 +1,7 @@
 #include "tune/runtime_benchmark.hpp"
 
-#include <fmt/format.h>
-
 #include "launch/compile/compiler.hpp"
+#include "launch/compile/nvrtc.hpp"
 #include "launch/describe/evaluate.hpp"
 #include "launch/describe/expr_node.hpp"
 #include "measure/case_state.hpp"
@@ -37,7 +36,7 @@ std::string compile_skip_reason(const CompileError& error) {
 }
 
 std::string runtime_compiler() {
-  return fmt::format("NVRTC {}.{}", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
+  return nvrtc().name();
 }
 
 void add_tunables(Definition& definition, const std::shared_ptr<const KernelSpec>& spec) {

@@ -136,6 +136,10 @@ Nvrtc describe_nvrtc() {
 
 }  // namespace
 
+std::string Nvrtc::name() const {
+  return fmt::format("NVRTC {}.{}", version / 1000, version % 1000 / 10);
+}
+
 const Nvrtc& nvrtc() {
   static const Nvrtc described = describe_nvrtc();
   return described;
@@ -148,8 +152,7 @@ std::string architecture_option(int architecture) {
   WARPGAUGE_CHECK_NVRTC(nvrtcGetSupportedArchs(known.data()));
   const auto newer = std::upper_bound(known.begin(), known.end(), architecture);
   if (newer == known.begin()) {
-    throw CompileError(fmt::format("NVRTC {}.{} cannot compile for sm_{}", nvrtc().version / 1000,
-                                   nvrtc().version % 1000 / 10, architecture));
+    throw CompileError(fmt::format("{} cannot compile for sm_{}", nvrtc().name(), architecture));
   }
   const int nearest = *std::prev(newer);
   return fmt::format("-arch={}_{}", nearest == architecture ? "sm" : "compute", nearest);

@@ -9,11 +9,16 @@
 namespace warpgauge::detail {
 
 struct Nvrtc {
-  int version;  // 13000 for 13.0
+  /// Of the library that is loaded, which may differ from the toolkit's that built the program:
+  /// 13000 for 13.0.
+  int version;
   /// Differs between builds of one version.
   std::string identity;
   /// Where the toolkit's headers are, or empty.
   std::string include_directory;
+
+  /// "NVRTC 13.0"
+  [[nodiscard]] std::string name() const;
 };
 
 const Nvrtc& nvrtc();
