@@ -1,7 +1,7 @@
 // Occupancy arithmetic. It needs no GPU, no CUDA library and no Google Benchmark: the two structs
 // can come from the runtime, or be filled in by hand.
 //
-// Every function throws std::invalid_argument for properties that describe no known GPU.
+// Every function throws std::invalid_argument for properties that describe no GPU.
 #pragma once
 
 #include <driver_types.h>
@@ -24,6 +24,10 @@ struct Occupancy {
   /// Where several bind at once, the first in OccupancyLimit's order.
   OccupancyLimit limit;
 };
+
+/// Whether the GPU is newer than the toolkit that built this library. The functions below then
+/// apply the rules of compute capability 9.0 to the GPU's own limits.
+bool occupancy_is_estimated(const cudaDeviceProp& device);
 
 Occupancy occupancy_at(const cudaFuncAttributes& kernel, const cudaDeviceProp& device,
                        std::size_t block_size, std::size_t dynamic_shared_bytes = 0);

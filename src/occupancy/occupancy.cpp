@@ -2,6 +2,7 @@
 
 #include <cuda_occupancy.h>
 
+#include <algorithm>
 #include <limits>
 #include <stdexcept>
 #include <string>
@@ -17,6 +18,22 @@ void check(cudaOccError status, const cudaDeviceProp& device) {
                 std::to_string(device.major) + "." + std::to_string(device.minor)
           : "occupancy: a limit in cudaDeviceProp or cudaFuncAttributes, or the block, is not "
             "positive");
+}
+
+// Compute capability 9.0 is the newest that every supported toolkit knows. The ones since hand out
+// registers and shared memory in the same units.
+constexpr int kStandInMajor = 9;
+constexpr std::size_t kStandInMostSharedBytes = std::size_t{228} << 10;
+
+cudaOccDeviceProp properties_of(const cudaDeviceProp& device) {
+  cudaOccDeviceProp properties(device);
+  if (occupancy_is_estimated(device)) {
+    properties.computeMajor = kStandInMajor;
+    properties.computeMinor = 0;
+    properties.sharedMemPerMultiprocessor =
+        std::min(properties.sharedMemPerMultiprocessor, kStandInMostSharedBytes);
+  }
+  return properties;
 }
 
 // A struct that was filled in by hand leaves these at 0, which the runtime never reports: read
@@ -66,9 +83,21 @@ const char* to_string(OccupancyLimit limit) {
   return "barriers";
 }
 
+bool occupancy_is_estimated(const cudaDeviceProp& device) {
+  if (device.major < kStandInMajor) return false;
+  const cudaOccDeviceProp properties(device);
+  cudaFuncAttributes any_kernel{};
+  any_kernel.numRegs = 1;
+  const cudaOccFuncAttributes attributes = attributes_of(any_kernel, device);
+  const cudaOccDeviceState state;
+  cudaOccResult result{};
+  return cudaOccMaxActiveBlocksPerMultiprocessor(&result, &properties, &attributes, &state, 1, 0) ==
+         CUDA_OCC_ERROR_UNKNOWN_DEVICE;
+}
+
 Occupancy occupancy_at(const cudaFuncAttributes& kernel, const cudaDeviceProp& device,
                        std::size_t block_size, std::size_t dynamic_shared_bytes) {
-  const cudaOccDeviceProp properties(device);
+  const cudaOccDeviceProp properties = properties_of(device);
   const cudaOccFuncAttributes attributes = attributes_of(kernel, device);
   const cudaOccDeviceState state = state_of(kernel);
   if (block_size > std::numeric_limits<int>::max() / 2) return {0, 0, OccupancyLimit::warps};
@@ -76,10 +105,15 @@ Occupancy occupancy_at(const cudaFuncAttributes& kernel, const cudaDeviceProp& d
   check(cudaOccMaxActiveBlocksPerMultiprocessor(&result, &properties, &attributes, &state,
                                                 static_cast<int>(block_size), dynamic_shared_bytes),
         device);
-  const int blocks = result.activeBlocksPerMultiprocessor;
+  int blocks = result.activeBlocksPerMultiprocessor;
+  OccupancyLimit limit = limit_of(result.limitingFactors);
+  // The toolkit takes this limit from a table of its own, which is wrong for a GPU that it lacks.
+  if (device.maxBlocksPerMultiProcessor > 0 && blocks > device.maxBlocksPerMultiProcessor) {
+    blocks = device.maxBlocksPerMultiProcessor;
+    limit = OccupancyLimit::blocks;
+  }
   const std::size_t threads = blocks * divide_up(block_size, device.warpSize) * device.warpSize;
-  return {blocks, static_cast<double>(threads) / device.maxThreadsPerMultiProcessor,
-          limit_of(result.limitingFactors)};
+  return {blocks, static_cast<double>(threads) / device.maxThreadsPerMultiProcessor, limit};
 }
 
 std::size_t block_size_with_maximum_potential_occupancy(const cudaFuncAttributes& kernel,
@@ -92,7 +126,7 @@ std::size_t block_size_with_maximum_potential_occupancy(const cudaFuncAttributes
 std::size_t block_size_with_maximum_potential_occupancy(
     const cudaFuncAttributes& kernel, const cudaDeviceProp& device,
     const std::function<std::size_t(std::size_t)>& dynamic_shared_bytes) {
-  const cudaOccDeviceProp properties(device);
+  const cudaOccDeviceProp properties = properties_of(device);
   const cudaOccFuncAttributes attributes = attributes_of(kernel, device);
   const cudaOccDeviceState state = state_of(kernel);
   int grid = 0;

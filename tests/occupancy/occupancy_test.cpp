@@ -47,6 +47,23 @@ TEST(Occupancy, TheHeuristicsBlockIsNeverBeaten) {
   }
 }
 
+TEST(Occupancy, IsEstimatedFromTheLimitsOfAGpuNewerThanTheToolkit) {
+  EXPECT_FALSE(occupancy_is_estimated(hopper()));
+  cudaDeviceProp future = hopper();
+  future.maxThreadsPerMultiProcessor = 1536;
+  future.maxBlocksPerMultiProcessor = 24;
+  future.sharedMemPerMultiprocessor = 400 << 10;
+  // A new family, and a new member of a family that recent toolkits know.
+  for (const auto& [major, minor] : {std::pair(99, 0), std::pair(12, 9)}) {
+    future.major = major;
+    future.minor = minor;
+    EXPECT_TRUE(occupancy_is_estimated(future));
+    expect_occupancy(occupancy_at(kernel_with(16), future, 256), 6, 1, "warps");
+    expect_occupancy(occupancy_at(kernel_with(16), future, 32), 24, 0.5, "blocks");
+    EXPECT_EQ(block_size_with_maximum_potential_occupancy(kernel_with(16), future), 768);
+  }
+}
+
 TEST(Occupancy, RefusesAnEmptyDevice) {
   EXPECT_THROW(occupancy_at(kernel_with(16), {}, 32), std::invalid_argument);
   EXPECT_THROW(block_size_with_maximum_potential_occupancy(kernel_with(16), {}),
