@@ -3,6 +3,7 @@ cmake_minimum_required(VERSION 3.22)
 include("${CMAKE_CURRENT_LIST_DIR}/cmake/Architectures.cmake")
 project(warpgauge VERSION 0.1.0 LANGUAGES CXX CUDA
         DESCRIPTION "A performance regression harness for CUDA kernels")
+warpgauge_choose_architectures()
 
 include(CMakeDependentOption)
 find_package(CUDAToolkit 12.0 REQUIRED)

@@ -1,11 +1,12 @@
 """find_package and FetchContent, from CUDA projects and from plain C++ ones."""
 
 import json
+import re
 import subprocess
 
 import pytest
 
-from pipeline import commit_all
+from pipeline import ROOT, commit_all
 
 pytestmark = pytest.mark.usefixtures("toolchain")
 
@@ -127,3 +128,16 @@ def test_launch_needs_no_google_benchmark_and_no_driver(way, tmp_path, prefix, r
     assert output_of(built / "program") in ("launched\n", "no GPU\n")
     assert "libcuda.so" not in output_of("ldd", built / "program")
     assert not (built / "_deps/benchmark-src").exists()
+
+
+def test_gpus_that_the_toolkit_lacks_cost_a_note_each(tmp_path, monkeypatch):
+    nvidia_smi = tmp_path / "nvidia-smi"
+    nvidia_smi.write_text("#!/bin/sh\nprintf '%s\\n' 3.5 8.0 8.0 99.0 '[N/A]'\n")
+    nvidia_smi.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    monkeypatch.delenv("CUDAARCHS")
+    notes = output_of("cmake", "-S", ROOT, "-B", tmp_path, "-L", "-DWARPGAUGE_BUILD_HARNESS=OFF")
+    assert "the sm_35 GPU is too old" in notes
+    (newest,) = re.findall(r"does not know the sm_990 GPU.* compute_(\d+)", notes)
+    assert int(newest) >= 90
+    assert f"CMAKE_CUDA_ARCHITECTURES:STRING=80;{newest}\n" in notes
