@@ -1,4 +1,3 @@
-#include <cub/device/device_transform.cuh>
 #include <cuda/std/functional>
 
 #include "benchmarks/add_case.cuh"
@@ -14,6 +13,10 @@ WARPGAUGE_BENCHMARK(tuned_add, tuned_add, wg::tune<float2, float4>("load"))
     .workload("n", {1 << 28})
     .tune("block", {64, 128, 256, 384, 512, 768, 1024});
 
+// CUB has had this algorithm since CUDA 12.9.
+#if __has_include(<cub/device/device_transform.cuh>)
+#include <cub/device/device_transform.cuh>
+
 static void cub_transform(wg::Case& c) {
   const AddCase add(c);
   c.run([=](cudaStream_t stream) {
@@ -24,3 +27,4 @@ static void cub_transform(wg::Case& c) {
 WARPGAUGE_BENCHMARK(cub_transform, cub_transform)
     .workload("n", {1 << 28})
     .reference_for("tuned_add");
+#endif

@@ -4,6 +4,8 @@
 
 #include <sstream>
 
+#include "launch/compile/nvrtc.hpp"
+
 namespace warpgauge::detail {
 namespace {
 
@@ -50,9 +52,15 @@ constexpr const char* kMathConstants = R"(
 #endif
 )";
 
+// The offsetof of the toolkit's headers is no constant expression, so this one replaces it.
 constexpr const char* kOffsetOf = R"(
-#ifndef offsetof
+#undef offsetof
 #define offsetof(type, member) ((size_t)__INTADDR__(&((type*)0)->member))
+)";
+// Before CUDA 13 those headers define it even if it exists, so they must come first.
+constexpr const char* kToolkitOffsetOf = R"(
+#if __has_include(<cuda/std/cstddef>)
+#include <cuda/std/cstddef>
 #endif
 )";
 
@@ -70,7 +78,7 @@ template <class T> __device__ constexpr const T& clamp(const T& v, const T& low,
 std::vector<SourceText> make_headers() {
   std::vector<SourceText> headers{{"algorithm", kAlgorithm}};
   // <name.h> and <cname>. NVRTC declares the functions itself, in the global namespace alone.
-  const auto add_c = [&](const char* name, const char* code, const char* exported) {
+  const auto add_c = [&](const char* name, const std::string& code, const char* exported) {
     std::string text = fmt::format("#pragma once\n{}\nnamespace std {{\n", code);
     std::istringstream words(exported);
     for (std::string word; words >> word;) text += fmt::format("using ::{};\n", word);
@@ -85,7 +93,8 @@ std::vector<SourceText> make_headers() {
         "fma fmax fmin fmod hypot isfinite isinf isnan log log10 log1p log2 pow rint round signbit "
         "sin sinh sqrt tan tanh trunc ldexp frexp lrint lround modf nearbyint remainder "
         "ceilf cosf expf fabsf floorf fmaf fmaxf fminf logf powf sinf sqrtf tanhf");
-  add_c("stddef", kOffsetOf, "ptrdiff_t size_t");
+  add_c("stddef", std::string(nvrtc().version < 13000 ? kToolkitOffsetOf : "") + kOffsetOf,
+        "ptrdiff_t size_t");
   add_c("stdint", "#include <cuda/std/cstdint>",
         "int8_t int16_t int32_t int64_t intptr_t uint8_t uint16_t uint32_t uint64_t uintptr_t");
   add_c("stdio", "", "printf");

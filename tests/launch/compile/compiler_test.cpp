@@ -111,6 +111,14 @@ __global__ void k(std::int64_t n, __half* v, std::size_t i) {
   EXPECT_FALSE(compiles_anew(asked));
 }
 
+TEST_F(Compiler, OffsetOfIsAConstantBeforeAndAfterTheToolkitsHeaders) {
+  for (const std::string includes : {"#include <cstddef>\n#include <cuda/std/cstddef>\n",
+                                     "#include <cuda/std/cstddef>\n#include <cstddef>\n"}) {
+    EXPECT_NO_THROW(
+        compile(request(includes + "static_assert(offsetof(int2, y) == 4);" + kEmpty), 90));
+  }
+}
+
 TEST_F(Compiler, FlagsThatLeaveNoCodeAreRefused) {
   CompileRequest asked = request(kEmpty);
   asked.options = {"-dlto"};
