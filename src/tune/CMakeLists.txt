@@ -5,6 +5,7 @@ add_library(warpgauge_tuning STATIC
   resume.cpp
   runtime_benchmark.cpp
   search.cpp
+  search_model.cpp
   tune.cpp
   tune_options.cpp
   tuner.cpp)

@@ -1,6 +1,8 @@
-// Most proposals are a small step from one of the fastest points so far. A step that lands on a
-// tried point is drawn again, so the search widens by itself once the best point's surroundings are
-// used up. The other proposals are random, to find other valleys.
+// After some random points, each batch is picked by a model of the times so far, from some hundred
+// candidates. Most candidates are a small step from one of the fastest points. The others are
+// random, to find other valleys. The space is never listed, so it may be of any size.
+//
+// The constants were chosen on the development half of benchmarks/performance/search_spaces.py.
 #include "tune/search.hpp"
 
 #include <algorithm>
@@ -10,16 +12,25 @@
 #include <stdexcept>
 #include <utility>
 
+#include "tune/search_model.hpp"
+
 namespace warpgauge::detail {
 namespace {
 
-/// Random points tried before the first step.
+/// Random points tried before the model is asked.
 constexpr std::size_t kOpeningPoints = 16;
-constexpr double kRandomShare = 0.1;
+constexpr std::size_t kCandidates = 512;
+/// Draws are repeated where they land on a point that is tried or not allowed.
+constexpr std::size_t kCandidateDraws = 16 * kCandidates;
+constexpr double kRandomShare = 0.3;
+/// Each pick's boldness is drawn from 0 to this, so that a batch both refines and explores.
+constexpr double kMostBoldness = 3;
+/// The model sees no more points than this, which bounds the time that a batch takes.
+constexpr std::size_t kMostObservations = 256;
 /// The chance of stepping from the next best point instead, and so on down the ranking.
-constexpr double kNextBestChance = 0.5;
+constexpr double kNextBestChance = 0.8;
 /// The chance of changing one more axis in the same step.
-constexpr double kFurtherAxisChance = 0.3;
+constexpr double kFurtherAxisChance = 0.5;
 /// The share of steps that move one axis up and another down. Only these can follow the edge of a
 /// limit on a product, such as threads per block.
 constexpr double kTradeShare = 0.25;
@@ -44,27 +55,44 @@ std::optional<std::size_t> count_points(const std::vector<std::size_t>& sizes) {
 class Search::State {
  public:
   State(SearchSpace space, std::uint64_t seed)
-      : space_(std::move(space)), random_(seed), point_count_(count_points(space_.sizes)) {
+      : space_(std::move(space)),
+        model_(space_.sizes),
+        random_(seed),
+        point_count_(count_points(space_.sizes)) {
     if (!space_.start.empty()) require_inside(space_.start);
     for (std::size_t axis = 0; axis < space_.sizes.size(); ++axis) {
       if (space_.sizes[axis] > 1) free_axes_.push_back(axis);
     }
   }
 
-  std::optional<Point> next() {
-    if (point_count_ == 0) return std::nullopt;
-    std::optional<Point> point = propose();
-    if (point) tried_.insert(*point);
-    return point;
+  std::vector<Point> ask(std::size_t count) {
+    std::vector<Point> points;
+    if (point_count_ == 0 || count == 0) return points;
+    const auto take = [&](Point point) {
+      tried_.insert(point);
+      points.push_back(std::move(point));
+    };
+    if (!space_.start.empty() && is_new(space_.start)) take(space_.start);
+    for (Point& point : picked_by_model(count - points.size())) take(std::move(point));
+    while (points.size() < count) {
+      std::optional<Point> point = any_new_point();
+      if (!point) break;
+      take(std::move(*point));
+    }
+    return points;
   }
 
   void tell(const Point& point, std::optional<double> time) {
     require_inside(point);
     tried_.insert(point);
+    failed_.erase(point);
     const auto earlier = std::find_if(ranking_.begin(), ranking_.end(),
                                       [&](const Measured& each) { return each.second == point; });
     if (earlier != ranking_.end()) ranking_.erase(earlier);
-    if (!time || !std::isfinite(*time)) return;
+    if (!time || !std::isfinite(*time)) {
+      failed_.insert(point);
+      return;
+    }
     const Measured measured{*time, point};
     ranking_.insert(std::upper_bound(ranking_.begin(), ranking_.end(), measured), measured);
   }
@@ -72,14 +100,42 @@ class Search::State {
  private:
   using Measured = std::pair<double, Point>;
 
-  std::optional<Point> propose() {
-    if (!space_.start.empty() && is_new(space_.start)) return space_.start;
+  /// Fewer than `count` while too little is known, and where candidates are scarce.
+  std::vector<Point> picked_by_model(std::size_t count) {
+    if (ranking_.empty() || ranking_.size() + failed_.size() < kOpeningPoints) return {};
+    std::set<Point> candidates;
+    for (std::size_t i = 0; i < kCandidateDraws && candidates.size() < kCandidates; ++i) {
+      Point point = chance(kRandomShare) ? random_point() : step_from(origin());
+      if (is_new(point)) candidates.insert(std::move(point));
+    }
+    std::vector<double> boldness(std::min(count, candidates.size()));
+    if (boldness.empty()) return {};
+    for (double& each : boldness) each = kMostBoldness * fraction();
+    return model_.pick(observations(), {candidates.begin(), candidates.end()}, boldness);
+  }
+
+  /// Scores are ranks, which a few very slow points cannot distort. Their square root spreads out
+  /// the fast ones. Failures share the last rank.
+  std::vector<Observation> observations() {
+    std::vector<Observation> all;
+    all.reserve(ranking_.size() + failed_.size());
+    const auto score = [](std::size_t rank) { return std::sqrt(static_cast<double>(rank) + 0.5); };
+    for (const auto& [time, point] : ranking_) all.push_back({point, score(all.size())});
+    for (const Point& point : failed_) all.push_back({point, score(ranking_.size())});
+    if (all.size() <= kMostObservations) return all;
+    // The fastest fill half of the places, and a random sample of the others the rest.
+    for (std::size_t place = kMostObservations / 2; place < kMostObservations; ++place) {
+      std::swap(all[place], all[place + below(all.size() - place)]);
+    }
+    all.resize(kMostObservations);
+    return all;
+  }
+
+  /// A random one if possible. Under tight restrictions, it tries ever more thorough ways.
+  std::optional<Point> any_new_point() {
     const auto at_random = [&] { return random_point(); };
     const auto by_step = [&] { return step_from(origin()); };
-    std::optional<Point> point;
-    if (ranking_.empty() || tried_.size() < kOpeningPoints || chance(kRandomShare)) {
-      point = first_new(kDraws, at_random);
-    }
+    std::optional<Point> point = first_new(kDraws, at_random);
     if (!point && !tried_.empty() && !free_axes_.empty()) point = first_new(kDraws, by_step);
     if (point) return point;
     if (point_count_) return first_unvisited();
@@ -183,10 +239,12 @@ class Search::State {
   bool chance(double probability) { return fraction() < probability; }
 
   SearchSpace space_;
+  SearchModel model_;
   std::mt19937_64 random_;
   std::optional<std::size_t> point_count_;
   std::vector<std::size_t> free_axes_;
   std::set<Point> tried_;
+  std::set<Point> failed_;
   /// Fastest first, without failures.
   std::vector<Measured> ranking_;
   /// Points with no untried neighbour.
@@ -200,13 +258,7 @@ Search::Search(SearchSpace space, std::uint64_t seed)
 Search::~Search() = default;
 
 std::vector<Point> Search::ask(std::size_t count) {
-  std::vector<Point> points;
-  while (points.size() < count) {
-    std::optional<Point> point = state_->next();
-    if (!point) break;
-    points.push_back(std::move(*point));
-  }
-  return points;
+  return state_->ask(count);
 }
 
 void Search::tell(const Point& point, std::optional<double> time) {

@@ -22,7 +22,11 @@ struct SearchSpace {
   Point start;
 };
 
-/// A local search that the caller drives. The same seed and calls give the same points.
+/// How many points the tuner asks for at once. They compile in parallel. It is fixed, so that the
+/// number of cores does not change the search.
+inline constexpr std::size_t kSearchBatch = 16;
+
+/// A search that the caller drives. The same seed and calls give the same points.
 class Search {
  public:
   /// Throws std::invalid_argument for a start outside the space.

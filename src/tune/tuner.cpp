@@ -131,8 +131,6 @@ void Tuner::screen_by_search() {
   Search search({lattice.sizes(), [&](const Point& point) { return allowed(lattice.at(point)); },
                  lattice.point_of(default_configuration(spec_))},
                 options_.seed);
-  // Fixed, so that a seed gives the same search on every machine.
-  constexpr std::size_t kBatch = 16;
   CompilePool pool(spec_, device_, options_.jobs);
   for (std::size_t told = 0;;) {
     for (; told < entries_.size(); ++told) {
@@ -141,7 +139,7 @@ void Tuner::screen_by_search() {
     }
     if (told >= options_.budget) return;
     std::vector<Parameters> batch;
-    for (const Point& point : search.ask(std::min(kBatch, options_.budget - told)))
+    for (const Point& point : search.ask(std::min(kSearchBatch, options_.budget - told)))
       batch.push_back(lattice.at(point));
     if (batch.empty()) return;
     screen(batch, options_.budget, pool);

@@ -1,5 +1,5 @@
-// Replays the search on a space that Kernel Tuner measured in full, and counts the seeds for which
-// it comes near the optimum.
+// Replays the search on a space that Kernel Tuner measured in full, and prints the best time that
+// each seed finds. benchmarks/performance/search_spaces.py runs it over many spaces.
 #include <fmt/format.h>
 
 #include <cstdio>
@@ -14,13 +14,10 @@ namespace {
 
 using namespace warpgauge::detail;
 
-constexpr double kNear = 1.02;
-
 struct MeasuredSpace {
   std::vector<std::size_t> sizes;
   /// A point that is absent broke a restriction.
   std::map<Point, std::optional<double>> times;
-  double optimum = std::numeric_limits<double>::infinity();
 };
 
 MeasuredSpace read_cache(const char* path) {
@@ -39,46 +36,28 @@ MeasuredSpace read_cache(const char* path) {
     }
     std::optional<double>& time = space.times[point];
     if (entry.at("time").is_number()) time = entry.at("time").get<double>();
-    space.optimum = std::min(space.optimum, time.value_or(space.optimum));
   }
   return space;
 }
 
-void replay(const MeasuredSpace& measured, std::size_t budget, std::size_t first_seed,
-            std::size_t seeds) {
+void replay(const MeasuredSpace& measured, std::size_t budget, std::size_t seeds) {
   const SearchSpace space{
       measured.sizes, [&](const Point& point) { return measured.times.count(point) > 0; }, {}};
   const TimeOf time_of = [&](const Point& point) { return measured.times.at(point); };
-  fmt::print("{} configurations, {} evaluations, seeds {} to {}\n", measured.times.size(), budget,
-             first_seed, first_seed + seeds - 1);
-  // One batch of the whole budget learns nothing, so it is a random search.
-  for (const std::size_t batch : {std::size_t{1}, std::size_t{8}, std::size_t{16}, budget}) {
-    std::size_t near = 0;
-    double worst = 1;
-    for (std::size_t seed = first_seed; seed < first_seed + seeds; ++seed) {
-      const double ratio = best_found(space, time_of, seed, budget, batch) / measured.optimum;
-      near += ratio <= kNear ? 1 : 0;
-      worst = std::max(worst, ratio);
-    }
-    fmt::print("{:>10}: {} of {} within 2% of the optimum, the worst {:.1f}% off\n",
-               batch == budget ? "random" : fmt::format("batch {}", batch), near, seeds,
-               100 * (worst - 1));
+  for (std::size_t seed = 0; seed < seeds; ++seed) {
+    fmt::print("{}\n", best_found(space, time_of, seed, budget));
   }
 }
 
 }  // namespace
 
 int main(int count, char** arguments) {
-  if (count < 2 || count > 5) {
-    std::fputs("usage: search_replay CACHE.json [EVALUATIONS=200 [FIRST_SEED=0 [SEEDS=100]]]\n",
-               stderr);
+  if (count != 4) {
+    std::fputs("usage: search_replay CACHE.json EVALUATIONS SEEDS\n", stderr);
     return 2;
   }
   try {
-    const auto number = [&](int index, std::size_t otherwise) {
-      return index < count ? std::stoul(arguments[index]) : otherwise;
-    };
-    replay(read_cache(arguments[1]), number(2, 200), number(3, 0), number(4, 100));
+    replay(read_cache(arguments[1]), std::stoul(arguments[2]), std::stoul(arguments[3]));
   } catch (const std::exception& error) {
     std::fprintf(stderr, "search_replay: %s: %s\n", arguments[1], error.what());
     return 2;

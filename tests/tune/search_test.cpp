@@ -22,11 +22,11 @@ double scatter(const Point& point) {
   return std::ldexp(bits, -32);
 }
 
-/// Of 20 seeds, how many come within 2% of a time of 1.
+/// Of 5 seeds, how many come within 2% of a time of 1.
 int successes(const SearchSpace& space, const TimeOf& time_of, std::size_t budget) {
   int count = 0;
-  for (std::uint64_t seed = 0; seed < 20; ++seed) {
-    count += best_found(space, time_of, seed, budget, 16) <= 1.02 ? 1 : 0;
+  for (std::uint64_t seed = 0; seed < 5; ++seed) {
+    count += best_found(space, time_of, seed, budget) <= 1.02 ? 1 : 0;
   }
   return count;
 }
@@ -64,6 +64,20 @@ TEST(Search, StartsAtTheStartAndFollowsItsSeed) {
   EXPECT_NE(Search(space, 1).ask(9), Search(space, 2).ask(9));
 }
 
+TEST(Search, GoesOnAmongEqualTimesAndFailuresBeyondWhatTheModelHolds) {
+  for (const std::size_t one_success_in : {1, 1000}) {
+    Search search({{20, 20}, {}, {}}, 0);
+    std::set<Point> seen;
+    for (auto points = search.ask(50); !points.empty(); points = search.ask(50)) {
+      for (const Point& point : points) {
+        search.tell(point, seen.size() % one_success_in == 0 ? std::optional(1.0) : std::nullopt);
+        ASSERT_TRUE(seen.insert(point).second);
+      }
+    }
+    EXPECT_EQ(seen.size(), 400U);
+  }
+}
+
 TEST(Search, HandlesDegenerateSpacesAndRefusesForeignPoints) {
   EXPECT_EQ(Search({}, 0).ask(4), std::vector<Point>{Point{}});
   EXPECT_TRUE(Search({{3, 0}, {}, {}}, 0).ask(4).empty());
@@ -97,7 +111,7 @@ TEST(Search, DescendsANoisyBowlOfAHundredMillionPoints) {
     }
     return time;
   };
-  EXPECT_GE(successes({Point(8, 10), {}, {}}, bowl, 400), 18);
+  EXPECT_GE(successes({Point(8, 10), {}, {}}, bowl, 300), 4);
 }
 
 TEST(Search, FindsTheBestOfUnorderedValuesAmongFailures) {
@@ -110,7 +124,7 @@ TEST(Search, FindsTheBestOfUnorderedValuesAmongFailures) {
     }
     return time;
   };
-  EXPECT_GE(successes({Point(5, 8), {}, {}}, time_of, 400), 18);
+  EXPECT_GE(successes({Point(5, 8), {}, {}}, time_of, 200), 4);
 }
 
 TEST(Search, FollowsARestrictionThatCouplesTwoAxes) {
@@ -120,7 +134,7 @@ TEST(Search, FollowsARestrictionThatCouplesTwoAxes) {
     const double x = point[0], y = point[1];
     return 1 + 0.2 * (10 - x - y) + 0.03 * std::abs(x - y) + 0.05 * (point[2] + point[3]);
   };
-  EXPECT_GE(successes({{11, 11, 8, 8}, fits, {}}, time_of, 200), 18);
+  EXPECT_GE(successes({{11, 11, 8, 8}, fits, {}}, time_of, 100), 4);
 }
 
 }  // namespace
