@@ -207,12 +207,11 @@ class _Throughput:
 
     def write_beside(self, sweep: Sweep, time_us: float, text: str) -> None:
         place = self._x[sweep], self._y(sweep, time_us)
-        offset, alignment = (0, -15 if self._rates else 9), "center"
+        offset, style = (0, -15 if self._rates else 9), {"ha": "center", "size": 8.5, "color": INK}
         if self._rates and place[1] < _LOWEST_WITH_ROOM * self._axes.get_ylim()[1]:
-            offset, alignment = (8, 2), "left"
-        self._axes.annotate(
-            text, place, offset, textcoords="offset points", ha=alignment, size=8.5, color=INK
-        )
+            offset = (9, 1)
+            style |= {"ha": "left", "zorder": 7, "bbox": {"fc": "white", "lw": 0, "pad": 0.5}}
+        self._axes.annotate(text, place, offset, textcoords="offset points", **style)
 
     def finish(self) -> Figure:
         return self._canvas.finish(self._legend)
