@@ -38,7 +38,7 @@ runs:
         INPUT_NAME: ${{ inputs.name }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_ARGUMENTS: ${{ inputs.arguments }}
-      run: '"$GITHUB_ACTION_PATH/actions/measure.sh"'
+      run: '"$GITHUB_ACTION_PATH/actions/job.sh" ci-measure'
     - name: Upload the results and the report
       # A job that reaches its time limit is cancelled, and its comment must say so.
       if: ${{ always() }}

@@ -28,6 +28,7 @@ COMMANDS: dict[str, str] = {
     "wisdom": "write the winners of results as wisdom for the application",
     # Continuous integration
     "ci-measure": "build and measure the working tree, gated against a base commit",
+    "ci-diff": "build the working tree and a base commit, and compare their machine code",
     "ci-comment": "keep a pull request's comment up to date with a run's summaries",
     "ci-append": "add result files to a history branch",
 }

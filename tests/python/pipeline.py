@@ -61,13 +61,17 @@ class Runner:
             **environment,
         }
 
-    def step(self, script, cwd=None, variables=None, **inputs):
+    def step(self, script, *arguments, cwd=None, variables=None, **inputs):
         named = {f"INPUT_{name.upper()}": value for name, value in inputs.items()}
         environment = self.environment | named | (variables or {})
-        return subprocess.call([ROOT / "actions" / script], cwd=cwd or self.temp, env=environment)
+        command = [ROOT / "actions" / script, *arguments]
+        return subprocess.call(command, cwd=cwd or self.temp, env=environment)
 
     def measure(self, checkout, name="gpu", **inputs):
-        return self.step("measure.sh", checkout, name=name, **inputs)
+        return self.step("job.sh", "ci-measure", cwd=checkout, name=name, **inputs)
+
+    def diff(self, checkout, **inputs):
+        return self.step("job.sh", "ci-diff", cwd=checkout, name="diff", **inputs)
 
     def comment(self, github, commit, conclusion):
         self._hand_artifacts_on()

@@ -1,4 +1,4 @@
-"""Builds the benchmark binary of the working tree, and of a base commit."""
+"""Builds the binary of the working tree, and of a base commit."""
 
 import subprocess
 import sys
@@ -27,7 +27,8 @@ class Recipe:
     command: str
     binary: Path
 
-    def build(self, directory: Path, side: str) -> Path:
+    def run(self, directory: Path, side: str) -> Path:
+        """Returns where the binary should be, whether or not the command left one."""
         print(f"building the {side}", file=sys.stderr)
         status = subprocess.call(
             ["bash", "-e", "-o", "pipefail", "-c", self.command],
@@ -36,12 +37,24 @@ class Recipe:
         )
         if status:
             raise BuildError(f"the {side} does not build: the command exited with {status}")
-        binary = (directory / self.binary).absolute()
+        return (directory / self.binary).absolute()
+
+    def build(self, directory: Path, side: str) -> Path:
+        binary = self.run(directory, side)
         if not binary.is_file():
             raise BuildError(f"building the {side} left no {self.binary}")
+        return binary
+
+    def build_benchmark(self, directory: Path, side: str) -> Path:
+        binary = self.build(directory, side)
         if not _ask(binary, "--version").stdout.startswith(b"warpgauge "):
             raise BuildError(f"the {side}'s {self.binary} does not run as a warpgauge benchmark")
         return binary
+
+
+def project_in(tree: Path) -> Path:
+    """The folder of the work tree `tree` that corresponds to the current directory."""
+    return tree / git("rev-parse", "--show-prefix")
 
 
 def build_base(recipe: Recipe, tree: Path, flags: Sequence[str]) -> Path | None:
@@ -49,11 +62,11 @@ def build_base(recipe: Recipe, tree: Path, flags: Sequence[str]) -> Path | None:
 
     A base that uses warpgauge and does not build is an error, or the gate would pass unseen.
     """
-    directory = tree / git("rev-parse", "--show-prefix")
+    directory = project_in(tree)
     if not directory.is_dir():
         return None
     try:
-        binary = recipe.build(directory, "base")
+        binary = recipe.build_benchmark(directory, "base")
     except BuildError:
         if _uses_warpgauge(directory):
             raise

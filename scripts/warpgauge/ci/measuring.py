@@ -46,11 +46,11 @@ class Job:
             (self.out / name).unlink(missing_ok=True)
 
     def measure_alone(self) -> Outcome:
-        return self._alone(self.recipe.build(Path(), "head"), "")
+        return self._alone(self.recipe.build_benchmark(Path(), "head"), "")
 
     def measure_against(self, commit: str) -> Outcome:
         flags = BinaryFlags.parse(self.flags)
-        head = self.recipe.build(Path(), "head")
+        head = self.recipe.build_benchmark(Path(), "head")
         with checked_out(commit) as tree:
             base = build_base(self.recipe, tree, self.flags)
             if base is None:

@@ -1,5 +1,7 @@
 #!/usr/bin/env bash
-# The measuring step of action.yml, whose inputs arrive as INPUT_* variables.
+# Usage: job.sh ci-measure|ci-diff
+#
+# The main step of action.yml and of diff/action.yml, whose inputs arrive as INPUT_* variables.
 set -euo pipefail
 # shellcheck source=scripts/support/setup.sh
 source "$(dirname "$(realpath "$0")")/../scripts/support/setup.sh"
@@ -27,9 +29,11 @@ if [[ -n ${GITHUB_WORKSPACE:-} ]] && have git; then
   export GIT_CONFIG_GLOBAL=$settings
 fi
 
-need_python
+packages=()
+[[ $1 != ci-diff ]] || packages=("${diff_packages[@]}")
+need_python "${packages[@]}"
 status=0
-"$python" -m warpgauge ci-measure --out="$out" --binary="$INPUT_BINARY" \
+"$python" -m warpgauge "$1" --out="$out" --binary="$INPUT_BINARY" \
   ${INPUT_BUILD:+--build="$INPUT_BUILD"} "${base[@]}" \
   "${arguments[@]}" || status=$?
 if [[ -f $out/summary.md ]]; then

@@ -1,0 +1,48 @@
+"""`warpgauge ci-diff --binary PATH --base REV`."""
+
+import argparse
+from pathlib import Path
+
+from warpgauge import markdown
+from warpgauge.ci.building import project_in
+from warpgauge.ci.comment import SUMMARY_FILE
+from warpgauge.ci.git import checked_out
+from warpgauge.commands.ci_job import add_job_arguments, base_from, failures_in_summary, recipe_from
+from warpgauge.commands.diff import add_comparing_arguments, compare_builds, publish
+from warpgauge.diff.tools import require_tools
+from warpgauge.errors import ExitCode, WarpgaugeError
+from warpgauge.files import write_atomically
+from warpgauge.text import printable
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_job_arguments(parser)
+    add_comparing_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    recipe = recipe_from(args)
+    summary, document = args.out / SUMMARY_FILE, args.out / "diff.json"
+    document.unlink(missing_ok=True)
+    with failures_in_summary(args.out):
+        if args.base is None and not args.github_base:
+            raise WarpgaugeError("needs --base or --github-base")
+        base = base_from(args)
+        if base is None:
+            return _pass_with(summary, "Only a pull request or a merge queue's entry has a base.")
+        require_tools()  # Before the builds, which take minutes.
+        new = recipe.build(Path(), "head")
+        with checked_out(base) as tree:
+            directory = project_in(tree)
+            if not directory.is_dir() or not (old := recipe.run(directory, "base")).is_file():
+                return _pass_with(summary, f"The base, {base[:12]}, has no {args.binary} yet.")
+            diff = compare_builds(old, new, args)
+        diff.notes.append(f"The base is {base[:12]}.")
+        return publish(diff, args, markdown_file=summary, json_file=document)
+
+
+def _pass_with(summary: Path, reason: str) -> int:
+    print(printable(f"Nothing to compare. {reason}"))
+    text = f"### warpgauge diff: nothing to compare\n\n{markdown.escape(reason)}\n"
+    write_atomically(summary, text)
+    return ExitCode.PASSED

@@ -1,0 +1,71 @@
+"""What `ci-measure` and `ci-diff` share: building two commits, and a summary whatever happens."""
+
+import argparse
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from warpgauge import markdown
+from warpgauge.ci.building import Recipe
+from warpgauge.ci.comment import SUMMARY_FILE
+from warpgauge.ci.event_base import base_of_event
+from warpgauge.ci.git import resolve_commit
+from warpgauge.errors import WarpgaugeError
+from warpgauge.files import write_atomically
+
+DEFAULT_BUILD = (
+    'cmake -S . -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build --parallel "$(nproc)"'
+)
+_UNFINISHED = (
+    "### warpgauge: Did not finish\n\n"
+    "The job stopped before it had a verdict. It was cancelled, timed out or crashed.\n"
+)
+
+
+def add_job_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--binary", type=Path, required=True, metavar="PATH", help="what the build leaves")
+    add("--base", metavar="REV", help="the commit to compare with")
+    add(
+        "--github-base",
+        action="store_true",
+        help="without --base, take the base of the pull request or merge queue entry that this "
+        "GitHub Actions job is for; other events have none",
+    )
+    add(
+        "--build",
+        default=DEFAULT_BUILD,
+        metavar="COMMAND",
+        help="run by bash in each side's tree (default: %(default)s)",
+    )
+    add(
+        "--out",
+        type=Path,
+        default=Path("warpgauge-ci"),
+        metavar="DIR",
+        help=f"where {SUMMARY_FILE} and the other outputs go (default: %(default)s)",
+    )
+
+
+def recipe_from(args: argparse.Namespace) -> Recipe:
+    if args.binary.is_absolute() or ".." in args.binary.parts:
+        raise WarpgaugeError(f"--binary {args.binary}: must be a relative path within the tree")
+    return Recipe(args.build, args.binary)
+
+
+def base_from(args: argparse.Namespace) -> str | None:
+    if args.base is not None:
+        return resolve_commit(args.base)
+    return base_of_event() if args.github_base else None
+
+
+@contextmanager
+def failures_in_summary(out: Path) -> Iterator[None]:
+    """Without a summary, the comment would go on showing the last commit's verdict."""
+    write_atomically(out / SUMMARY_FILE, _UNFINISHED)  # First, since a killed job writes nothing.
+    try:
+        yield
+    except WarpgaugeError as error:
+        summary = f"### warpgauge: Broken\n\n{markdown.escape(str(error))}\n"
+        write_atomically(out / SUMMARY_FILE, summary)
+        raise
