@@ -8,9 +8,18 @@ warpgauge_choose_architectures()
 include(CMakeDependentOption)
 find_package(CUDAToolkit 12.0 REQUIRED)
 option(WARPGAUGE_BUILD_HARNESS "Build the benchmark harness" ON)
+# Only warpgauge::launch needs these, so a project that only benchmarks builds without them.
+find_package(OpenSSL QUIET)
+find_package(ZLIB QUIET)
 # The runtime loads cubins since 12.8.
+set(launch_needs "CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8" "TARGET CUDA::nvrtc"
+                 "TARGET OpenSSL::Crypto" "TARGET ZLIB::ZLIB")
 cmake_dependent_option(WARPGAUGE_BUILD_LAUNCH "Build warpgauge::launch" ${WARPGAUGE_BUILD_HARNESS}
-                       "CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8;TARGET CUDA::nvrtc" OFF)
+                       "${launch_needs}" OFF)
+if(NOT WARPGAUGE_BUILD_LAUNCH)
+  message(STATUS "warpgauge: warpgauge::launch is not built. It needs WARPGAUGE_BUILD_LAUNCH, "
+                 "CUDA 12.8 with NVRTC, OpenSSL (libssl-dev) and zlib (zlib1g-dev)")
+endif()
 cmake_dependent_option(WARPGAUGE_BUILD_SUITE "Build the kernel suite, its tools and the examples"
                        ${PROJECT_IS_TOP_LEVEL} WARPGAUGE_BUILD_HARNESS OFF)
 option(WARPGAUGE_BUILD_TESTS "Build the tests, which need the suite" ${WARPGAUGE_BUILD_SUITE})

@@ -58,7 +58,7 @@ need_libraries() {
       "${CXX:-g++}" -x c++ -E - &>/dev/null || missing+=("${library#*=}")
   done
   ((${#missing[@]} == 0)) || apt_install "${missing[@]}" ||
-    say "cannot install ${missing[*]} with apt; CMake will fetch what it does not find"
+    say "cannot install ${missing[*]} with apt; CMake will fetch or leave out what it does not find"
 }
 
 # Installs into .venv, which needs no root and leaves a managed Python (PEP 668) alone.
@@ -116,7 +116,7 @@ need_build_tools() {
     cmake_is_recent || PATH=$venv/bin:$PATH
   fi
   need_libraries benchmark/benchmark.h=libbenchmark-dev nlohmann/json.hpp=nlohmann-json3-dev \
-    CLI/CLI.hpp=libcli11-dev fmt/format.h=libfmt-dev
+    CLI/CLI.hpp=libcli11-dev fmt/format.h=libfmt-dev openssl/sha.h=libssl-dev zlib.h=zlib1g-dev
 }
 
 need_test_tools() {

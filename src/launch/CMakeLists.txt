@@ -45,7 +45,8 @@ target_include_directories(warpgauge_launch PRIVATE ..)
 # still start. The package configuration adds the consumer's own.
 target_link_libraries(warpgauge_launch
   PUBLIC warpgauge_common
-  PRIVATE fmt::fmt ${CMAKE_DL_LIBS} "$<BUILD_INTERFACE:${CUDA_nvrtc_LIBRARY}>"
+  PRIVATE fmt::fmt OpenSSL::Crypto ZLIB::ZLIB ${CMAKE_DL_LIBS}
+          "$<BUILD_INTERFACE:${CUDA_nvrtc_LIBRARY}>"
           "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>")
 
 # Kernels get the headers beside the NVRTC that is loaded, else these.

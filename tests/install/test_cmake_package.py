@@ -115,6 +115,17 @@ def test_occupancy_needs_no_google_benchmark(way, tmp_path, prefix, repository):
     assert not (built / "_deps/benchmark-src").exists()
 
 
+def test_only_launch_needs_openssl_and_zlib(tmp_path, prefix):
+    finding = (
+        "find_package(warpgauge REQUIRED)\n"
+        'if(TARGET warpgauge::launch)\nmessage(FATAL_ERROR "it cannot link")\nendif()'
+    )
+    project = plain_project(tmp_path, ON_THE_HOST, finding, "warpgauge::main")
+    absent = {f"CMAKE_DISABLE_FIND_PACKAGE_{package}": "ON" for package in ("OpenSSL", "ZLIB")}
+    program = build(project, CMAKE_PREFIX_PATH=prefix, **absent) / "program"
+    assert output_of(program, "--benchmark_list_tests") == "on_the_host\n"
+
+
 @pytest.mark.parametrize("way", ["find_package", "FetchContent"])
 def test_launch_needs_no_google_benchmark_and_no_driver(way, tmp_path, prefix, repository):
     if not list(prefix.rglob("libwarpgauge_launch.a")):

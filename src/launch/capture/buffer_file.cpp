@@ -1,6 +1,6 @@
-#include <dlfcn.h>
 #include <fmt/format.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <memory>
 #include <stdexcept>
@@ -22,21 +22,9 @@ std::size_t half_of_memory() {
   return static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) / 2 * sysconf(_SC_PAGESIZE);
 }
 
-template <typename Function>
-Function* zlib_function(void* zlib, const char* name, const fs::path& path) {
-  void* function = zlib == nullptr ? nullptr : dlsym(zlib, name);
-  if (function == nullptr) refuse(path, "reading it needs zlib (libz.so.1), which is missing");
-  return reinterpret_cast<Function*>(function);
-}
-
-// Only Kernel Launcher writes these, so zlib is loaded on demand and is no build dependency.
+// Only Kernel Launcher writes these.
 std::string read_gzip(const fs::path& path, std::size_t limit) {
-  const std::unique_ptr<void, int (*)(void*)> zlib(dlopen("libz.so.1", RTLD_NOW), dlclose);
-  auto* gzopen = zlib_function<void*(const char*, const char*)>(zlib.get(), "gzopen", path);
-  auto* gzread = zlib_function<int(void*, void*, unsigned)>(zlib.get(), "gzread", path);
-  auto* gzclose = zlib_function<int(void*)>(zlib.get(), "gzclose", path);
-
-  std::unique_ptr<void, int (*)(void*)> file(gzopen(path.c_str(), "rbe"), gzclose);
+  std::unique_ptr<gzFile_s, int (*)(gzFile)> file(gzopen(path.c_str(), "rbe"), gzclose);
   if (!file) refuse(path, "cannot be read");
   std::string bytes;
   std::string piece(std::size_t{1} << 20, '\0');

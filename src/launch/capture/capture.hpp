@@ -22,7 +22,7 @@ struct BufferFile {
   std::string hash;  // empty when the capture states none
 
   /// The bytes, decompressed and checked against the hash. Throws std::invalid_argument, also for
-  /// more than half of this machine's memory, and for a .gz where libz.so.1 is not installed.
+  /// more than half of this machine's memory.
   [[nodiscard]] std::string read() const;
 };
 
