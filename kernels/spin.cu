@@ -1,13 +1,23 @@
 #include "kernels/spin.cuh"
 
 namespace kernels {
+namespace {
+
+__device__ std::uint64_t now_ns() {
+  std::uint64_t time = 0;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
+  return time;
+}
+
+}  // namespace
 
 __global__ void spin(std::uint64_t nanoseconds) {
-  std::uint64_t start = 0;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(start));
-  // NOLINTNEXTLINE(bugprone-infinite-loop): the assembly sets `now`
-  for (std::uint64_t now = start; now - start < nanoseconds;) {
-    asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  if (nanoseconds == 0) return;
+  // From the edge of a tick: the timer of many cards ticks only every 1.024 µs.
+  const std::uint64_t entered = now_ns();
+  std::uint64_t start = entered;
+  while (start == entered) start = now_ns();
+  while (now_ns() - start < nanoseconds) {
   }
 }
 

@@ -33,17 +33,28 @@ if(NOT WARPGAUGE_BUILD_HARNESS)
 endif()
 
 add_library(warpgauge STATIC
+  device/capture.cpp
   device/card_lock.cpp
   device/device_info.cpp
+  device/driver.cpp
   device/element_kernels.cu
+  device/pages.cpp
   device/resources.cpp
   device/timing_kernels.cu
+  measure/carry_over.cpp
   measure/case.cpp
   measure/clock_watch.cpp
   measure/cuda_backend.cpp
+  measure/estimate.cpp
+  measure/event_brackets.cpp
+  measure/graph_brackets.cpp
+  measure/guards.cpp
+  measure/library_status.cpp
+  measure/placement.cpp
   measure/round_timer.cpp
   measure/sampling.cpp
   measure/storage.cpp
+  measure/stray_work.cpp
   measure/timer.cpp
   measure/trial.cpp
   measure/verification.cpp
@@ -57,6 +68,7 @@ add_library(warpgauge STATIC
   runner/channel.cpp
   runner/child.cpp
   runner/context.cpp
+  runner/earlier_files.cpp
   runner/google_benchmark.cpp
   runner/heuristic_rows.cpp
   runner/interrupt.cpp
@@ -85,7 +97,7 @@ target_compile_definitions(warpgauge PRIVATE
   WARPGAUGE_MIN_TIME_HAS_UNITS=$<VERSION_GREATER_EQUAL:${benchmark_VERSION},1.8>)
 target_link_libraries(warpgauge
   PUBLIC warpgauge_common benchmark::benchmark
-  PRIVATE fmt::fmt "$<BUILD_INTERFACE:warpgauge_git_commit>"
+  PRIVATE fmt::fmt ${CMAKE_DL_LIBS} "$<BUILD_INTERFACE:warpgauge_git_commit>"
           "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>" "$<BUILD_INTERFACE:CLI11::CLI11>")
 
 add_library(warpgauge_main STATIC runner/main.cpp)

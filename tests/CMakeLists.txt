@@ -7,6 +7,7 @@ add_executable(unit_tests
   common/launch_limits_test.cpp
   common/statistics_test.cpp
   measure/clock_watch_test.cpp
+  measure/estimate_test.cpp
   measure/sampling_test.cpp
   results/row_test.cpp
   runner/options_test.cpp
@@ -15,6 +16,7 @@ add_executable(unit_tests
   sweep/ranking_test.cpp
   sweep/shard_test.cpp)
 target_link_libraries(unit_tests PRIVATE warpgauge_internals GTest::gtest_main)
+target_compile_definitions(unit_tests PRIVATE RECORDED_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/measure/h100_samples.txt")
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 
 # Linked with nothing else, which shows that the library needs nothing else.
@@ -30,10 +32,13 @@ gtest_discover_tests(gpu_tests DISCOVERY_MODE PRE_TEST PROPERTIES RUN_SERIAL TRU
 add_executable(scripted_bench runner/scripted_bench.cpp)
 target_link_libraries(scripted_bench PRIVATE warpgauge_internals)
 
-add_executable(features_bench gpu/features.cu gpu/buffers.cu)
+add_executable(features_bench gpu/features.cu gpu/buffers.cu gpu/porting.cu)
 add_executable(faults_bench gpu/faults.cu)
 add_executable(cublas_bench gpu/cublas.cu)
-foreach(program features_bench faults_bench cublas_bench)
+add_executable(pitfalls_bench gpu/pitfalls.cu)
+add_executable(wrong_arch_bench gpu/wrong_arch.cu)
+set_target_properties(wrong_arch_bench PROPERTIES CUDA_ARCHITECTURES 75-real)
+foreach(program features_bench faults_bench cublas_bench pitfalls_bench wrong_arch_bench)
   target_link_libraries(${program} PRIVATE suite_kernels warpgauge::main)
 endforeach()
 target_link_libraries(cublas_bench PRIVATE CUDA::cublas)

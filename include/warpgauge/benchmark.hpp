@@ -52,6 +52,8 @@ class Benchmark {
   /// Keeps the configurations that `allows` accepts.
   Benchmark where(std::function<bool(const Parameters&)> allows);
   Benchmark cache(Cache mode);
+  /// Leaves the occupancy heuristic's block out, for a kernel that works at the listed ones alone.
+  Benchmark no_heuristic();
 
   /// The configuration that the application uses: every tuning axis, and optionally workload axes.
   Benchmark ship(Parameters configuration);

@@ -39,7 +39,20 @@ struct Tolerance {
   double relative = 0;
 };
 
+/// A whole buffer passes when ‖actual - expected‖ <= limit × ‖expected‖, in the Euclidean norm. It
+/// suits matrix products, where an element near zero has a large relative error.
+struct RelativeNorm {
+  explicit RelativeNorm(double largest) : limit(largest) {}
+  double limit;
+};
+
 namespace detail {
+
+struct Criterion {
+  Tolerance tolerance;
+  /// Where set, it replaces the tolerance.
+  std::optional<double> relative_norm;
+};
 
 struct CaseState;
 struct RuntimeLaunch;
@@ -55,6 +68,12 @@ struct Source {
   Producer pieces;
   std::function<void(void* host)> whole;
   std::function<void(void* device, cudaStream_t)> on_device;
+};
+
+/// Writes the references of several buffers at once, each into zeroed memory.
+struct JointSource {
+  bool on_device;
+  std::function<void(void* const* references, cudaStream_t)> write;
 };
 
 template <typename T, typename F>
@@ -106,6 +125,20 @@ template <typename T, typename F>
 Source source_of(OnDevice<F> device) {
   return {{}, {}, {}, [device](void* elements, cudaStream_t stream) mutable {
             Work([&] { return device.write(static_cast<T*>(elements), stream); })(stream);
+          }};
+}
+
+template <typename... T, typename F, std::size_t... I>
+JointSource joint_source_of(OnHost<F> host, std::index_sequence<I...> /*places*/) {
+  return {false, [host](void* const* references, cudaStream_t /*stream*/) mutable {
+            host.write(static_cast<T*>(references[I])...);
+          }};
+}
+
+template <typename... T, typename F, std::size_t... I>
+JointSource joint_source_of(OnDevice<F> device, std::index_sequence<I...> /*places*/) {
+  return {true, [device](void* const* references, cudaStream_t stream) mutable {
+            Work([&] { return device.write(static_cast<T*>(references[I])..., stream); })(stream);
           }};
 }
 
@@ -180,7 +213,8 @@ class Case {
   Buffer<T> scratch(std::size_t count) {
     return buffer<T>(detail::BufferKind::scratch, count, {});
   }
-  /// An object made once per workload, such as a library handle.
+  /// An object made once per workload, such as a library handle. It is made again after a
+  /// configuration that built a CUDA graph, which would hold that configuration's launches.
   template <typename F>
   auto& once(F make) {
     using T = decltype(make());
@@ -212,7 +246,20 @@ class Case {
   /// What `result` must hold after the work. Types other than numbers are compared byte by byte.
   template <typename T, typename Contents>
   void expect(const Buffer<T>& result, Contents contents, std::optional<Tolerance> tolerance = {}) {
-    add_expectation(*result.view_->owner, detail::source_of<T>(std::move(contents)), tolerance);
+    add_expectation(*result.view_->owner, detail::source_of<T>(std::move(contents)), criterion(tolerance));
+  }
+  template <typename T, typename Contents>
+  void expect(const Buffer<T>& result, Contents contents, RelativeNorm norm) {
+    add_expectation(*result.view_->owner, detail::source_of<T>(std::move(contents)), criterion(norm));
+  }
+  /// One reference for several results: on_host(write) or on_device(write), where `write` takes a
+  /// pointer for each. `check` is a Tolerance or a RelativeNorm, for all of them.
+  template <typename... T, typename Contents, typename Check = std::optional<Tolerance>>
+  void expect(const std::tuple<Buffer<T>...>& results, Contents contents, Check check = {}) {
+    add_expectations(
+        std::apply([](const auto&... each) { return std::vector<detail::Storage*>{each.view_->owner...}; }, results),
+        detail::joint_source_of<T...>(std::move(contents), std::index_sequence_for<T...>{}),
+        criterion(check));
   }
 
   /// Bytes moved by one run of the work. By default: every buffer once, in/out twice, no scratch.
@@ -235,6 +282,14 @@ class Case {
     return {};
   }
 
+  static std::optional<detail::Criterion> criterion(std::optional<Tolerance> tolerance) {
+    if (!tolerance) return std::nullopt;
+    return detail::Criterion{*tolerance, std::nullopt};
+  }
+  static std::optional<detail::Criterion> criterion(RelativeNorm norm) {
+    return detail::Criterion{{}, norm.limit};
+  }
+
   template <typename T>
   Buffer<T> buffer(detail::BufferKind kind, std::size_t count, const detail::Source& source) {
     return Buffer<T>(acquire(kind, detail::element_of<T>(), count, source));
@@ -247,7 +302,9 @@ class Case {
   void add_launch(const void* kernel, const Shape& shape, std::vector<void*> arguments,
                   const std::shared_ptr<void>& argument_owner);
   void add_expectation(detail::Storage& result, const detail::Source& source,
-                       std::optional<Tolerance> tolerance);
+                       std::optional<detail::Criterion> asked);
+  void add_expectations(const std::vector<detail::Storage*>& results,
+                        const detail::JointSource& source, std::optional<detail::Criterion> asked);
 
   detail::CaseState* state_;
 };

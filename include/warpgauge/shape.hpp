@@ -1,14 +1,16 @@
 #pragma once
 
+#include <driver_types.h>
 #include <vector_types.h>
 
 #include <cstddef>
 #include <functional>
 #include <utility>
+#include <vector>
 
 namespace warpgauge {
 
-/// A launch's grid, block and dynamic shared memory.
+/// A launch's grid, block, dynamic shared memory and attributes.
 class Shape {
  public:
   Shape(dim3 grid, dim3 block) : grid_(grid), block_(block) {}
@@ -29,6 +31,28 @@ class Shape {
     return shape;
   }
 
+  /// Groups the blocks into clusters of this many. The grid must be a multiple of it.
+  [[nodiscard]] Shape cluster(dim3 blocks) const {
+    cudaLaunchAttribute setting{};
+    setting.id = cudaLaunchAttributeClusterDimension;
+    setting.val.clusterDim = {blocks.x, blocks.y, blocks.z};
+    return attribute(setting);
+  }
+  /// Lets the whole grid synchronise. All its blocks must fit on the GPU at once.
+  [[nodiscard]] Shape cooperative() const {
+    cudaLaunchAttribute setting{};
+    setting.id = cudaLaunchAttributeCooperative;
+    setting.val.cooperative = 1;
+    return attribute(setting);
+  }
+  /// Any attribute of cudaLaunchKernelEx, such as a priority or an L2 access policy.
+  [[nodiscard]] Shape attribute(const cudaLaunchAttribute& setting) const {
+    Shape shape = *this;
+    shape.attributes_.push_back(setting);
+    return shape;
+  }
+
+  [[nodiscard]] const std::vector<cudaLaunchAttribute>& attributes() const { return attributes_; }
   [[nodiscard]] dim3 grid() const { return grid_; }
   [[nodiscard]] dim3 block() const { return block_; }
   [[nodiscard]] std::size_t threads() const { return std::size_t{block_.x} * block_.y * block_.z; }
@@ -41,6 +65,7 @@ class Shape {
   dim3 grid_;
   dim3 block_;
   std::function<std::size_t(std::size_t)> shared_;
+  std::vector<cudaLaunchAttribute> attributes_;
 };
 
 }  // namespace warpgauge

@@ -9,9 +9,22 @@
 #include <warpgauge/cuda_error.hpp>
 
 namespace warpgauge {
+namespace detail {
+
+/// Throws if `signature` names the status type of a CUDA library, and `status` is a failure.
+void check_library_status(const char* signature, long long status);
+
+/// Those types are told apart by name, because their headers need not be installed.
+template <typename Status>
+void check_status(Status status) {
+  if (status != Status{}) check_library_status(__PRETTY_FUNCTION__, static_cast<long long>(status));
+}
+
+}  // namespace detail
 
 /// A callable that queues GPU work. It takes a cudaStream_t, or nothing if it uses the default
-/// stream. A cudaError_t that it returns is checked, and so is the last launch error.
+/// stream. The last launch error is checked, and so is a status that it returns: a cudaError_t, or
+/// that of cuBLAS or another CUDA library.
 class Work {
  public:
   Work() = default;
@@ -42,6 +55,9 @@ class Work {
   static cudaError_t call(F& queue, Stream... stream) {
     if constexpr (std::is_same_v<decltype(queue(stream...)), cudaError_t>) {
       return queue(stream...);
+    } else if constexpr (std::is_enum_v<decltype(queue(stream...))>) {
+      detail::check_status(queue(stream...));
+      return cudaSuccess;
     } else {
       queue(stream...);
       return cudaSuccess;

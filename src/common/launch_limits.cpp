@@ -18,7 +18,30 @@ std::string extent_obstacle(const char* what, dim3 extents, const int* limits) {
   return {};
 }
 
+dim3 cluster_of(const Shape& shape) {
+  for (const cudaLaunchAttribute& attribute : shape.attributes()) {
+    if (attribute.id != cudaLaunchAttributeClusterDimension) continue;
+    return {attribute.val.clusterDim.x, attribute.val.clusterDim.y, attribute.val.clusterDim.z};
+  }
+  return {};
+}
+
+std::string cluster_obstacle(const Shape& shape, const cudaDeviceProp& device) {
+  if (cluster_blocks(shape) <= 1) return {};
+  if (device.clusterLaunch == 0) return "this GPU has no clusters";
+  const dim3 cluster = cluster_of(shape);
+  const dim3 grid = shape.grid();
+  if (grid.x % cluster.x == 0 && grid.y % cluster.y == 0 && grid.z % cluster.z == 0) return {};
+  return fmt::format("the grid of {}×{}×{} blocks is no multiple of the cluster of {}×{}×{}", grid.x,
+                     grid.y, grid.z, cluster.x, cluster.y, cluster.z);
+}
+
 }  // namespace
+
+std::size_t cluster_blocks(const Shape& shape) {
+  const dim3 cluster = cluster_of(shape);
+  return std::size_t{cluster.x} * cluster.y * cluster.z;
+}
 
 std::size_t dynamic_shared_limit(const cudaFuncAttributes& kernel, const cudaDeviceProp& device) {
   return device.sharedMemPerBlockOptin - kernel.sharedSizeBytes;
@@ -39,6 +62,7 @@ std::string launch_obstacle(const Shape& shape, const cudaFuncAttributes& kernel
                        shape.shared_bytes() + kernel.sharedSizeBytes,
                        device.sharedMemPerBlockOptin);
   }
+  if (std::string cluster = cluster_obstacle(shape, device); !cluster.empty()) return cluster;
   const std::string block = extent_obstacle("block", shape.block(), device.maxThreadsDim);
   return block.empty() ? extent_obstacle("grid", shape.grid(), device.maxGridSize) : block;
 }

@@ -13,6 +13,11 @@ namespace warpgauge::detail {
 std::string launch_obstacle(const Shape& shape, const cudaFuncAttributes& kernel,
                             const cudaDeviceProp& device);
 
+/// Larger clusters need the kernel's consent, and some GPUs refuse them.
+constexpr std::size_t kLargestPortableCluster = 8;
+/// 1 for a launch without clusters.
+std::size_t cluster_blocks(const Shape& shape);
+
 /// The most dynamic shared memory that the kernel can opt in to.
 std::size_t dynamic_shared_limit(const cudaFuncAttributes& kernel, const cudaDeviceProp& device);
 

@@ -37,11 +37,19 @@ double median(std::vector<double> values) {
   return quantile_of_sorted(values, 0.5);
 }
 
-double interquartile_mean(std::vector<double> values) {
+double huber_mean(std::vector<double> values, double least_reach) {
+  constexpr int kSteps = 20;
   std::sort(values.begin(), values.end());
-  // Rounded so that three values already lose their extremes.
-  const auto trimmed = static_cast<std::ptrdiff_t>((values.size() + 1) / 4);
-  return mean({values.begin() + trimmed, values.end() - trimmed});
+  // Rounded so that one outlier among three values does not widen the range.
+  const std::size_t outer = (values.size() + 1) / 4;
+  const double reach = std::max((values[values.size() - 1 - outer] - values[outer]) / 2, least_reach);
+  double centre = quantile_of_sorted(values, 0.5);
+  for (int step = 0; step < kSteps; ++step) {
+    double pull = 0;
+    for (const double value : values) pull += std::clamp(value - centre, -reach, reach);
+    centre += pull / static_cast<double>(values.size());
+  }
+  return centre;
 }
 
 double robust_spread(std::vector<double> values) {

@@ -2,6 +2,7 @@
 
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
+#include <cuda_fp8.h>
 
 #include <algorithm>
 #include <cstring>
@@ -16,10 +17,9 @@ namespace warpgauge::detail {
 namespace {
 
 constexpr unsigned kBlock = 256;
-constexpr unsigned long long kNone = ~0ULL;
 
 unsigned grid_for(std::size_t count) {
-  return static_cast<unsigned>(std::min<std::size_t>(count / kBlock + 1, 4096));
+  return static_cast<unsigned>(std::min<std::size_t>(count / kBlock + 1, Tally::kMostBlocks));
 }
 
 template <typename T>
@@ -44,6 +44,10 @@ void with_type(Element element, F visit) {
       return with_width<uint8_t, __half, float, double>(element.bytes, visit);
     case Encoding::bfloat:
       return visit(Tag<__nv_bfloat16>{});
+    case Encoding::e4m3:
+      return visit(Tag<__nv_fp8_e4m3>{});
+    case Encoding::e5m2:
+      return visit(Tag<__nv_fp8_e5m2>{});
     case Encoding::signed_integer:
       return with_width<int8_t, int16_t, int32_t, int64_t>(element.bytes, visit);
     case Encoding::unsigned_integer:
@@ -62,12 +66,16 @@ __host__ __device__ double widen(T value) {
   }
 }
 
-// SplitMix64's output function over a counter, scaled to [0, 1).
-__device__ double unit_random(std::uint64_t seed, std::uint64_t index) {
-  std::uint64_t bits = ((seed << 44) + index + 1) * 0x9e3779b97f4a7c15ULL;
+// SplitMix64's output function.
+__device__ std::uint64_t mix(std::uint64_t bits) {
   bits = (bits ^ (bits >> 30)) * 0xbf58476d1ce4e5b9ULL;
   bits = (bits ^ (bits >> 27)) * 0x94d049bb133111ebULL;
-  return static_cast<double>((bits ^ (bits >> 31)) >> 11) * 0x1p-53;
+  return bits ^ (bits >> 31);
+}
+
+// In [0, 1).
+__device__ double unit_random(std::uint64_t seed, std::uint64_t index) {
+  return static_cast<double>(mix(((seed << 44) + index + 1) * 0x9e3779b97f4a7c15ULL) >> 11) * 0x1p-53;
 }
 
 template <typename T>
@@ -98,29 +106,90 @@ __device__ bool close_enough(T actual, T expected, Tolerance tolerance) {
   }
 }
 
+/// The block's sum, in thread 0. Every thread of the block calls it.
 template <typename T>
-__global__ void tally_differences(const T* actual, const T* expected, std::size_t count,
-                                  Tolerance tolerance, bool nan_equals_nan, Comparison* tally) {
-  unsigned long long first_wrong = kNone;
-  unsigned long long wrong = 0;
-  bool rejects_zeros = false;
-  const std::size_t stride = std::size_t{gridDim.x} * blockDim.x;
-  for (std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += stride) {
-    const T wanted = expected[i];
-    if (nan_equals_nan && isnan(widen(wanted)) && isnan(widen(actual[i]))) continue;
-    if (!close_enough(actual[i], wanted, tolerance) && wrong++ == 0) first_wrong = i;
-    rejects_zeros = rejects_zeros || !close_enough(static_cast<T>(0.0F), wanted, tolerance);
+__device__ T block_sum(T own) {
+  __shared__ T parts[kBlock];  // NOLINT(modernize-avoid-c-arrays)
+  __syncthreads();
+  parts[threadIdx.x] = own;
+  for (unsigned half = kBlock / 2; half > 0; half /= 2) {
+    __syncthreads();
+    if (threadIdx.x < half) parts[threadIdx.x] += parts[threadIdx.x + half];
   }
-  if (wrong != 0) {
-    atomicMin(&tally->first_wrong, first_wrong);
-    atomicAdd(&tally->wrong, wrong);
-  }
-  if (__syncthreads_or(rejects_zeros) != 0 && threadIdx.x == 0) atomicOr(&tally->rejects_zeros, 1);
+  return parts[threadIdx.x];
 }
 
-__global__ void clear_tally(Comparison* tally) {
-  memset(tally, 0, sizeof(*tally));
-  tally->first_wrong = kNone;
+// By norm, an element is wrong by itself only where it or its reference is not finite.
+template <typename T, bool ByNorm>
+__global__ void tally_differences(const T* __restrict__ actual, const T* __restrict__ expected,
+                                  std::size_t count, Tolerance tolerance, bool nan_equals_nan,
+                                  Tally* tally) {
+  unsigned long long first_wrong = 0;
+  unsigned long long wrong = 0;
+  bool rejects_zeros = false;
+  double2 squares{0, 0};
+  const std::size_t stride = std::size_t{gridDim.x} * blockDim.x;
+#pragma unroll 4
+  for (std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += stride) {
+    const T found = actual[i];
+    const T wanted = expected[i];
+    const double difference = widen(found) - widen(wanted);
+    if (ByNorm && isfinite(difference)) {
+      squares.x += difference * difference;
+      squares.y += widen(wanted) * widen(wanted);
+    } else if (!nan_equals_nan || !isnan(widen(wanted)) || !isnan(widen(found))) {
+      if (!close_enough(found, wanted, tolerance) && wrong++ == 0) first_wrong = i;
+      rejects_zeros = rejects_zeros || !close_enough(static_cast<T>(0.0F), wanted, tolerance);
+    }
+  }
+  if (wrong != 0) {
+    atomicMax(&tally->inverted_first_wrong, ~first_wrong);
+    atomicAdd(&tally->wrong_elements, wrong);
+  }
+  if (__syncthreads_or(rejects_zeros) != 0 && threadIdx.x == 0) tally->findings.rejects_zeros = 1;
+  if constexpr (ByNorm) {
+    squares = {block_sum(squares.x), block_sum(squares.y)};
+    if (threadIdx.x == 0) tally->squares[blockIdx.x] = squares;
+  }
+}
+
+/// Ends the comparison of one launch. `parts` values were compared for each element.
+__global__ void settle(Tally* tally, const unsigned char* actual, std::size_t element_bytes,
+                       std::size_t parts, unsigned norm_blocks, double norm_limit) {
+  double2 squares{0, 0};
+  for (unsigned i = threadIdx.x; i < norm_blocks; i += kBlock) {
+    squares = {squares.x + tally->squares[i].x, squares.y + tally->squares[i].y};
+  }
+  squares = {block_sum(squares.x), block_sum(squares.y)};
+  if (threadIdx.x != 0) return;
+
+  Findings& findings = tally->findings;
+  const double relative_norm = squares.x == 0 ? 0 : sqrt(squares.x / squares.y);
+  if (squares.y > 0 && norm_limit < 1) findings.rejects_zeros = 1;
+  ++findings.launches;
+  const bool right = tally->wrong_elements == 0 && relative_norm <= norm_limit;
+  if (!right && findings.wrong_launches++ == 0) {
+    findings.relative_norm = relative_norm;
+    findings.wrong_elements = tally->wrong_elements;
+    findings.first_wrong = tally->wrong_elements == 0 ? 0 : ~tally->inverted_first_wrong / parts;
+    for (std::size_t i = 0; i < element_bytes && i < Findings::kShownBytes; ++i) {
+      findings.first_wrong_value[i] = actual[findings.first_wrong * element_bytes + i];
+    }
+  }
+  tally->wrong_elements = tally->inverted_first_wrong = 0;
+}
+
+__global__ void add_checksum(const unsigned char* bytes, std::size_t count, unsigned long long* sum) {
+  const auto* words = reinterpret_cast<const ulonglong2*>(bytes);
+  const std::size_t first = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const std::size_t tail = count / sizeof(ulonglong2) * sizeof(ulonglong2) + first;
+  unsigned long long own = tail < count ? mix(bytes[tail] + (tail << 8)) : 0;
+  for (std::size_t i = first; i < count / sizeof(ulonglong2); i += std::size_t{gridDim.x} * blockDim.x) {
+    const ulonglong2 word = words[i];
+    own += mix(mix(word.x + i) + word.y);
+  }
+  own = block_sum(own);
+  if (threadIdx.x == 0) atomicAdd(sum, own);
 }
 
 }  // namespace
@@ -135,28 +204,34 @@ void queue_random_fill(void* memory, Element element, std::size_t count, Uniform
   check(cudaGetLastError(), "the random fill");
 }
 
-Comparison compare(const void* actual, const void* expected, Element element, std::size_t count,
-                   Tolerance tolerance, bool nan_equals_nan, void* tally) {
+void queue_comparison(const Comparison& comparison, Tally* tally, cudaStream_t stream) {
+  const Element element = comparison.element;
   const std::size_t parts = element.encoding == Encoding::opaque ? element.bytes : 1;
-  clear_tally<<<1, 1, 0, timed_stream()>>>(static_cast<Comparison*>(tally));
+  const std::size_t count = comparison.count * parts;
+  const std::optional<double> norm = comparison.criterion.relative_norm;
   with_type(element, [&](auto tag) {
     using T = typename decltype(tag)::type;
-    tally_differences<<<grid_for(count * parts), kBlock, 0, timed_stream()>>>(
-        static_cast<const T*>(actual), static_cast<const T*>(expected), count * parts, tolerance,
-        nan_equals_nan, static_cast<Comparison*>(tally));
+    const auto kernel = norm ? tally_differences<T, true> : tally_differences<T, false>;
+    kernel<<<grid_for(count), kBlock, 0, stream>>>(
+        static_cast<const T*>(comparison.actual), static_cast<const T*>(comparison.expected), count,
+        comparison.criterion.tolerance, comparison.nan_equals_nan, tally);
   });
+  settle<<<1, kBlock, 0, stream>>>(tally, static_cast<const unsigned char*>(comparison.actual),
+                                   element.bytes, parts, norm ? grid_for(count) : 0, norm.value_or(0));
   check(cudaGetLastError(), "the output check");
-  Comparison result{};
-  check(cudaMemcpy(&result, tally, sizeof(result), cudaMemcpyDeviceToHost), "the output check");
-  result.first_wrong /= parts;
-  return result;
+}
+
+void queue_checksum(const void* memory, std::size_t bytes, unsigned long long* sum) {
+  add_checksum<<<grid_for(bytes / sizeof(ulonglong2)), kBlock, 0, timed_stream()>>>(
+      static_cast<const unsigned char*>(memory), bytes, sum);
+  check(cudaGetLastError(), "the input check");
 }
 
 std::string element_text(const void* value, Element element) {
   std::ostringstream text;
   if (element.encoding == Encoding::opaque) {
     text << "bytes" << std::hex << std::setfill('0');
-    for (std::size_t i = 0; i < std::min<std::size_t>(element.bytes, 64); ++i) {
+    for (std::size_t i = 0; i < std::min<std::size_t>(element.bytes, Findings::kShownBytes); ++i) {
       text << ' ' << std::setw(2) << +static_cast<const std::uint8_t*>(value)[i];
     }
     return text.str();

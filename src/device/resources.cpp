@@ -9,14 +9,22 @@
 #include "common/errors.hpp"
 
 namespace warpgauge::detail {
-namespace {
 
-// Releasing fails only once the context is lost, and the fault that lost it is reported already.
 void forget(cudaError_t status) {
   if (status != cudaSuccess) static_cast<void>(cudaGetLastError());
 }
 
-}  // namespace
+void Release::operator()(cudaStream_t stream) const {
+  forget(cudaStreamDestroy(stream));
+}
+
+void Release::operator()(cudaGraph_t graph) const {
+  forget(cudaGraphDestroy(graph));
+}
+
+void Release::operator()(cudaGraphExec_t graph) const {
+  forget(cudaGraphExecDestroy(graph));
+}
 
 void Release::operator()(cudaEvent_t event) const {
   forget(cudaEventDestroy(event));
@@ -36,20 +44,38 @@ Event make_event() {
   return Event(event);
 }
 
-DeviceMemory allocate_device(std::size_t bytes) {
+Stream make_stream(unsigned flags) {
+  cudaStream_t stream = nullptr;
+  WARPGAUGE_CHECK(cudaStreamCreateWithFlags(&stream, flags));
+  return Stream(stream);
+}
+
+std::size_t free_device_bytes() {
+  std::size_t free = 0;
+  std::size_t total = 0;
+  WARPGAUGE_CHECK(cudaMemGetInfo(&free, &total));
+  return free;
+}
+
+DeviceMemory try_allocate_device(std::size_t bytes) {
   void* memory = nullptr;
   const cudaError_t status = cudaMalloc(&memory, std::max<std::size_t>(bytes, 1));
-  if (status == cudaErrorMemoryAllocation) {
-    forget(status);
-    std::size_t free = 0;
-    std::size_t total = 0;
-    WARPGAUGE_CHECK(cudaMemGetInfo(&free, &total));
-    throw Skip(
-        fmt::format("does not fit in GPU memory: needs {} MiB more, and {} of {} MiB are free",
-                    bytes >> 20, free >> 20, total >> 20));
-  }
-  check(status, "cudaMalloc");
+  status == cudaErrorMemoryAllocation ? forget(status) : check(status, "cudaMalloc");
   return DeviceMemory(memory);
+}
+
+DeviceMemory allocate_device(std::size_t bytes) {
+  if (DeviceMemory memory = try_allocate_device(bytes)) return memory;
+  throw NoRoom(fmt::format("does not fit in GPU memory: needs {} MiB more, and {} MiB are free",
+                           bytes >> 20, free_device_bytes() >> 20));
+}
+
+void* Scratch::at_least(std::size_t bytes) {
+  if (bytes > bytes_) {
+    memory_ = allocate_device(bytes);
+    bytes_ = bytes;
+  }
+  return memory_.get();
 }
 
 PinnedMemory allocate_pinned(std::size_t bytes) {

@@ -2,8 +2,6 @@
 
 #include <warpgauge/cuda_error.hpp>
 
-#include "device/resources.hpp"
-
 namespace warpgauge::detail {
 namespace {
 
@@ -62,35 +60,71 @@ __global__ void probe_clock(ClockReading* reading, std::uint64_t nanoseconds) {
   const long long first_cycle = clock64();
   std::uint64_t time = start;
   std::uint64_t longest_gap = 0;
+  std::uint64_t tick = nanoseconds;
   while (time - start < nanoseconds) {
     const std::uint64_t next = now_ns();
     if (next - time > longest_gap) longest_gap = next - time;
+    if (next != time && next - time < tick) tick = next - time;
     time = next;
   }
-  *reading = {static_cast<std::uint64_t>(clock64() - first_cycle), time - start, longest_gap};
+  *reading = {static_cast<std::uint64_t>(clock64() - first_cycle), time - start, longest_gap, tick};
+}
+
+// Each multiprocessor counts its own cycles, so both marks of a round must come from the same one.
+__global__ void mark_clock(ClockMark* mark) {
+  unsigned multiprocessor = 0;
+  asm volatile("mov.u32 %0, %%smid;" : "=r"(multiprocessor));
+  if (multiprocessor != 0) return;
+  const std::uint64_t time = next_tick_ns();
+  *mark = {static_cast<std::uint64_t>(clock64()), time};
+}
+
+__global__ void stamp_time(std::uint64_t* stamp) {
+  *stamp = now_ns();
+}
+
+__global__ void store_launch_number(std::uint64_t* number) {
+  std::uint64_t own = 0;
+  asm volatile("mov.u64 %0, %%gridid;" : "=l"(own));
+  *number = own;
 }
 
 }  // namespace
 
-void queue_hold(HoldSignals* signals) {
-  hold<<<1, 1, 0, timed_stream()>>>(signals);
+void queue_hold(HoldSignals* signals, cudaStream_t stream) {
+  hold<<<1, 1, 0, stream>>>(signals);
   check(cudaGetLastError(), "the hold kernel");
 }
 
-void queue_empty() {
-  empty<<<1, 1, 0, timed_stream()>>>();
+void queue_empty(cudaStream_t stream) {
+  empty<<<1, 1, 0, stream>>>();
   check(cudaGetLastError(), "the control kernel");
 }
 
-void queue_read(void* memory, std::size_t bytes, int multiprocessors) {
-  read_all<<<multiprocessors * 4, 512, 0, timed_stream()>>>(static_cast<uint4*>(memory),
+void queue_read(void* memory, std::size_t bytes, int multiprocessors, cudaStream_t stream) {
+  read_all<<<multiprocessors * 4, 512, 0, stream>>>(static_cast<uint4*>(memory),
                                                             bytes / sizeof(uint4));
   check(cudaGetLastError(), "the cache flush");
 }
 
-void queue_clock_probe(ClockReading* reading, std::uint64_t nanoseconds) {
-  probe_clock<<<1, 1, 0, timed_stream()>>>(reading, nanoseconds);
+void queue_clock_probe(ClockReading* reading, std::uint64_t nanoseconds, cudaStream_t stream) {
+  probe_clock<<<1, 1, 0, stream>>>(reading, nanoseconds);
   check(cudaGetLastError(), "the clock probe");
+}
+
+void queue_clock_mark(ClockMark* mark, int multiprocessors, cudaStream_t stream) {
+  mark_clock<<<multiprocessors, 1, 0, stream>>>(mark);
+  check(cudaGetLastError(), "the clock mark");
+}
+
+void queue_stamp(std::uint64_t* stamp, cudaStream_t stream) {
+  stamp_time<<<1, 1, 0, stream>>>(stamp);
+  check(cudaGetLastError(), "the time stamp");
+}
+
+void queue_launch_number(std::uint64_t* number, cudaStream_t stream) {
+  store_launch_number<<<1, 1, 0, stream>>>(number);
+  check(cudaGetLastError(), "the launch count");
 }
 
 }  // namespace warpgauge::detail

@@ -12,7 +12,16 @@ namespace warpgauge::detail {
 
 struct RunSettings {
   Cache cache = Cache::cold;
+  Timer timer = Timer::events;
+  /// The run uses the graph timer, and can start another process where this one would distort it.
+  bool watch_graphs = false;
   SamplingLimits limits;
+  /// Runs the work back to back for this long before timing it. 0 for a short burst.
+  double sustained_seconds = 0;
+  /// Buffers come from cudaMalloc, and stay where they are.
+  bool plain_buffers = false;
+  /// Checks ten times as many launches.
+  bool check_thoroughly = false;
   double min_warm_up_seconds = 0;
   /// One unheld launch, for profilers.
   bool profile = false;
@@ -22,13 +31,25 @@ struct RunSettings {
 /// time is outside the time-out.
 using PauseTimeout = std::function<void(bool paused)>;
 
+/// Stops the time-out while it lives.
+class TimeoutPause {
+ public:
+  explicit TimeoutPause(const PauseTimeout& pause) : pause_(pause) { pause_(true); }
+  TimeoutPause(const TimeoutPause&) = delete;
+  TimeoutPause& operator=(const TimeoutPause&) = delete;
+  ~TimeoutPause() { pause_(false); }
+
+ private:
+  const PauseTimeout& pause_;
+};
+
 class Backend {
  public:
   virtual ~Backend() = default;
 
   /// Leaves the card alone, since it may be another run's turn. Throws NoGpuError.
   virtual DeviceInfo identify(int device) = 0;
-  /// Starts using the card that was identified. Throws NoGpuError.
+  /// Starts using the card that was identified. Throws NoGpuError, or WrongBuild.
   virtual void open() = 0;
   /// Reports every fault in the outcome.
   virtual Outcome run(const Configuration& configuration, const RunSettings& settings,

@@ -16,19 +16,24 @@ namespace warpgauge {
 namespace {
 
 using detail::BufferKind;
+using detail::TimeoutPause;
 
-class TimeoutPause {
- public:
-  explicit TimeoutPause(const detail::CaseState& state) : pause_(state.pause_timeout) {
-    pause_(true);
+/// Gives each result a reference in turn, and calls the source once all have their memory.
+void produce_jointly(const std::vector<detail::Storage*>& results, const detail::JointSource& source,
+                     std::vector<void*>& references) {
+  if (references.size() == results.size()) return source.write(references.data(), detail::timed_stream());
+  const auto go_on = [&](void* reference) {
+    references.push_back(reference);
+    produce_jointly(results, source, references);
+  };
+  detail::Source own;
+  if (source.on_device) {
+    own.on_device = [&](void* reference, cudaStream_t /*stream*/) { go_on(reference); };
+  } else {
+    own.whole = go_on;
   }
-  TimeoutPause(const TimeoutPause&) = delete;
-  TimeoutPause& operator=(const TimeoutPause&) = delete;
-  ~TimeoutPause() { pause_(false); }
-
- private:
-  const detail::PauseTimeout& pause_;
-};
+  results[references.size()]->set_reference(own);
+}
 
 unsigned blocks_covering(std::size_t n, unsigned threads, std::size_t items_per_thread = 1) {
   try {
@@ -74,12 +79,12 @@ const detail::StorageView& Case::acquire(BufferKind kind, detail::Element elemen
   const std::size_t position = state_->buffers.size();
   detail::Storage* storage = state_->store.find(position, kind, element, count);
   if (storage == nullptr) {
-    const TimeoutPause pause(*state_);
+    const TimeoutPause pause(state_->pause_timeout);
     storage = &state_->store.create(position, kind, element, count, source);
   }
   // The body, and a reference in it, may read the buffer before the first sample is prepared.
-  storage->restore();
-  if (kind == BufferKind::scratch) storage->fill_bytes(0);
+  storage->restore(detail::timed_stream());
+  if (kind == BufferKind::scratch) storage->fill_bytes(0, detail::timed_stream());
   state_->buffers.push_back(storage);
   return storage->view();
 }
@@ -87,7 +92,7 @@ const detail::StorageView& Case::acquire(BufferKind kind, detail::Element elemen
 void* Case::keep(const std::type_info& maker, const std::function<std::shared_ptr<void>()>& make) {
   std::shared_ptr<void>& kept = state_->store.kept(state_->kept_objects++, maker);
   if (!kept) {
-    const TimeoutPause pause(*state_);
+    const TimeoutPause pause(state_->pause_timeout);
     kept = make();
   }
   return kept.get();
@@ -121,6 +126,9 @@ void Case::add_kernel(const void* kernel, const Shape& shape) {
   }
 
   if (!obstacle.empty()) skip("cannot launch: " + obstacle);
+  if (detail::cluster_blocks(shape) > detail::kLargestPortableCluster) {
+    WARPGAUGE_CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
+  }
   if (shape.shared_bytes() > static_cast<std::size_t>(allowed)) {
     WARPGAUGE_CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                          static_cast<int>(shape.shared_bytes())));
@@ -130,11 +138,18 @@ void Case::add_kernel(const void* kernel, const Shape& shape) {
 void Case::add_launch(const void* kernel, const Shape& shape, std::vector<void*> arguments,
                       const std::shared_ptr<void>& argument_owner) {
   add_kernel(kernel, shape);
-  state_->steps.emplace_back([kernel, grid = shape.grid(), block = shape.block(),
-                              shared = shape.shared_bytes(), arguments = std::move(arguments),
-                              argument_owner](cudaStream_t stream) mutable {
-    if (grid.x == 0 || grid.y == 0 || grid.z == 0) return cudaSuccess;
-    return cudaLaunchKernel(kernel, grid, block, arguments.data(), shared, stream);
+  for (const cudaLaunchAttribute& attribute : shape.attributes()) {
+    if (attribute.id == cudaLaunchAttributeAccessPolicyWindow) state_->has_access_policy = true;
+  }
+  const dim3 grid = shape.grid();
+  cudaLaunchConfig_t launch{grid, shape.block(), shape.shared_bytes(), nullptr, nullptr, 0};
+  const bool empty = grid.x == 0 || grid.y == 0 || grid.z == 0;
+  state_->steps.emplace_back([kernel, launch, empty, attributes = shape.attributes(),
+                              arguments = std::move(arguments), argument_owner](cudaStream_t stream) mutable {
+    launch.stream = stream;
+    launch.attrs = attributes.data();
+    launch.numAttrs = static_cast<unsigned>(attributes.size());
+    return empty ? cudaSuccess : cudaLaunchKernelExC(&launch, kernel, arguments.data());
   });
 }
 
@@ -148,18 +163,30 @@ void Case::reset(Work work) {
 }
 
 void Case::add_expectation(detail::Storage& result, const detail::Source& source,
-                           std::optional<Tolerance> tolerance) {
+                           std::optional<detail::Criterion> asked) {
   if (result.kind() == BufferKind::input || result.kind() == BufferKind::scratch) {
     throw std::invalid_argument("expect() needs an output, zeroed or in/out buffer");
   }
+  if (asked && asked->relative_norm && result.element().encoding == detail::Encoding::opaque) {
+    throw std::invalid_argument("a RelativeNorm needs a buffer of numbers");
+  }
   if (result.reference() == nullptr) {
-    const TimeoutPause pause(*state_);
+    const TimeoutPause pause(state_->pause_timeout);
     result.set_reference(source);
   }
-  const auto& buffers = state_->buffers;
-  const std::size_t position = std::find(buffers.begin(), buffers.end(), &result) - buffers.begin();
-  state_->expectations.push_back(
-      {&result, tolerance.value_or(detail::default_tolerance(result.element())), position + 1});
+  const detail::Criterion usual{detail::default_tolerance(result.element()), std::nullopt};
+  state_->expectations.push_back({&result, asked.value_or(usual)});
+}
+
+void Case::add_expectations(const std::vector<detail::Storage*>& results,
+                            const detail::JointSource& source, std::optional<detail::Criterion> asked) {
+  if (std::any_of(results.begin(), results.end(),
+                  [](const detail::Storage* result) { return result->reference() == nullptr; })) {
+    const TimeoutPause pause(state_->pause_timeout);
+    std::vector<void*> references;
+    produce_jointly(results, source, references);
+  }
+  for (detail::Storage* result : results) add_expectation(*result, {}, asked);
 }
 
 void Case::bytes(double count) {

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "device/element_kernels.hpp"
 #include "measure/backend.hpp"
 #include "measure/workload_store.hpp"
 
@@ -11,9 +12,7 @@ namespace warpgauge::detail {
 
 struct Expectation {
   const Storage* result;
-  Tolerance tolerance;
-  /// The buffer's place in the body, from 1, for messages.
-  std::size_t number;
+  Criterion criterion;
 };
 
 struct CaseState {
@@ -28,11 +27,17 @@ struct CaseState {
   std::vector<Work> steps{};
   /// Some step is not a plain launch, so it might use any stream.
   bool has_callable = false;
+  /// Some launch asks for lines that persist in L2.
+  bool has_access_policy = false;
   std::vector<Work> resets{};
   std::vector<Expectation> expectations{};
   std::optional<double> declared_bytes{};
   /// A captured output may hold NaN where the kernel writes nothing.
   bool nan_equals_nan = false;
+  /// The first launch was right, and the graph timer has begun.
+  bool timed_by_graph = false;
+  /// The store holds something that the next configuration must not inherit.
+  bool store_spoiled = false;
 };
 
 }  // namespace warpgauge::detail

@@ -5,6 +5,18 @@
 
 namespace warpgauge::detail {
 
+constexpr double kFullRate = 0.99;
+
+void ClockWatch::recover(const std::function<ClockSample()>& read) {
+  constexpr double kGiveUpSeconds = 3;
+  ClockSample sample;
+  for (double elapsed = 0; elapsed < kGiveUpSeconds; elapsed += sample.seconds) {
+    sample = read();
+    if (sample.mhz >= kFullRate * expected_mhz_) return;
+  }
+  expected_mhz_ = sample.mhz;
+}
+
 bool ClockWatch::warm_up(const std::function<ClockSample()>& load_and_read, double min_seconds) {
   constexpr double kSteadyWithin = 0.005;
   // A slow plateau may be an idle state that the driver is about to leave, or a locked clock.
@@ -23,7 +35,7 @@ bool ClockWatch::warm_up(const std::function<ClockSample()>& load_and_read, doub
     plateau_seconds = level ? plateau_seconds + sample.seconds : 0;
     if (!level) plateau_mhz = sample.mhz;
     steady =
-        level && (plateau_mhz >= 0.9 * expected_mhz_ || plateau_seconds >= kSlowPlateauSeconds);
+        level && (plateau_mhz >= kFullRate * expected_mhz_ || plateau_seconds >= kSlowPlateauSeconds);
   }
   expected_mhz_ = plateau_mhz;
   steady_mhz_ = std::max(steady_mhz_, plateau_mhz);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <new>
+#include <utility>
 
 #include "common/block_axes.hpp"
 #include "common/errors.hpp"
@@ -24,8 +25,27 @@ bool means_cannot_launch(cudaError_t code, const Configuration& configuration,
     return threads > device.maxThreadsPerBlock;
   }
   return code == cudaErrorInvalidConfiguration || code == cudaErrorLaunchOutOfResources ||
-         code == cudaErrorCooperativeLaunchTooLarge || code == cudaErrorNoKernelImageForDevice;
+         code == cudaErrorCooperativeLaunchTooLarge || code == cudaErrorInvalidClusterSize;
 }
+
+bool means_wrong_build(cudaError_t code) {
+  return code == cudaErrorNoKernelImageForDevice || code == cudaErrorUnsupportedPtxVersion;
+}
+
+std::string how_to_build(const cudaDeviceProp& device) {
+  return fmt::format(
+      "this program has no kernel image for the {0}: configure it with "
+      "-DCMAKE_CUDA_ARCHITECTURES={1}{2}, or give nvcc -arch=sm_{1}{2}",
+      device.name, device.major, device.minor);
+}
+
+/// An outcome, and what a second attempt might do better.
+struct Attempt {
+  Outcome outcome;
+  bool out_of_memory = false;
+  /// Why events might time it, where the graph timer could not.
+  std::string graph_obstacle;
+};
 
 class CudaBackend : public Backend {
  public:
@@ -37,75 +57,129 @@ class CudaBackend : public Backend {
 
   void open() override {
     try {
+      store_.emplace(index_, device_.properties.totalGlobalMem);
       WARPGAUGE_CHECK(cudaSetDevice(index_));
-      timer_.emplace(device_);
-      verifier_.emplace();
+      rig_.emplace(device_);
     } catch (const std::runtime_error& error) {
+      const auto* cuda = dynamic_cast<const CudaError*>(&error);
+      if (cuda && means_wrong_build(cuda->code())) throw WrongBuild(how_to_build(device_.properties));
       throw NoGpuError(fmt::format("{} cannot be used: {}", device_.properties.name, error.what()));
     }
   }
 
   Outcome run(const Configuration& configuration, const RunSettings& settings,
               const PauseTimeout& pause_timeout) override {
-    if (workload_ != configuration.workload_name()) store_.clear();
+    if (settings.watch_graphs && rig_->carry_over.graphs_slowed(rig_->timer, settings.timer)) {
+      Outcome untried;
+      untried.needs_fresh_process = true;
+      return untried;
+    }
+    if (workload_ != configuration.workload_name()) {
+      store_->clear();
+      store_->placement().shift();
+    }
+    if (std::exchange(spoiled_, false)) store_->clear();
     workload_ = configuration.workload_name();
-    const bool reused = !store_.empty();
-    Outcome outcome = attempt(configuration, settings, pause_timeout);
+    store_->allow_moving(!settings.plain_buffers);
+    const bool reused = !store_->empty();
+    Outcome outcome = attempt_with_fallbacks(configuration, settings, pause_timeout);
     if (reused && outcome.verification == Verification::failed && !outcome.fatal) {
       // An earlier configuration may have damaged an input, or the reference may depend on a tuning
       // axis. If fresh ones are the same, neither happened, and passing now would be a race's luck.
       pause_timeout(true);
-      const std::size_t stale = store_.fingerprint();
-      store_.clear();
+      const std::size_t stale = store_->fingerprint();
+      store_->clear();
       pause_timeout(false);
-      Outcome fresh = attempt(configuration, settings, pause_timeout);
-      if (fresh.fatal || store_.fingerprint() != stale) outcome = std::move(fresh);
+      Outcome fresh = attempt_with_fallbacks(configuration, settings, pause_timeout);
+      if (fresh.fatal || store_->fingerprint() != stale) outcome = std::move(fresh);
     }
-    if (outcome.status == Status::failed) store_.clear();
+    if (outcome.status == Status::failed) store_->clear();
     return outcome;
   }
 
  private:
-  Outcome attempt(const Configuration& configuration, const RunSettings& settings,
+  /// Gives up the memory that varies the placement, and then the graph timer, if they are in the way.
+  Outcome attempt_with_fallbacks(const Configuration& configuration, RunSettings settings,
+                                 const PauseTimeout& pause_timeout) {
+    std::string timer_fallback;
+    for (;;) {
+      Attempt last = attempt(configuration, settings, pause_timeout);
+      last.outcome.timer_fallback = timer_fallback;
+      if (last.outcome.fatal) return last.outcome;
+      if (last.out_of_memory && !store_->placement().economizing()) {
+        store_->clear();
+        store_->placement().economize();
+      } else if (!last.graph_obstacle.empty()) {
+        store_->clear();
+        timer_fallback = last.graph_obstacle;
+        settings.timer = Timer::events;
+        // If the graph met a race, events must not pass by luck.
+        settings.check_thoroughly = last.outcome.verification == Verification::failed;
+      } else {
+        return last.outcome;
+      }
+    }
+  }
+
+  Attempt attempt(const Configuration& configuration, const RunSettings& settings,
                   const PauseTimeout& pause_timeout) {
-    Outcome outcome;
+    Attempt result;
+    Outcome& outcome = result.outcome;
+    CaseState state{configuration.parameters(), device_.properties, *store_, pause_timeout, outcome};
+    try {
+      run_trial(configuration.definition->bodies.at(configuration.variant), state, settings, *rig_);
+      outcome.device_memory_bytes =
+          device_.properties.totalGlobalMem - free_device_bytes() - store_->spare_bytes();
+    } catch (...) {
+      explain_exception(configuration, result);
+      recover(outcome);
+    }
+    // A graph replays what a callable queued, without whatever else the callable does.
+    const bool replayed = state.timed_by_graph && (state.has_callable || !state.resets.empty());
+    if (replayed && outcome.status == Status::failed && result.graph_obstacle.empty()) {
+      result.graph_obstacle = "it failed in a graph: " + outcome.message;
+    }
+    if (outcome.fatal) return result;
+    // A setting that once() made must be made again for the next configuration.
+    const bool had_settings = rig_->carry_over.reset_persisting_l2(state.has_callable || state.has_access_policy);
+    spoiled_ = spoiled_ || had_settings || state.store_spoiled;
+    return result;
+  }
+
+  /// Call it while an exception is being handled.
+  void explain_exception(const Configuration& configuration, Attempt& result) const {
     const auto end_as = [&](Status status, std::string message) {
-      outcome.status = status;
-      outcome.message = std::move(message);
+      result.outcome.status = status;
+      result.outcome.message = std::move(message);
     };
     try {
-      CaseState state{configuration.parameters(), device_.properties, store_, pause_timeout,
-                      outcome};
-      Case described(state);
-      configuration.definition->bodies.at(configuration.variant)(described);
-      run_trial(state, settings, *timer_, *verifier_);
-      std::size_t free = 0;
-      std::size_t total = 0;
-      WARPGAUGE_CHECK(cudaMemGetInfo(&free, &total));
-      outcome.device_memory_bytes = total - free;
-      return outcome;
+      throw;
     } catch (const Skip& skip) {
       end_as(Status::skipped, skip.what());
+      result.out_of_memory = dynamic_cast<const NoRoom*>(&skip) != nullptr;
+    } catch (const NotCapturable& obstacle) {
+      end_as(Status::failed, obstacle.what());
+      result.graph_obstacle = obstacle.what();
     } catch (const WrongOutput& wrong) {
       end_as(Status::failed, wrong.what());
-      outcome.verification = Verification::failed;
+      result.outcome.verification = Verification::failed;
     } catch (const CudaError& error) {
-      if (error.code() == cudaErrorMemoryAllocation) {
+      result.out_of_memory = error.code() == cudaErrorMemoryAllocation;
+      if (result.out_of_memory) {
         end_as(Status::skipped, fmt::format("does not fit in GPU memory: {}", error.what()));
       } else if (means_cannot_launch(error.code(), configuration, device_.properties)) {
         end_as(Status::skipped, fmt::format("cannot launch: {}", error.what()));
       } else {
-        end_as(Status::failed, error.what());
+        end_as(Status::failed, means_wrong_build(error.code()) ? how_to_build(device_.properties) : error.what());
       }
     } catch (const std::bad_alloc& error) {
       end_as(Status::skipped, fmt::format("does not fit in memory: {}", error.what()));
+      result.out_of_memory = true;  // Thrust reports the card's memory so
     } catch (const std::exception& error) {
       end_as(Status::failed, error.what());
     } catch (...) {
       end_as(Status::failed, "the benchmark threw something that is not a std::exception");
     }
-    recover(outcome);
-    return outcome;
   }
 
   static void recover(Outcome& outcome) {
@@ -120,10 +194,11 @@ class CudaBackend : public Backend {
 
   int index_ = 0;
   DeviceInfo device_;
-  std::optional<RoundTimer> timer_;
-  std::optional<Verifier> verifier_;
+  std::optional<Rig> rig_;
   std::string workload_;
-  WorkloadStore store_;
+  std::optional<WorkloadStore> store_;
+  /// The store holds something that the next configuration must not inherit.
+  bool spoiled_ = false;
 };
 
 }  // namespace

@@ -55,8 +55,12 @@ struct Outcome {
   std::string message;
   /// The CUDA context is unusable, so the process must end.
   bool fatal = false;
+  /// Nothing was tried, since earlier work in this process would distort the time.
+  bool needs_fresh_process = false;
   Verification verification = Verification::none;
   Timing timing;
+  /// Why events timed it, where the graph timer was asked for.
+  std::string timer_fallback;
   std::optional<KernelFacts> kernel;
   std::optional<RuntimeKernelFacts> runtime_kernel;
   Amounts amounts;

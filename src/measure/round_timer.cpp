@@ -1,6 +1,7 @@
 #include "measure/round_timer.hpp"
 
 #include <thread>
+#include <utility>
 
 #include "common/stopwatch.hpp"
 
@@ -11,16 +12,10 @@ using std::chrono::microseconds;
 using std::chrono::milliseconds;
 
 // Contexts share a card in slices of a millisecond or two, so a probe must outlast one.
-constexpr microseconds kWarmUpProbe{3000};
-constexpr microseconds kRoundProbe{20};
+constexpr microseconds kLongProbe{3000};
+constexpr microseconds kShortProbe{20};
 constexpr std::uint64_t kForeignGapNs = 300'000;
 constexpr milliseconds kStaysWarm{250};
-
-// After a flush, a launch's cost depends on its number in the stream, modulo 4, by about 1 µs on
-// Hopper. With four launches a sample, one bracket would get the same share every time. One extra
-// launch every four samples puts each bracket in each position equally often over 16 samples,
-// however many launches a sample has.
-constexpr std::size_t kLaunchPeriod = 4;
 
 /// Holds the timed stream while it lives, so that an exception releases it too.
 class Hold {
@@ -29,27 +24,21 @@ class Hold {
     signals_.progress = 0;
     signals_.expired = 0;
     signals_.longest_gap_ns = 0;
-    if (engage) queue_hold(&signals_);
+    if (engage) queue_hold(&signals_, timed_stream());
   }
   Hold(const Hold&) = delete;
   Hold& operator=(const Hold&) = delete;
   ~Hold() { signals_.progress = HoldSignals::kRelease; }
 
-  void report_progress() { signals_.progress = signals_.progress + 1; }
+  /// Tells the hold that the host is still queueing. False once it has given up.
+  bool renew() {
+    signals_.progress = signals_.progress + 1;
+    return signals_.expired == 0;
+  }
 
  private:
   HoldSignals& signals_;
 };
-
-void record(const Event& event) {
-  WARPGAUGE_CHECK(cudaEventRecord(event.get(), timed_stream()));
-}
-
-double microseconds_between(const Event& start, const Event& stop) {
-  float elapsed_ms = 0;
-  WARPGAUGE_CHECK(cudaEventElapsedTime(&elapsed_ms, start.get(), stop.get()));
-  return elapsed_ms * 1e3;
-}
 
 }  // namespace
 
@@ -64,78 +53,92 @@ RoundTimer::RoundTimer(const DeviceInfo& device)
   {
     const Hold hold(mailbox().hold, true);
   }
-  queue_empty();
-  flush_cache();
-  read_clock(kRoundProbe);
+  queue_empty(timed_stream());
+  queue_clock_mark(mailbox().marks.data(), multiprocessors_, timed_stream());
+  flush_cache(timed_stream());
+  read_clock(kShortProbe);
 }
 
-void RoundTimer::flush_cache() {
+void RoundTimer::flush_cache(cudaStream_t stream) {
   // By reading: a memset would leave dirty lines, whose write-back the work would pay for.
-  queue_read(flush_memory_.get(), flush_bytes_, multiprocessors_);
+  queue_read(flush_memory_.get(), flush_bytes_, multiprocessors_, stream);
 }
 
 ClockSample RoundTimer::read_clock(microseconds duration) {
   const Stopwatch stopwatch;
   ClockReading& reading = mailbox().clock;
-  queue_clock_probe(&reading, std::chrono::nanoseconds(duration).count());
+  queue_clock_probe(&reading, std::chrono::nanoseconds(duration).count(), timed_stream());
   check(cudaStreamSynchronize(timed_stream()), "a timed launch");
   return {1e3 * static_cast<double>(reading.cycles) / static_cast<double>(reading.nanoseconds),
           stopwatch.seconds(), reading.longest_gap_ns > kForeignGapNs};
 }
 
+double RoundTimer::clock_during_round() {
+  const auto [first, last] = mailbox().marks;
+  if (first.cycles == 0 || last.cycles <= first.cycles) return read_clock(kShortProbe).mhz;
+  return 1e3 * static_cast<double>(last.cycles - first.cycles) /
+         static_cast<double>(last.nanoseconds - first.nanoseconds);
+}
+
 void RoundTimer::warm_up(double min_seconds) {
-  if (min_seconds == 0 && std::chrono::steady_clock::now() < warm_until_) return;
+  if (std::exchange(throttled_, false)) {
+    clock_.recover([this] { return read_clock(kLongProbe); });
+  } else if (min_seconds == 0 && std::chrono::steady_clock::now() < warm_until_) {
+    return;
+  }
   contended_ = clock_.warm_up(
       [this] {
-        for (int i = 0; i < 8; ++i) flush_cache();
-        return read_clock(kWarmUpProbe);
+        for (int i = 0; i < 8; ++i) flush_cache(timed_stream());
+        return read_clock(kLongProbe);
       },
       min_seconds);
   warm_until_ = std::chrono::steady_clock::now() + kStaysWarm;
 }
 
-double RoundTimer::queue_sample(const SamplePlan& plan, const SampleEvents& events, bool last) {
-  if (plan.prepare) plan.prepare(last);
-  if (plan.cache == Cache::cold) flush_cache();
-  record(events.control_start);
-  queue_empty();
-  record(events.control_stop);
-  record(events.work_start);
-  const Stopwatch stopwatch;
-  plan.work(timed_stream());
-  const double seconds = stopwatch.seconds();
-  record(events.work_stop);
-  return seconds;
+RoundScript RoundTimer::script_for(const SamplePlan& plan, std::size_t samples) {
+  const auto begin = [this, &plan](cudaStream_t stream) {
+    for (std::size_t i = 0; i < plan.lead_in_launches; ++i) {
+      plan.reset(stream);
+      plan.work(stream);
+    }
+    queue_clock_mark(&mailbox().marks.front(), multiprocessors_, stream);
+  };
+  const auto before = [this, &plan](cudaStream_t stream) {
+    plan.before_sample(stream);
+    plan.reset(stream);
+    if (plan.cache == Cache::cold) flush_cache(stream);
+  };
+  const auto end = [this, &plan](cudaStream_t stream) {
+    queue_clock_mark(&mailbox().marks.back(), multiprocessors_, stream);
+    plan.after_round(stream);
+  };
+  return {begin, before, plan.work, plan.after_sample, end, samples};
 }
 
-Round RoundTimer::run(const SamplePlan& plan, std::size_t samples, bool held) {
-  if (events_.size() < samples) events_.resize(samples);
+Round RoundTimer::run(const SamplePlan& plan, std::size_t samples, bool held, bool same_as_last) {
   const Stopwatch stopwatch;
+  if (plan.timer == Timer::graph && !graph_) graph_ = make_graph_brackets();
+  Brackets& brackets = plan.timer == Timer::graph ? *graph_ : *events_;
+  const RoundScript script = script_for(plan, samples);
+  brackets.prepare(script, same_as_last);
   HoldSignals& signals = mailbox().hold;
-  double queue_seconds = 0;
+  mailbox().marks = {};
   {
     Hold hold(signals, held);
-    for (std::size_t i = 0; i < samples && signals.expired == 0; ++i) {
-      if (plan.cache == Cache::cold && ++cold_samples_ % kLaunchPeriod == 0) queue_empty();
-      queue_seconds += queue_sample(plan, events_[i], i + 1 == samples);
-      hold.report_progress();
-    }
+    brackets.queue(script, [&] { return hold.renew(); });
     if (held) std::this_thread::sleep_for(plan.linger);
   }
-  const ClockSample clock = read_clock(kRoundProbe);
+  check(cudaStreamSynchronize(timed_stream()), "a timed launch");
 
   Round round;
   round.hold_expired = signals.expired != 0;
   if (round.hold_expired) return round;
-  for (std::size_t i = 0; i < samples; ++i) {
-    const SampleEvents& events = events_[i];
-    round.control_us.push_back(microseconds_between(events.control_start, events.control_stop));
-    round.gross_us.push_back(microseconds_between(events.work_start, events.work_stop));
-  }
-  round.sm_clock_mhz = clock.mhz;
-  round.throttled = clock_.throttled(clock.mhz);
-  round.contended = contended_ || clock.contended || signals.longest_gap_ns > kForeignGapNs;
-  round.queue_us = 1e6 * queue_seconds / static_cast<double>(samples);
+  brackets.read(round, samples);
+  round.tick_us = 1e-3 * static_cast<double>(mailbox().clock.tick_ns);
+  round.sm_clock_mhz = clock_during_round();
+  round.contended = contended_ || signals.longest_gap_ns > kForeignGapNs;
+  round.throttled = clock_.throttled(round.sm_clock_mhz);
+  throttled_ = throttled_ || round.throttled;
   round.wall_seconds = stopwatch.seconds();
   return round;
 }

@@ -1,9 +1,9 @@
 // Runs rounds of samples on the current device.
 #pragma once
 
+#include <array>
 #include <chrono>
-#include <functional>
-#include <vector>
+#include <memory>
 
 #include <warpgauge/cache.hpp>
 #include <warpgauge/work.hpp>
@@ -11,17 +11,24 @@
 #include "device/device_info.hpp"
 #include "device/resources.hpp"
 #include "device/timing_kernels.hpp"
+#include "measure/brackets.hpp"
 #include "measure/clock_watch.hpp"
-#include "measure/sampling.hpp"
 
 namespace warpgauge::detail {
 
 struct SamplePlan {
-  /// Must have run once: loading a kernel waits for the device, and so for the hold.
+  /// Must have run once, like the steps: loading a kernel waits for the device, and so for the hold.
   Work work;
-  /// Untimed, before each sample's flush. `last` is true for the round's last sample.
-  std::function<void(bool last)> prepare;
   Cache cache = Cache::cold;
+  Timer timer = Timer::events;
+  /// Before every launch of the work, ahead of the flush.
+  Step reset = [](cudaStream_t /*stream*/) {};
+  /// Before and after each timed launch, and after the round's last.
+  Step before_sample = reset;
+  Step after_sample = reset;
+  Step after_round = reset;
+  /// Untimed launches at the start of the round, which fill the caches after buffers have moved.
+  std::size_t lead_in_launches = 0;
   /// Keeps the stream held for this long after queueing.
   std::chrono::microseconds linger{0};
 };
@@ -30,38 +37,38 @@ class RoundTimer {
  public:
   explicit RoundTimer(const DeviceInfo& device);
 
-  /// Loads the card until its clock is steady, unless it did so a moment ago.
+  /// Loads the card until its clock is steady, unless it did so a moment ago. After throttled
+  /// rounds it first waits for the clock to recover.
   void warm_up(double min_seconds = 0);
-  Round run(const SamplePlan& plan, std::size_t samples, bool held);
-  void flush_cache();
+  /// With `same_as_last`, the plan queues exactly what it did in the last round, so a graph can be
+  /// launched again. Throws NotCapturable.
+  Round run(const SamplePlan& plan, std::size_t samples, bool held, bool same_as_last = false);
 
  private:
   struct Mailbox {
     HoldSignals hold;
     ClockReading clock;
-  };
-
-  struct SampleEvents {
-    Event control_start = make_event();
-    Event control_stop = make_event();
-    Event work_start = make_event();
-    Event work_stop = make_event();
+    std::array<ClockMark, 2> marks;
   };
 
   [[nodiscard]] Mailbox& mailbox() const { return *static_cast<Mailbox*>(mailbox_.get()); }
-  /// Returns the host seconds spent in the work.
-  double queue_sample(const SamplePlan& plan, const SampleEvents& events, bool last);
+  void flush_cache(cudaStream_t stream);
+  [[nodiscard]] RoundScript script_for(const SamplePlan& plan, std::size_t samples);
   ClockSample read_clock(std::chrono::microseconds duration);
+  /// The mean over the last round.
+  double clock_during_round();
 
   int multiprocessors_;
   std::size_t flush_bytes_;
   DeviceMemory flush_memory_;
   PinnedMemory mailbox_;
-  std::vector<SampleEvents> events_;
+  std::unique_ptr<Brackets> events_ = make_event_brackets();
+  /// Made at first use.
+  std::unique_ptr<Brackets> graph_;
   ClockWatch clock_;
   std::chrono::steady_clock::time_point warm_until_;
   bool contended_ = false;
-  std::size_t cold_samples_ = 0;
+  bool throttled_ = false;
 };
 
 }  // namespace warpgauge::detail

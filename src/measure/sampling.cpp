@@ -1,39 +1,55 @@
 #include "measure/sampling.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "common/statistics.hpp"
 
 namespace warpgauge::detail {
 namespace {
 
-// The cost of an event pair shifts from round to round by more than samples scatter within one, so
-// precision comes from the number of rounds, and is judged between them.
-constexpr std::size_t kRoundSamples = 16;  // a whole cycle of RoundTimer's launch positions
-// Memory-bound kernels swing by up to 1% over a few milliseconds, which four rounds span. Beyond
-// six, another process buys more precision than another round.
-constexpr std::size_t kMinRounds = 4;
-constexpr std::size_t kMaxRounds = 6;
+// Each round has its own placement, and the cost of an event pair shifts from round to round. Both
+// outweigh the scatter within a round, so precision comes from rounds, and is judged between them.
+struct Policy {
+  std::size_t round_samples;
+  std::size_t least_rounds;
+  /// Beyond this, another process buys more precision than another round.
+  std::size_t most_rounds;
+  /// For the standard error.
+  double relative_goal;
+  double absolute_goal_us;
+};
+
+// Eight samples are a whole cycle of the launch positions in event_brackets.cpp.
+constexpr Policy kEventPolicy{kMostRoundSamples, 6, 10, 0.002, 0.04};
+constexpr Policy kGraphPolicy{4, 16, 96, 0.0012, 0.004};
 constexpr double kRoundSeconds = 0.004;
-constexpr double kRelativeGoal = 0.002;
-constexpr double kAbsoluteGoalUs = 0.04;
+// Long rounds need not be as many. Memory-bound kernels swing by up to 1% over a few milliseconds,
+// which these span.
+constexpr std::size_t kLeastLongRounds = 4;
+constexpr double kLeastSeconds = 0.008;
+// For the goal, and for anything at all.
+constexpr double kGoalCapSeconds = 0.03;
 constexpr double kCapSeconds = 0.1;
-constexpr double kShortestReportedUs = 0.01;
+// A timer that ticks more slowly than this may have every round that the cap allows.
+constexpr double kFineTickUs = 0.25;
 
 class Sampler {
  public:
-  Sampler(const RoundRunner& run_round, const SamplingLimits& limits)
-      : run_round_(run_round), limits_(limits) {}
+  Sampler(const RoundRunner& run_round, const SamplingLimits& limits, Timer timer)
+      : run_round_(run_round),
+        limits_(limits),
+        timer_(timer),
+        policy_(timer == Timer::graph ? kGraphPolicy : kEventPolicy) {}
 
   Timing run() {
     Round pilot = next_round();
     size_ = std::clamp<std::size_t>(static_cast<std::size_t>(kRoundSeconds / cost_of(pilot)), 1,
-                                    kRoundSamples);
+                                    policy_.round_samples);
+    coarse_ = pilot.tick_us > kFineTickUs;
     // A short kernel's pilot is a poor sample, and a long one's is too dear to drop.
     if (size_ == 1 || limits_.dry_run) keep(std::move(pilot));
     while (!done()) keep(next_round());
-    return summarize(rounds_, held_);
+    return summarize(rounds_, held_, timer_);
   }
 
  private:
@@ -60,7 +76,7 @@ class Sampler {
   }
 
   void keep(Round round) {
-    nets_us_.push_back(round.net_us());
+    nets_us_.push_back(net_us(round, timer_));
     samples_ += round.gross_us.size();
     wall_seconds_ += round.wall_seconds;
     rounds_.push_back(std::move(round));
@@ -73,15 +89,21 @@ class Sampler {
         *std::min_element(nets_us_.begin(), nets_us_.end()) > limits_.hopeless_us)
       return true;
     if (wall_seconds_ < limits_.min_seconds || samples_ < limits_.min_samples) return false;
-    if (wall_seconds_ >= kCapSeconds || rounds_.size() >= kMaxRounds) return true;
-    return rounds_.size() >= kMinRounds &&
-           standard_error(nets_us_) <= std::max(kRelativeGoal * mean(nets_us_), kAbsoluteGoalUs);
+    if (wall_seconds_ >= kCapSeconds) return true;
+    const std::size_t least = wall_seconds_ >= kLeastSeconds && !coarse_ ? kLeastLongRounds : policy_.least_rounds;
+    if (rounds_.size() < least) return false;
+    if (!coarse_ && (wall_seconds_ >= kGoalCapSeconds || rounds_.size() >= policy_.most_rounds)) return true;
+    return standard_error(nets_us_) <=
+           std::max(policy_.relative_goal * mean(nets_us_), policy_.absolute_goal_us);
   }
 
   const RoundRunner& run_round_;
   SamplingLimits limits_;
+  Timer timer_;
+  const Policy& policy_;
   std::size_t size_ = 1;
   bool held_ = true;
+  bool coarse_ = false;
   std::vector<Round> rounds_;
   std::vector<double> nets_us_;
   std::size_t samples_ = 0;
@@ -90,40 +112,8 @@ class Sampler {
 
 }  // namespace
 
-double Round::net_us() const {
-  return interquartile_mean(gross_us) - interquartile_mean(control_us);
-}
-
-Timing take_samples(const RoundRunner& run_round, const SamplingLimits& limits) {
-  return Sampler(run_round, limits).run();
-}
-
-Timing summarize(const std::vector<Round>& rounds, bool held) {
-  Timing timing;
-  std::vector<double> gross;
-  std::vector<double> control;
-  std::vector<double> clocks;
-  std::vector<double> queueing;
-  for (const Round& round : rounds) {
-    gross.insert(gross.end(), round.gross_us.begin(), round.gross_us.end());
-    control.insert(control.end(), round.control_us.begin(), round.control_us.end());
-    clocks.push_back(round.sm_clock_mhz);
-    queueing.push_back(round.queue_us);
-    timing.rounds.push_back({round.gross_us.size(), round.net_us(), std::lround(round.sm_clock_mhz),
-                             round.throttled, round.contended});
-    timing.throttled_rounds += round.throttled ? 1 : 0;
-    timing.contended_rounds += round.contended ? 1 : 0;
-  }
-  timing.held = held;
-  timing.samples = gross.size();
-  timing.gross_us = interquartile_mean(gross);
-  timing.control_us = interquartile_mean(control);
-  timing.net_us = std::max(timing.gross_us - timing.control_us, kShortestReportedUs);
-  timing.below_resolution = timing.net_us < kTimerResolutionUs;
-  timing.spread_us = robust_spread(gross);
-  timing.queue_us = median(queueing);
-  timing.sm_clock_mhz = std::lround(median(clocks));
-  return timing;
+Timing take_samples(const RoundRunner& run_round, const SamplingLimits& limits, Timer timer) {
+  return Sampler(run_round, limits, timer).run();
 }
 
 }  // namespace warpgauge::detail

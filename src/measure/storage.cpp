@@ -9,6 +9,7 @@
 
 #include "common/errors.hpp"
 #include "device/element_kernels.hpp"
+#include "measure/guards.hpp"
 
 namespace warpgauge::detail {
 namespace {
@@ -27,25 +28,27 @@ HostMemory allocate_host(std::size_t bytes) {
 }
 
 Uniform default_range(Element element) {
-  const bool real = element.encoding == Encoding::ieee || element.encoding == Encoding::bfloat;
-  return real ? Uniform{-1, 1} : Uniform{0, 100};
+  const bool integer = element.encoding == Encoding::signed_integer || element.encoding == Encoding::unsigned_integer;
+  return integer ? Uniform{0, 100} : Uniform{-1, 1};
 }
 
 }  // namespace
 
 Storage::Storage(BufferKind kind, Element element, std::size_t count, const Source& source,
-                 std::uint64_t seed)
-    : kind_(kind), element_(element), seed_(seed) {
+                 std::size_t number, Placement& placement, bool may_move)
+    : kind_(kind), element_(element), number_(number) {
   if (count > std::numeric_limits<std::ptrdiff_t>::max() / element.bytes) {
     throw Skip(fmt::format("does not fit in GPU memory: {} elements", count));
   }
   view_.owner = this;
   view_.count = count;
-  memory_ = allocate_device(bytes());
-  view_.device = memory_.get();
+  // Memory whose pages change would hide its true size from compute-sanitizer.
+  region_ = placement.allocate(bytes() + 2 * guard_bytes(), may_move && guard_bytes() != 0);
+  view_.device = region_->start() + guard_bytes();
+  write_guards(view_.device, bytes(), number_);
   if (kind == BufferKind::inout) pristine_ = allocate_device(bytes());
   if (kind == BufferKind::inout || kind == BufferKind::input) {
-    void* initial = pristine_ ? pristine_.get() : memory_.get();
+    void* initial = pristine_ ? pristine_.get() : view_.device;
     produce(initial, source);
     view_.initial = initial;
   }
@@ -64,7 +67,7 @@ void Storage::produce(void* destination, const Source& source) const {
   } else if (source.pieces) {
     const std::size_t piece = std::max<std::size_t>(kPieceBytes / element_.bytes, 1);
     const HostMemory host = allocate_host(piece * element_.bytes);
-    Random random(seed_);
+    Random random(number_);
     for (std::size_t first = 0; first < view_.count; first += piece) {
       const std::size_t count = std::min(piece, view_.count - first);
       source.pieces(host.get(), first, count, random);
@@ -73,21 +76,20 @@ void Storage::produce(void* destination, const Source& source) const {
     }
   } else {
     queue_random_fill(destination, element_, view_.count,
-                      source.uniform.value_or(default_range(element_)), seed_);
+                      source.uniform.value_or(default_range(element_)), number_);
   }
   check(cudaDeviceSynchronize(), "making an input or a reference");
 }
 
-void Storage::restore() const {
-  if (kind_ == BufferKind::zeroed) fill_bytes(0);
+void Storage::restore(cudaStream_t stream) const {
+  if (kind_ == BufferKind::zeroed) fill_bytes(0, stream);
   if (kind_ == BufferKind::inout) {
-    WARPGAUGE_CHECK(cudaMemcpyAsync(view_.device, view_.initial, bytes(), cudaMemcpyDeviceToDevice,
-                                    timed_stream()));
+    WARPGAUGE_CHECK(cudaMemcpyAsync(view_.device, view_.initial, bytes(), cudaMemcpyDeviceToDevice, stream));
   }
 }
 
-void Storage::fill_bytes(int byte) const {
-  WARPGAUGE_CHECK(cudaMemsetAsync(view_.device, byte, bytes(), timed_stream()));
+void Storage::fill_bytes(int byte, cudaStream_t stream) const {
+  WARPGAUGE_CHECK(cudaMemsetAsync(view_.device, byte, bytes(), stream));
 }
 
 const void* Storage::download() {

@@ -7,7 +7,7 @@
 
 #include <warpgauge/case.hpp>
 
-#include "device/resources.hpp"
+#include "measure/placement.hpp"
 
 namespace warpgauge::detail {
 
@@ -17,20 +17,23 @@ class Storage {
  public:
   /// Inputs and in/out buffers get their contents from `source`. Throws Skip if it does not fit.
   Storage(BufferKind kind, Element element, std::size_t count, const Source& source,
-          std::uint64_t seed);
+          std::size_t number, Placement& placement, bool may_move);
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
   ~Storage() = default;
 
   [[nodiscard]] const StorageView& view() const { return view_; }
+  /// Its place among the body's buffers, from 1. It seeds the contents, and names it in messages.
+  [[nodiscard]] std::size_t number() const { return number_; }
+  [[nodiscard]] Region& region() const { return *region_; }
   [[nodiscard]] BufferKind kind() const { return kind_; }
   [[nodiscard]] Element element() const { return element_; }
   [[nodiscard]] std::size_t bytes() const { return view_.count * element_.bytes; }
   [[nodiscard]] bool has_contents() const { return view_.initial != nullptr; }
 
   /// Queues what makes an in/out or zeroed buffer ready for a launch.
-  void restore() const;
-  void fill_bytes(int byte) const;
+  void restore(cudaStream_t stream) const;
+  void fill_bytes(int byte, cudaStream_t stream) const;
   const void* download();
 
   /// A hash of the initial contents and the reference, as they are on the device now.
@@ -46,9 +49,9 @@ class Storage {
 
   BufferKind kind_;
   Element element_;
-  std::uint64_t seed_;
+  std::size_t number_;
   StorageView view_;
-  DeviceMemory memory_;
+  std::unique_ptr<Region> region_;
   DeviceMemory pristine_;
   DeviceMemory reference_;
   HostMemory host_{nullptr, std::free};

@@ -1,7 +1,7 @@
 #include <warpgauge/timer.hpp>
 
 #include "device/card_lock.hpp"
-#include "measure/round_timer.hpp"
+#include "measure/stray_work.hpp"
 
 namespace warpgauge {
 namespace {
@@ -13,15 +13,11 @@ detail::Timing measure(const Work& work, const TimerOptions& options) {
   const detail::Descriptor turn = detail::take_turn(device.uuid, [] {});
   detail::RoundTimer timer(device);
 
-  const auto reset = [&](bool /*last*/) {
-    if (options.reset) options.reset(detail::timed_stream());
-  };
-  reset(true);
-  work(detail::timed_stream());
-  check(cudaDeviceSynchronize(), "the first launch");
-
+  detail::SamplePlan plan{work, options.cache};
+  if (options.reset) plan.reset = options.reset;
+  const detail::LoneLaunch first = detail::launch_alone(plan);
   timer.warm_up();
-  const detail::SamplePlan plan{work, reset, options.cache};
+  detail::refuse_stray_work(plan, first, timer);
   return detail::take_samples(
       [&](std::size_t samples, bool held) { return timer.run(plan, samples, held); }, {});
 }

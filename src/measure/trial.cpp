@@ -3,96 +3,217 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "common/stopwatch.hpp"
+#include "measure/stray_work.hpp"
+#include "measure/verification.hpp"
 
 namespace warpgauge::detail {
 namespace {
 
+// Five processes of this many catch a race that strikes one launch in 50 in 98% of runs.
+constexpr std::size_t kCheckedLaunches = 40;
+constexpr double kExtraChecksSeconds = 0.01;
+// Work of this length loses too little to empty caches to be worth launching several times more.
+constexpr double kLongWorkUs = 1000;
+// The L2 cache takes about a dozen launches to settle on data that nearly fills it.
+constexpr double kMostLeadInLaunches = 12;
+constexpr double kHotLeadInUs = 500;
+// Power limits act within this time, so a sustained round follows at least this much work.
+constexpr double kKeepBusySeconds = 0.05;
+constexpr double kNotableSlowdown = 0.03;
+
 class Trial {
  public:
-  Trial(CaseState& state, const RunSettings& settings, RoundTimer& timer, Verifier& verifier)
-      : state_(state), settings_(settings), timer_(timer), verifier_(verifier) {
-    verifier_.choose_poison(true);
+  Trial(CaseState& state, const RunSettings& settings, Rig& rig)
+      : state_(state), settings_(settings), timer_(rig.timer), verifier_(state, rig.tallies) {
     plan_.cache = settings.cache;
     plan_.work = [&state](cudaStream_t stream) {
       for (const Work& step : state.steps) step(stream);
     };
-    plan_.prepare = [this](bool last) {
-      for (const Storage* buffer : state_.buffers) buffer->restore();
-      if (last) verifier_.poison(state_);
-      for (const Work& reset : state_.resets) reset(timed_stream());
+    plan_.reset = [&state](cudaStream_t stream) {
+      for (const Storage* buffer : state.buffers) buffer->restore(stream);
+      for (const Work& reset : state.resets) reset(stream);
     };
   }
 
   Timing profile() {
+    verifier_.poison(timed_stream());
     WARPGAUGE_CHECK(cudaDeviceSynchronize());
-    Round round = timer_.run(plan_, 1, false);
+    const Round round = timer_.run(plan_, 1, false);
     check(cudaDeviceSynchronize(), "the launch");
-    require_right("wrong output");
-    return summarize({std::move(round)}, false);
+    require_right();
+    return summarize({round}, false, Timer::events);
+  }
+
+  /// Also loads every kernel that a round will launch.
+  void check_first_launch() {
+    verifier_.poison(timed_stream());
+    SamplePlan first = plan_;
+    first.reset = [this](cudaStream_t stream) {
+      plan_.reset(stream);
+      verifier_.remember_inputs();
+    };
+    first_launch_ = launch_alone(first);
+    require_right();
+    note_changed_inputs();
+    verifier_.change_poison();
   }
 
   Timing measure() {
-    const double first_seconds = launch_alone();
-    require_right("wrong output");
-    verifier_.choose_poison(false);
     timer_.warm_up(settings_.min_warm_up_seconds);
-
-    // Work on a stream that the timer does not wait for ignores the hold. Given time to finish,
-    // it is overwritten by the poison queued behind the hold, and the check below notices.
-    constexpr double kLongestLingerSeconds = 0.01;
-    plan_.linger = std::chrono::microseconds(
-        state_.has_callable ? static_cast<int>(1e6 * std::min(first_seconds, kLongestLingerSeconds))
-                            : 0);
-    bool checked = false;
-    Timing timing = take_samples(
-        [&](std::size_t samples, bool held) {
-          Round round = timer_.run(plan_, samples, held);
-          if (!round.hold_expired && !std::exchange(checked, true)) require_right_when_timed();
-          plan_.linger = {};
-          return round;
-        },
-        settings_.limits);
-    require_right_when_timed();
+    plan_.timer = settings_.timer;
+    state_.timed_by_graph = plan_.timer == Timer::graph;
+    // A graph's capture finds other streams by itself.
+    if (state_.has_callable && plan_.timer == Timer::events) {
+      refuse_stray_work(plan_, first_launch_, timer_);
+    }
+    check_timed_launches();
+    Timing timing = sample_over_placements();
+    check_more_launches(timing);
+    if (settings_.sustained_seconds > 0) timing = sample_sustained(timing);
+    require_no_overrun();
+    note_changed_inputs();
     return timing;
   }
 
  private:
-  /// With the whole device idle before and after. Returns the seconds that the work took.
-  double launch_alone() {
-    plan_.prepare(true);
-    check(cudaDeviceSynchronize(), "the reset");
-    const Stopwatch stopwatch;
-    plan_.work(timed_stream());
-    check(cudaDeviceSynchronize(), "the launch");
-    return stopwatch.seconds();
+  // A check between hot samples would push their data out of the cache.
+  void check_timed_launches() {
+    const Step check = [this](cudaStream_t stream) { verifier_.queue_check(stream); };
+    if (plan_.cache == Cache::cold) {
+      plan_.before_sample = [this](cudaStream_t stream) { verifier_.poison(stream); };
+      plan_.after_sample = check;
+    } else {
+      plan_.after_round = check;
+    }
   }
 
-  void require_right(const char* verdict) {
-    const std::string mistake = verifier_.find_mistake(state_);
-    if (!mistake.empty()) throw WrongOutput(fmt::format("{}: {}", verdict, mistake));
+  Timing sample_over_placements() {
+    std::vector<Region*> regions;
+    for (const Storage* buffer : state_.buffers) regions.push_back(&buffer->region());
+    Placement& placement = state_.store.placement();
+    const std::size_t places = placement.places_for(regions);
+    // A callable may queue something else each time.
+    const bool repeats = !state_.has_callable && state_.resets.empty();
+    bool piloted = false;
+    std::size_t last_samples = 0;
+
+    const auto run_round = [&](std::size_t samples, bool held) {
+      const Stopwatch stopwatch;
+      if (piloted && places > 1) placement.move(regions, places);
+      Round round = timer_.run(plan_, samples, held, repeats && samples == last_samples);
+      round.wall_seconds = stopwatch.seconds();
+      if (piloted) last_samples = samples;
+      if (!round.hold_expired && !std::exchange(piloted, true)) {
+        plan_.lead_in_launches = lead_in_launches(round.gross_us.front());
+      }
+      return round;
+    };
+    Timing timing = take_samples(run_round, settings_.limits, plan_.timer);
+    timing.placements = places > 1 ? timing.rounds.size() : 1;
+    return timing;
   }
 
-  void require_right_when_timed() {
-    const std::string mistake = verifier_.find_mistake(state_);
-    if (mistake.empty()) return;
-    launch_alone();
+  [[nodiscard]] std::size_t lead_in_launches(double work_us) const {
+    if (plan_.cache == Cache::cold) return work_us > kLongWorkUs ? 0 : 1;
+    return static_cast<std::size_t>(std::clamp(kHotLeadInUs / work_us, 1.0, kMostLeadInLaunches));
+  }
+
+  /// Makes up the number of checked launches with untimed ones, as far as they are quick.
+  void check_more_launches(const Timing& timing) {
+    if (state_.expectations.empty()) return;
+    const std::size_t done = require_right_when_timed();
+    if (settings_.limits.dry_run || timing.rounds.size() == 1) return;
+    const std::size_t wanted = settings_.check_thoroughly ? 10 * kCheckedLaunches : kCheckedLaunches;
+    const double seconds = settings_.check_thoroughly ? 10 * kExtraChecksSeconds : kExtraChecksSeconds;
+    const auto affordable = static_cast<std::size_t>(1e6 * seconds / timing.gross_us);
+    // A hot round's own check has no poison before it.
+    const std::size_t least = plan_.cache == Cache::hot ? 1 : 0;
+    const std::size_t more = std::max(least, std::min(wanted - std::min(wanted, done), affordable));
+    for (std::size_t i = 0; i < more; ++i) {
+      verifier_.poison(timed_stream());
+      plan_.reset(timed_stream());
+      plan_.work(timed_stream());
+      verifier_.queue_check(timed_stream());
+    }
+    if (more != 0) require_right_when_timed();
+  }
+
+  void keep_busy(double seconds, double work_us) {
+    const auto batch = static_cast<std::size_t>(std::ceil(1e6 * kKeepBusySeconds / work_us));
+    for (const Stopwatch stopwatch; stopwatch.seconds() < seconds;) {
+      for (std::size_t i = 0; i < batch; ++i) {
+        plan_.reset(timed_stream());
+        plan_.work(timed_stream());
+      }
+      check(cudaStreamSynchronize(timed_stream()), "a sustained launch");
+    }
+  }
+
+  /// Buffers stay, and outputs go unchecked, since either would give the card a rest.
+  Timing sample_sustained(const Timing& burst) {
+    const SamplePlan plan{plan_.work, plan_.cache, plan_.timer, plan_.reset};
+    {
+      const TimeoutPause pause(state_.pause_timeout);
+      keep_busy(settings_.sustained_seconds, burst.gross_us);
+    }
+    Timing timing = take_samples(
+        [&](std::size_t samples, bool held) {
+          keep_busy(kKeepBusySeconds / 2, burst.gross_us);
+          return timer_.run(plan, samples, held);
+        },
+        settings_.limits, plan.timer);
+    timing.burst_us = burst.net_us;
+    if (!burst.below_resolution && std::abs(timing.net_us / burst.net_us - 1) > kNotableSlowdown) {
+      state_.outcome.warnings.push_back(fmt::format(
+          "the work takes {:.4g} µs at {} MHz when sustained, and {:.4g} µs at {} MHz in a short burst",
+          timing.net_us, timing.sm_clock_mhz, burst.net_us, burst.sm_clock_mhz));
+    }
+    return timing;
+  }
+
+  void note_changed_inputs() {
+    if (verifier_.warn_of_changed_inputs()) state_.store_spoiled = true;
+  }
+
+  void require_no_overrun() const {
+    const std::string overrun = verifier_.find_overrun();
+    if (!overrun.empty()) throw WrongOutput(overrun);
+  }
+
+  void require_right() {
+    require_no_overrun();
+    verifier_.queue_check(timed_stream());
+    const Mistake mistake = verifier_.collect();
+    if (!mistake.text.empty()) throw WrongOutput("wrong output: " + mistake.text);
+  }
+
+  /// Returns the number of launches that were checked.
+  std::size_t require_right_when_timed() {
+    const Mistake mistake = verifier_.collect();
+    if (mistake.text.empty()) return mistake.launches;
+    verifier_.poison(timed_stream());
+    launch_alone(plan_);
+    verifier_.queue_check(timed_stream());
     const char* cause = "state carries over between launches; use zeroed(), inout() or reset()";
-    if (verifier_.find_mistake(state_).empty()) {
+    if (verifier_.collect().text.empty()) {
       cause = state_.has_callable ? "the work has a race, or runs on a non-blocking stream that "
                                     "does not join the given one and cannot be timed"
                                   : "the work has a race";
     }
-    throw WrongOutput(fmt::format("wrong output when timed: {}; the first launch was right, so {}",
-                                  mistake, cause));
+    throw WrongOutput(fmt::format(
+        "wrong output in {} of {} later launches: {}; the first launch was right, so {}",
+        mistake.wrong_launches, mistake.launches, mistake.text, cause));
   }
 
   CaseState& state_;
   const RunSettings& settings_;
   RoundTimer& timer_;
-  Verifier& verifier_;
+  Verifier verifier_;
   SamplePlan plan_;
+  LoneLaunch first_launch_;
 };
 
 double buffer_traffic(const CaseState& state) {
@@ -105,27 +226,38 @@ double buffer_traffic(const CaseState& state) {
 }
 
 void warn_of_unchecked_outputs(const CaseState& state) {
-  for (std::size_t i = 0; i < state.buffers.size(); ++i) {
-    const Storage* buffer = state.buffers[i];
+  for (const Storage* buffer : state.buffers) {
     if (buffer->kind() == BufferKind::output &&
         std::none_of(state.expectations.begin(), state.expectations.end(),
                      [&](const Expectation& e) { return e.result == buffer; })) {
       state.outcome.warnings.push_back(
-          fmt::format("buffer {} is an output without expect()", i + 1));
+          fmt::format("buffer {} is an output without expect()", buffer->number()));
     }
   }
 }
 
 }  // namespace
 
-void run_trial(CaseState& state, const RunSettings& settings, RoundTimer& timer,
-               Verifier& verifier) {
+void run_trial(const Body& body, CaseState& state, const RunSettings& settings, Rig& rig) {
+  const unsigned long long graphs = rig.carry_over.count_graphs();
+  Case described(state);
+  body(described);
   if (state.steps.empty()) throw std::invalid_argument("the body calls neither launch() nor run()");
   warn_of_unchecked_outputs(state);
   Outcome& outcome = state.outcome;
   outcome.amounts.bytes = state.declared_bytes.value_or(buffer_traffic(state));
-  Trial trial(state, settings, timer, verifier);
-  outcome.timing = settings.profile ? trial.profile() : trial.measure();
+
+  Trial trial(state, settings, rig);
+  if (settings.profile) {
+    outcome.timing = trial.profile();
+  } else {
+    trial.check_first_launch();
+  }
+  // A graph holds this configuration's launches, and once() would hand it to the next one.
+  if (state.kept_objects != 0 && rig.carry_over.count_graphs() != graphs + 1) {
+    state.store_spoiled = true;
+  }
+  if (!settings.profile) outcome.timing = trial.measure();
   if (!state.expectations.empty()) outcome.verification = Verification::passed;
 }
 

@@ -3,9 +3,9 @@
 
 #include <stdexcept>
 
+#include "measure/carry_over.hpp"
 #include "measure/case_state.hpp"
 #include "measure/round_timer.hpp"
-#include "measure/verification.hpp"
 
 namespace warpgauge::detail {
 
@@ -13,8 +13,17 @@ struct WrongOutput : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Fills in the state's outcome. Throws WrongOutput, CudaError, or whatever the work throws.
-void run_trial(CaseState& state, const RunSettings& settings, RoundTimer& timer,
-               Verifier& verifier);
+/// What the trials of one process share. Needs a context.
+struct Rig {
+  explicit Rig(const DeviceInfo& device) : timer(device) {}
+
+  RoundTimer timer;
+  Scratch tallies;
+  CarryOver carry_over;
+};
+
+/// Runs the body and then its work, and fills in the state's outcome. Throws WrongOutput,
+/// NotCapturable, CudaError, or whatever the body or the work throws.
+void run_trial(const Body& body, CaseState& state, const RunSettings& settings, Rig& rig);
 
 }  // namespace warpgauge::detail

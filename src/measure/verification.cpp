@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "device/element_kernels.hpp"
+#include "measure/guards.hpp"
 
 namespace warpgauge::detail {
 namespace {
@@ -29,52 +29,130 @@ void warn_once(Outcome& outcome, const std::string& warning) {
 
 Tolerance default_tolerance(Element element) {
   if (element.encoding == Encoding::bfloat) return {1e-3, 1.6e-2};
+  if (element.encoding == Encoding::e4m3) return {0x1p-9, 0x1p-3};
+  if (element.encoding == Encoding::e5m2) return {0x1p-16, 0x1p-2};
   if (element.encoding != Encoding::ieee) return {};
   if (element.bytes == 2) return {1e-4, 2e-3};
   return element.bytes == 4 ? Tolerance{1e-6, 1e-5} : Tolerance{1e-14, 1e-12};
 }
 
-Verifier::Verifier() : tally_(allocate_device(sizeof(Comparison))), poison_byte_(kFirstPoison) {}
-
-void Verifier::poison(const CaseState& state) {
-  for (const Storage* buffer : state.buffers) {
-    if (buffer->kind() == BufferKind::output) buffer->fill_bytes(poison_byte_);
-  }
-}
-
-void Verifier::choose_poison(bool first_launch) {
-  poison_byte_ = first_launch ? kFirstPoison : kSecondPoison;
-}
-
-std::string Verifier::find_mistake(const CaseState& state) {
-  for (const auto& [result, tolerance, number] : state.expectations) {
-    if (result->reference() == nullptr) {
+Verifier::Verifier(const CaseState& state, Scratch& tallies)
+    : state_(state),
+      tallies_(static_cast<Tally*>(tallies.at_least(
+          state.expectations.size() * sizeof(Tally) + state.buffers.size() * sizeof(std::uint64_t)))),
+      poison_byte_(kFirstPoison) {
+  for (const Expectation& expectation : state.expectations) {
+    if (expectation.result->reference() == nullptr) {
       throw std::invalid_argument("declare every input before the first expect()");
     }
-    const StorageView& view = result->view();
-    const Element element = result->element();
-    const Comparison found = compare(view.device, result->reference(), element, view.count,
-                                     tolerance, state.nan_equals_nan, tally_.get());
-    if (found.rejects_zeros == 0 && view.count != 0) {
-      warn_once(state.outcome, fmt::format("all zeros would pass the check of buffer {}: tighten "
-                                           "its tolerance, or change the inputs",
-                                           number));
-    }
-    if (found.wrong == 0) continue;
+  }
+  clear_tallies();
+}
 
-    const auto actual = fetch(view.device, found.first_wrong, element);
-    const auto expected = fetch(result->reference(), found.first_wrong, element);
-    const bool unwritten = result->kind() == BufferKind::output &&
-                           std::all_of(actual.begin(), actual.end(),
-                                       [&](unsigned char byte) { return byte == poison_byte_; });
-    return fmt::format(
-        "buffer {} at index {} is {}{}, expected {} ({} wrong of {})", number, found.first_wrong,
-        element_text(actual.data(), element), unwritten ? " (never written)" : "",
-        element_text(expected.data(), element), found.wrong,
-        element.encoding == Encoding::opaque ? fmt::format("{} bytes", result->bytes())
-                                             : std::to_string(view.count));
+void Verifier::clear_tallies() const {
+  if (state_.expectations.empty()) return;
+  WARPGAUGE_CHECK(cudaMemsetAsync(tallies_, 0, state_.expectations.size() * sizeof(Tally), timed_stream()));
+}
+
+void Verifier::poison(cudaStream_t stream) const {
+  for (const Storage* buffer : state_.buffers) {
+    if (buffer->kind() == BufferKind::output) buffer->fill_bytes(poison_byte_, stream);
+  }
+}
+
+void Verifier::change_poison() {
+  poison_byte_ = kSecondPoison;
+}
+
+void Verifier::queue_check(cudaStream_t stream) const {
+  Tally* tally = tallies_;
+  for (const auto& [result, criterion] : state_.expectations) {
+    queue_comparison({result->view().device, result->reference(), result->element(),
+                      result->view().count, criterion, state_.nan_equals_nan},
+                     tally++, stream);
+  }
+}
+
+Mistake Verifier::collect() {
+  Mistake mistake;
+  const Tally* tally = tallies_;
+  for (const Expectation& expectation : state_.expectations) {
+    Findings found{};
+    check(cudaMemcpy(&found, &tally++->findings, sizeof(found), cudaMemcpyDeviceToHost), "the output check");
+    if (found.launches != 0 && found.rejects_zeros == 0 && expectation.result->view().count != 0) {
+      warn_once(state_.outcome, fmt::format("all zeros would pass the check of buffer {}: tighten "
+                                            "its tolerance, or change the inputs",
+                                            expectation.result->number()));
+    }
+    mistake.launches = found.launches;
+    if (found.wrong_launches != 0 && mistake.text.empty()) {
+      mistake = {describe(expectation, found), found.wrong_launches, found.launches};
+    }
+  }
+  clear_tallies();
+  return mistake;
+}
+
+std::string Verifier::describe(const Expectation& expectation, const Findings& found) const {
+  const Storage& result = *expectation.result;
+  if (found.wrong_elements == 0) {
+    return fmt::format("buffer {} is off by {:.3g} of the reference's norm, and {:.3g} is allowed",
+                       result.number(), found.relative_norm, expectation.criterion.relative_norm.value_or(0));
+  }
+  const Element element = result.element();
+  const unsigned char* actual = found.first_wrong_value;
+  const auto expected = fetch(result.reference(), found.first_wrong, element);
+  const bool unwritten = result.kind() == BufferKind::output &&
+                         std::all_of(actual, actual + std::min(element.bytes, Findings::kShownBytes),
+                                     [&](unsigned char byte) { return byte == poison_byte_; });
+  return fmt::format(
+      "buffer {} at index {} is {}{}, expected {} ({} wrong of {})", result.number(), found.first_wrong,
+      element_text(actual, element), unwritten ? " (never written)" : "",
+      element_text(expected.data(), element), found.wrong_elements,
+      element.encoding == Encoding::opaque ? fmt::format("{} bytes", result.bytes())
+                                           : std::to_string(result.view().count));
+}
+
+std::string Verifier::find_overrun() const {
+  for (const Storage* buffer : state_.buffers) {
+    const auto offset = find_damage(buffer->view().device, buffer->bytes(), buffer->number());
+    if (!offset) continue;
+    const auto size = static_cast<std::ptrdiff_t>(buffer->element().bytes);
+    const std::ptrdiff_t index = *offset < 0 ? (*offset + 1) / size - 1 : *offset / size;
+    return fmt::format("the work wrote {} buffer {}, at index {} of its {} elements (byte offset {})",
+                       *offset < 0 ? "before the start of" : "past the end of", buffer->number(),
+                       index, buffer->view().count, index * size);
   }
   return {};
+}
+
+std::vector<std::uint64_t> Verifier::input_checksums() const {
+  std::vector<std::uint64_t> sums(state_.buffers.size());
+  if (sums.empty()) return sums;
+  const std::size_t bytes = sums.size() * sizeof(sums[0]);
+  auto* on_device = reinterpret_cast<unsigned long long*>(tallies_ + state_.expectations.size());
+  WARPGAUGE_CHECK(cudaMemsetAsync(on_device, 0, bytes, timed_stream()));
+  for (std::size_t i = 0; i < sums.size(); ++i) {
+    const Storage& buffer = *state_.buffers[i];
+    if (buffer.kind() == BufferKind::input) queue_checksum(buffer.view().device, buffer.bytes(), on_device + i);
+  }
+  check(cudaMemcpy(sums.data(), on_device, bytes, cudaMemcpyDeviceToHost), "the input check");
+  return sums;
+}
+
+void Verifier::remember_inputs() {
+  input_checksums_ = input_checksums();
+}
+
+bool Verifier::warn_of_changed_inputs() {
+  const std::vector<std::uint64_t> now = input_checksums();
+  for (std::size_t i = 0; i < now.size(); ++i) {
+    if (now[i] == input_checksums_[i]) continue;
+    warn_once(state_.outcome,
+              fmt::format("the work changes buffer {}, which is an input, so later launches see "
+                          "other data: declare it with inout()", state_.buffers[i]->number()));
+  }
+  return now != input_checksums_;
 }
 
 }  // namespace warpgauge::detail

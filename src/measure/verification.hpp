@@ -1,4 +1,4 @@
-// Checks a configuration's outputs against their references.
+// Checks what a configuration's work did to its buffers.
 #pragma once
 
 #include <string>
@@ -11,21 +11,44 @@ namespace warpgauge::detail {
 /// A few units in the last place for reals; none for integers.
 Tolerance default_tolerance(Element element);
 
+struct Mistake {
+  /// Describes the first wrong element. Empty if every launch was right.
+  std::string text;
+  std::size_t wrong_launches = 0;
+  std::size_t launches = 0;
+};
+
 class Verifier {
  public:
-  Verifier();
+  /// Uses `tallies` for as long as it lives.
+  Verifier(const CaseState& state, Scratch& tallies);
 
   /// Queues poison into every output.
-  void poison(const CaseState& state);
+  void poison(cudaStream_t stream) const;
   /// The first launch gets one poison and later ones another: an integer's right value may equal
   /// one.
-  void choose_poison(bool first_launch);
-  /// Describes the first wrong element, or gives nothing. Adds to the outcome's warnings.
-  std::string find_mistake(const CaseState& state);
+  void change_poison();
+  /// Queues a comparison of each expected buffer with its reference.
+  void queue_check(cudaStream_t stream) const;
+  /// Waits for the checks queued since the last call. Adds to the outcome's warnings.
+  Mistake collect();
+
+  /// Describes a write just outside a buffer, or gives nothing.
+  [[nodiscard]] std::string find_overrun() const;
+  /// Notes the inputs' contents.
+  void remember_inputs();
+  /// Warns of each input that differs from what was remembered. Returns whether any does.
+  bool warn_of_changed_inputs();
 
  private:
-  DeviceMemory tally_;
+  [[nodiscard]] std::string describe(const Expectation& expectation, const Findings& found) const;
+  [[nodiscard]] std::vector<std::uint64_t> input_checksums() const;
+  void clear_tallies() const;
+
+  const CaseState& state_;
+  Tally* tallies_;
   int poison_byte_;
+  std::vector<std::uint64_t> input_checksums_;
 };
 
 }  // namespace warpgauge::detail

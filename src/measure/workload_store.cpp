@@ -2,6 +2,15 @@
 
 namespace warpgauge::detail {
 
+// Each takes whole pages, and time to move.
+constexpr std::size_t kMostMovingBuffers = 16;
+
+std::size_t WorkloadStore::spare_bytes() const {
+  std::size_t bytes = placement_.spare_bytes();
+  for (const auto& buffer : buffers_) bytes += buffer ? buffer->region().spare_bytes() : 0;
+  return bytes;
+}
+
 Storage* WorkloadStore::find(std::size_t position, BufferKind kind, Element element,
                              std::size_t count) const {
   Storage* found = position < buffers_.size() ? buffers_[position].get() : nullptr;
@@ -20,7 +29,7 @@ Storage& WorkloadStore::create(std::size_t position, BufferKind kind, Element el
       if (buffer) buffer->drop_reference();
     }
   }
-  buffers_[position] = std::make_unique<Storage>(kind, element, count, source, position + 1);
+  buffers_[position] = std::make_unique<Storage>(kind, element, count, source, position + 1, placement_, may_move_ && position < kMostMovingBuffers);
   return *buffers_[position];
 }
 

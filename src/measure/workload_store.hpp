@@ -13,6 +13,15 @@ namespace warpgauge::detail {
 /// A buffer is known by its position among the body's calls.
 class WorkloadStore {
  public:
+  /// Make it before the context. See Placement.
+  WorkloadStore(int device, std::size_t card_bytes) : placement_(device, card_bytes) {}
+
+  Placement& placement() { return placement_; }
+  /// Whether buffers made from now on may change their pages.
+  void allow_moving(bool allowed) { may_move_ = allowed; }
+  /// Held only to vary the placement.
+  [[nodiscard]] std::size_t spare_bytes() const;
+
   /// The buffer of an earlier configuration, if kind, type and size agree; else null.
   [[nodiscard]] Storage* find(std::size_t position, BufferKind kind, Element element,
                               std::size_t count) const;
@@ -31,6 +40,8 @@ class WorkloadStore {
   void clear();
 
  private:
+  Placement placement_;
+  bool may_move_ = true;
   std::vector<std::unique_ptr<Storage>> buffers_;
   std::map<std::pair<std::size_t, std::type_index>, std::shared_ptr<void>> kept_;
 };

@@ -46,8 +46,12 @@ std::vector<std::string> Results::warnings() const {
   std::size_t rounds = 0;
   int contended = 0;
   int throttled = 0;
+  std::vector<const Entry*> fallbacks;
   for (const WorkloadResults& workload : workloads) {
     for (const Entry& entry : workload.entries) {
+      if (!entry.rows.empty() && !entry.closed() && !entry.rows.back().timer_fallback.empty()) {
+        fallbacks.push_back(&entry);
+      }
       for (const Row& row : entry.rows) {
         rounds += row.timing.rounds.size();
         contended += row.timing.contended_rounds;
@@ -56,13 +60,19 @@ std::vector<std::string> Results::warnings() const {
     }
   }
   std::vector<std::string> texts;
+  if (!fallbacks.empty()) {
+    const Entry& first = *fallbacks.front();
+    texts.push_back(fmt::format("CUDA events timed {} of the configurations; for {}, {}", fallbacks.size(),
+                                first.configuration.base_name(), first.rows.back().timer_fallback));
+  }
   if (contended != 0) {
     texts.push_back(
         fmt::format("other work was running on the card in {} of {} rounds", contended, rounds));
   }
   if (throttled != 0) {
     texts.push_back(
-        fmt::format("the SM clock was throttled in {} of {} rounds", throttled, rounds));
+        fmt::format("the SM clock was throttled in {} of {} rounds{}", throttled, rounds,
+                    context.value("sustained_seconds", 0.0) > 0 ? "" : "; --sustained 1 shows the time under a lasting load"));
   }
   return texts;
 }

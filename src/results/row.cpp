@@ -8,6 +8,7 @@ namespace warpgauge::detail {
 NLOHMANN_JSON_SERIALIZE_ENUM(Verification, {{Verification::none, "none"},
                                             {Verification::passed, "passed"},
                                             {Verification::failed, "failed"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Timer, {{Timer::events, "events"}, {Timer::graph, "graph"}})
 // NOLINTEND
 
 namespace {
@@ -67,6 +68,11 @@ void list_timing(Fields fields, Timing& timing) {
   fields.rounded("real_time", timing.net_us, 4);
   fields.rounded("cpu_time", timing.queue_us, 3);
   fields.word("timing", timing.held, "held", "unheld");
+  fields.always("timer", timing.timer);
+  fields.rounded("tick_us", timing.tick_us, 3);
+  fields.always("placements", timing.placements);
+  fields.rounded("mean_us", timing.mean_us, 4);
+  if (fields.has("burst_us", timing.burst_us)) fields.rounded("burst_us", *timing.burst_us, 4);
   fields.rounded("gross_us", timing.gross_us, 4);
   fields.rounded("control_us", timing.control_us, 4);
   fields.rounded("spread_us", timing.spread_us, 4);
@@ -108,6 +114,7 @@ void list_row(Fields fields, Row& row) {
     fields.unless_empty("timed_out", row.timed_out);
   } else {
     list_timing(fields, row.timing);
+    fields.unless_empty("timer_fallback", row.timer_fallback);
     fields.unless_empty("bytes_per_second", row.rates.bytes_per_second);
     fields.unless_empty("share_of_peak", row.rates.share_of_peak);
     fields.unless_empty("flops_per_second", row.rates.flops_per_second);
@@ -120,6 +127,7 @@ void list_row(Fields fields, Row& row) {
     list_runtime_kernel(fields, *row.runtime_kernel);
   fields.unless_empty("counters", row.counters);
   fields.unless_empty("warnings", row.warnings);
+  fields.unless_empty("needs_fresh_process", row.needs_fresh_process);  // never reaches a file
   fields.always("process_id", row.process_id);
 }
 

@@ -59,6 +59,7 @@ Json run_context(const Options& options, const Plan& plan) {
       {"warpgauge_version", WARPGAUGE_VERSION},
       {"timing_method", kTimingMethod},
       {"timer_resolution_us", kTimerResolutionUs},
+      {"sustained_seconds", options.settings.sustained_seconds},
       {"binary_hash", binary_hash()},
       {"git_commit", git_commit()},
       {"compiler", fmt::format("{}", fmt::join(compilers, "; "))},

@@ -58,6 +58,17 @@ class Parser {
         ->type_name("N");
     app_.add_option("--cache", cache_, "L2 before each sample (the benchmark's own, else cold)")
         ->check(CLI::IsMember({"cold", "hot"}));
+    app_.add_option("--timer", timer_, "CUDA events, or finer time stamps inside a graph (events)")
+        ->check(CLI::IsMember({"events", "graph"}));
+    app_.add_option("--events-for", events_for_, "Use events for what matches; may be repeated")
+        ->multi_option_policy(all)
+        ->type_name("REGEX");
+    app_.add_option("--sustained", options_.settings.sustained_seconds,
+                    "Time the work after it has run back to back for this long")
+        ->check(seconds_from(0))
+        ->type_name("SECONDS");
+    app_.add_flag("--plain-buffers", options_.settings.plain_buffers,
+                  "Take buffers from cudaMalloc, and do not move them between rounds");
     app_.add_option("--axis", axes_, "Replace an axis's values; may be repeated")
         ->multi_option_policy(all)
         ->type_name("NAME=V1,V2");
@@ -133,6 +144,8 @@ class Parser {
     options_.heuristic = !no_heuristic_;
     options_.shard = parse_shard(shard_);
     if (!cache_.empty()) options_.cache = cache_ == "hot" ? Cache::hot : Cache::cold;
+    options_.settings.timer = timer_ == "graph" ? Timer::graph : Timer::events;
+    for (const std::string& pattern : events_for_) read_events_for(pattern);
     for (const std::string& axis : axes_) options_.axes.push_back(parse_override(axis));
     for (const std::string& pair : context_) {
       const std::size_t equals = pair.find('=');
@@ -142,6 +155,14 @@ class Parser {
       options_.context[pair.substr(0, equals)] = pair.substr(equals + 1);
     }
     if (!min_time_.empty()) read_min_time();
+  }
+
+  void read_events_for(const std::string& pattern) {
+    try {
+      options_.events_for.emplace_back(pattern, std::regex::extended);  // as --benchmark_filter
+    } catch (const std::regex_error&) {
+      throw UsageError(fmt::format("--events-for '{}' is not a regular expression", pattern));
+    }
   }
 
   void read_min_time() {
@@ -172,6 +193,7 @@ class Parser {
       throw UsageError("--in-process and --profile use one process: drop --processes");
     }
     if (options_.in_process || options_.settings.limits.dry_run) options_.processes = 1;
+    options_.settings.watch_graphs = options_.settings.timer == Timer::graph && !options_.in_process;
   }
 
   void check_devices() const {
@@ -212,6 +234,8 @@ class Parser {
   CLI::App app_{"Sweeps, times and checks the CUDA kernels registered in this program."};
   Options options_;
   std::string cache_;
+  std::string timer_;
+  std::vector<std::string> events_for_;
   std::vector<std::string> axes_;
   std::string shard_ = "1/1";
   bool no_heuristic_ = false;
@@ -230,6 +254,9 @@ class Parser {
 RunSettings Options::settings_for(const Configuration& configuration) const {
   RunSettings own = settings;
   own.cache = cache.value_or(configuration.definition->cache);
+  for (const std::regex& pattern : events_for) {
+    if (std::regex_search(configuration.run_name(), pattern)) own.timer = Timer::events;
+  }
   return own;
 }
 

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <regex>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,8 @@ struct Options {
   /// Replaces each benchmark's own.
   std::optional<Cache> cache;
   RunSettings settings;
+  /// Run names that events time, whatever the settings say.
+  std::vector<std::regex> events_for;
 
   std::string out_dir;
   /// Follows the GPU in the name of the file there.

@@ -9,6 +9,7 @@
 #include "common/files.hpp"
 #include "results/console.hpp"
 #include "results/document.hpp"
+#include "runner/earlier_files.hpp"
 
 namespace warpgauge::detail {
 
@@ -25,7 +26,20 @@ std::filesystem::path Publisher::path_in_out_dir(const Results& results) {
     stem += fmt::format("-gpu{}", device);
   const Shard& shard = options_.shard;
   if (shard.count > 1) stem += fmt::format("-shard{}of{}", shard.index, shard.count);
-  return std::filesystem::path(options_.out_dir) / (stem + options_.file_suffix + ".json");
+  const auto path_of = [&](const std::string& name) {
+    return std::filesystem::path(options_.out_dir) / (name + options_.file_suffix + ".json");
+  };
+  // A tuning run may go on from where one on another card ended.
+  const bool resumable = !options_.file_suffix.empty();
+  if (belongs_to_other_card(path_of(stem), results.context, started_, !resumable)) {
+    displaced_devices_.insert(device);
+  }
+  constexpr std::size_t kPrefixLength = 12;  // "GPU-" and eight digits
+  const auto own = path_of(stem + "-" + file_stem(results.context.value("gpu_uuid", "").substr(0, kPrefixLength)));
+  if (displaced_devices_.count(device) != 0) return own;
+  std::error_code absent;
+  if (results.completed) std::filesystem::remove(own, absent);  // this card's earlier results
+  return path_of(stem);
 }
 
 std::string Publisher::render(const Results& results, Format format, bool aggregates) const {
@@ -36,13 +50,20 @@ std::string Publisher::render(const Results& results, Format format, bool aggreg
   return format == Format::json ? document_json(document) : document_csv(document);
 }
 
+void Publisher::replace(const std::filesystem::path& file, const std::string& text, bool completed) {
+  if (is_stream(file)) return write_atomically(file, text);
+  if (written_.insert(file).second && !completed) back_up(file);
+  write_atomically(file, text);
+  std::error_code absent;
+  if (completed) std::filesystem::remove(backup_of(file), absent);
+}
+
 void Publisher::save(const Results& results, bool final) {
   // Always with every process's row, since those are what a comparison needs.
   if (!options_.out_dir.empty())
-    write_atomically(path_in_out_dir(results), render(results, Format::json, false));
+    replace(path_in_out_dir(results), render(results, Format::json, false), results.completed);
   if (!options_.out.empty() && (final || !is_stream(options_.out))) {
-    write_atomically(options_.out,
-                     render(results, options_.out_format, options_.report_aggregates_only));
+    replace(options_.out, render(results, options_.out_format, options_.report_aggregates_only), results.completed);
   }
   since_save_ = Stopwatch();
 }
@@ -63,6 +84,11 @@ void Publisher::publish(const Results& results) {
   since_save_.reset();
   if (lost) throw UsageError("cannot write to standard output");
   if (!options_.out_dir.empty()) std::cerr << "wrote " << path_in_out_dir(results).string() << '\n';
+  for (const std::filesystem::path& file : written_) {
+    if (std::filesystem::exists(backup_of(file))) {
+      std::cerr << "the earlier results are kept in " << backup_of(file).string() << '\n';
+    }
+  }
 }
 
 }  // namespace warpgauge::detail

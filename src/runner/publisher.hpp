@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <map>
+#include <set>
 #include <string>
 
 #include "common/stopwatch.hpp"
@@ -17,7 +18,7 @@ class Publisher {
   explicit Publisher(const Options& options);
 
   /// Saves at once and then now and then, so that even SIGKILL loses little, and leaves no older
-  /// run's file to be taken for this one's.
+  /// run's file to be taken for this one's. That file is kept as a backup until this run completes.
   void checkpoint(const Results& results);
   void publish(const Results& results);
   /// Needs the card in the results' context.
@@ -26,10 +27,15 @@ class Publisher {
  private:
   [[nodiscard]] std::string render(const Results& results, Format format, bool aggregates) const;
   void save(const Results& results, bool final);
+  void replace(const std::filesystem::path& file, const std::string& text, bool completed);
 
   const Options& options_;
   /// For each file stem, the device that got it without a suffix.
   std::map<std::string, int> first_devices_;
+  /// The cards whose usual file belongs to another job.
+  std::set<int> displaced_devices_;
+  std::set<std::filesystem::path> written_;
+  std::filesystem::file_time_type started_ = std::filesystem::file_time_type::clock::now();
   std::optional<Stopwatch> since_save_;
 };
 

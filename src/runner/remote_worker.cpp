@@ -24,6 +24,10 @@ Json request_for(const Configuration& configuration, const RunSettings& settings
           {"workload", parameters_json(configuration.workload)},
           {"tuning", parameters_json(configuration.tuning)},
           {"cache", settings.cache},
+          {"graph_timer", settings.timer == Timer::graph},
+          {"watch_graphs", settings.watch_graphs},
+          {"sustained_seconds", settings.sustained_seconds},
+          {"plain_buffers", settings.plain_buffers},
           {"min_seconds", settings.limits.min_seconds},
           {"min_samples", settings.limits.min_samples},
           {"hopeless_us", settings.limits.hopeless_us},
@@ -38,6 +42,10 @@ Json answer(Worker& worker, const Json& request) {
                                     parameters_from(request["tuning"])};
   RunSettings settings;
   request["cache"].get_to(settings.cache);
+  settings.timer = request["graph_timer"].get<bool>() ? Timer::graph : Timer::events;
+  request["watch_graphs"].get_to(settings.watch_graphs);
+  request["sustained_seconds"].get_to(settings.sustained_seconds);
+  request["plain_buffers"].get_to(settings.plain_buffers);
   request["min_seconds"].get_to(settings.limits.min_seconds);
   request["min_samples"].get_to(settings.limits.min_samples);
   request["hopeless_us"].get_to(settings.limits.hopeless_us);
@@ -72,6 +80,7 @@ class RemoteWorker : public Worker {
     }
     if (!reply) throw std::runtime_error("a worker " + child_.finish() + " while it started");
     if (reply->contains("no_gpu")) throw NoGpuError(reply->value("no_gpu", ""));
+    if (reply->contains("wrong_build")) throw WrongBuild(reply->value("wrong_build", ""));
     if (reply->contains("usage")) throw UsageError(reply->value("usage", ""));
     process_id_ = reply->value("process_id", "");
     idle_ = true;
@@ -133,6 +142,8 @@ void serve_measurements(Channel& channel, const Json& first, std::unique_ptr<Bac
     channel.send({{"device", std::move(device)}, {"process_id", process_id()}});
   } catch (const UsageError& error) {
     return channel.send({{"usage", error.what()}});
+  } catch (const WrongBuild& error) {
+    return channel.send({{"wrong_build", error.what()}});
   } catch (const std::runtime_error& error) {
     return channel.send({{"no_gpu", error.what()}});
   }

@@ -39,10 +39,32 @@ void WorkerRelay::open() {
   spent_ = false;
 }
 
-void WorkerRelay::measure(Entry& entry, const RunSettings& settings) {
+Row WorkerRelay::measure_once(const Configuration& configuration, RunSettings settings) {
   throw_if_interrupted();
   open();
-  entry.rows.push_back(worker_->measure(entry.configuration, settings));
+  Row row = worker_->measure(configuration, settings);
+  if (row.needs_fresh_process) {
+    next_process();
+    return measure_once(configuration, settings);
+  }
+  if (settings.timer != Timer::graph || worker_->usable() || options_.in_process) return row;
+  // Work that is right on a stream may crash or wait for ever while it is captured.
+  settings.timer = Timer::events;
+  Row second = measure_once(configuration, settings);
+  second.timer_fallback = "it failed in a graph: " + row.message;
+  return second;
+}
+
+void WorkerRelay::measure(Entry& entry, const RunSettings& settings) {
+  // The timers read a little differently, so all the rows of an entry have the same one.
+  std::vector<Row>& rows = entry.rows;
+  const std::string fallback = rows.empty() ? "" : rows.back().timer_fallback;
+  RunSettings own = settings;
+  if (!fallback.empty()) own.timer = Timer::events;
+  Row row = measure_once(entry.configuration, own);
+  if (!fallback.empty()) row.timer_fallback = fallback;
+  if (fallback.empty() && !row.timer_fallback.empty()) rows.clear();
+  rows.push_back(std::move(row));
   excuse_heuristic_failure(entry);
   if (entry.failed()) {
     progress_.note(

@@ -29,6 +29,8 @@ class WorkerRelay {
 
  private:
   [[nodiscard]] std::unique_ptr<Worker> make_worker() const;
+  /// Falls back to events where the graph timer costs the worker its life.
+  Row measure_once(const Configuration& configuration, RunSettings settings);
 
   int device_;
   const Options& options_;

@@ -26,7 +26,7 @@ std::string curve_of(const Configuration& configuration) {
 
 std::optional<Configuration> with_threads(const Configuration& configuration, std::size_t threads) {
   const std::string varied = varied_axis(configuration);
-  if (varied.empty() || threads == 0) return std::nullopt;
+  if (varied.empty() || threads == 0 || !configuration.definition->heuristic) return std::nullopt;
   const Parameters all = configuration.parameters();
   std::size_t others = 1;
   for (const std::string& axis : launch_block_axes(all)) {

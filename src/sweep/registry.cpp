@@ -84,6 +84,11 @@ Benchmark Benchmark::cache(Cache mode) {
   return *this;
 }
 
+Benchmark Benchmark::no_heuristic() {
+  definition_->heuristic = false;
+  return *this;
+}
+
 Benchmark Benchmark::ship(Parameters configuration) {
   return ship_on("", std::move(configuration));
 }

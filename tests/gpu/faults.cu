@@ -14,14 +14,6 @@ __global__ void store(float* where, float value) {
 
 __global__ void __launch_bounds__(64) bounded() {}
 
-using Stream = std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)>;
-
-Stream non_blocking_stream() {
-  cudaStream_t stream = nullptr;
-  WARPGAUGE_CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-  return {stream, cudaStreamDestroy};
-}
-
 WARPGAUGE_BENCHMARK(fault,
                     [](wg::Case& c) {
                       const auto kind = c.get<std::string>("kind");

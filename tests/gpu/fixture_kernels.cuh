@@ -15,6 +15,14 @@ __global__ void twice(const T* in, T* out, std::size_t n) {
   if (i < n) out[i] = in[i] + in[i];
 }
 
+using Stream = std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)>;
+
+inline Stream non_blocking_stream() {
+  cudaStream_t stream = nullptr;
+  WARPGAUGE_CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  return {stream, cudaStreamDestroy};
+}
+
 /// Buffers that expect `twice`; the caller supplies the work.
 struct Doubling {
   explicit Doubling(wg::Case& c) : in(c.input<float>(kCount)), out(c.output<float>(kCount)) {

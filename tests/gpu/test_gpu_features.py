@@ -1,4 +1,4 @@
-"""What registration offers, on the benchmarks of features.cu, buffers.cu and cublas.cu."""
+"""What registration offers, on the benchmarks of features_bench and cublas.cu."""
 
 import pytest
 from programs import run
@@ -22,6 +22,9 @@ def test_only_the_broken_benchmarks_fail(result):
         "counter/kind:forgotten/manual_time",
         "tolerance/absolute:0.001/relative:0/manual_time",
         "tolerance/absolute:0/relative:0.0005/manual_time",
+        "by_norm/limit:0.005/manual_time",
+        "fp8/type:__nv_fp8_e4m3/relative:0.1/manual_time",
+        "fp8/type:__nv_fp8_e5m2/relative:0.1/manual_time",
     }, result.out
     assert result.code == 3
 
@@ -36,6 +39,10 @@ def test_only_the_broken_benchmarks_fail(result):
         "stale_reference",
         "slow_reference",
         "tolerance/absolute:0.01",
+        "by_norm/limit:0.02",
+        "fp8/type:__nv_fp8_e4m3/relative:0.8",
+        "fp8/type:__nv_fp8_e5m2/relative:0.8",
+        "cooperative/blocks:8",
         "tolerance/absolute:0/relative:0.01",
     ],
 )
@@ -77,6 +84,21 @@ def test_shared_memory_follows_the_block_and_is_opted_into(result):
     assert (large["verification"], large["occupancy_limit"]) == ("passed", "shared_memory")
     assert "bytes of shared memory" in result.row("large_shared/block:1024")["skip_message"]
     assert passed([row for row in result.rows("large_shared") if row.get("heuristic")])
+
+
+def test_clusters_and_cooperative_launches(result):
+    assert "cannot launch" in result.row("cooperative/blocks:1000000")["skip_message"]
+    if float(result.document["context"]["gpu"]["compute_capability"]) < 9:
+        pytest.skip("this GPU has no clusters")
+    portable, large, uneven, too_large = result.rows("cluster")
+    assert passed([portable, large])
+    assert "no multiple of the cluster" in uneven["skip_message"]
+    assert "cannot launch" in too_large["skip_message"]
+
+
+def test_one_reference_fills_two_outputs(result):
+    row = result.row("two_outputs")
+    assert (row["verification"], row["counters"]["references"]) == ("passed", 1)
 
 
 def test_the_timer_sees_all_the_work(result):
@@ -157,6 +179,6 @@ def test_profile_launches_once(tmp_path):
 
 
 def test_a_large_product_is_checked_against_cublas(tmp_path):
-    rows = run("tests/cublas_bench", tmp_path, "--processes=1").rows()
+    rows = run("tests/cublas_bench", tmp_path, "--processes=1", "--benchmark_filter=sgemm").rows()
     assert passed(rows)
     assert rows[0]["flops_per_second"] == pytest.approx(2 * 4096**3 / rows[0]["real_time"] * 1e6)

@@ -17,19 +17,22 @@ struct Model {
   std::size_t queue_room = 1000;
   /// This call expires whatever its size.
   int hiccup = -1;
+  Timer timer = Timer::events;
+  double tick_us = 0.032;
   int calls = 0;
   double seconds = 0;
   std::mt19937 random{5};
 
   Timing sample(const SamplingLimits& limits = {}) {
     return take_samples([this](std::size_t samples, bool held) { return run(samples, held); },
-                        limits);
+                        limits, timer);
   }
 
   Round run(std::size_t samples, bool held) {
     Round round;
     round.hold_expired = held && (calls == hiccup || samples > queue_room);
     ++calls;
+    round.tick_us = tick_us;
     round.control_us.assign(samples, 4);
     round.gross_us.assign(samples,
                           4 + net_us + noise_us * std::normal_distribution<double>()(random));
@@ -43,8 +46,8 @@ TEST(Sampling, AQuietKernelStopsEarlyWithTheControlSubtracted) {
   Model model;
   const Timing timing = model.sample();
   EXPECT_DOUBLE_EQ(timing.net_us, 10);
-  EXPECT_EQ(timing.rounds.size(), 4);
-  EXPECT_EQ(timing.samples, 64);
+  EXPECT_EQ(timing.rounds.size(), 6);
+  EXPECT_EQ(timing.samples, 48);
   EXPECT_TRUE(timing.held);
 }
 
@@ -61,12 +64,12 @@ TEST(Sampling, AnyKernelEndsNearTheCapWithAPositiveTime) {
 }
 
 TEST(Sampling, ANoisyKernelGetsMoreRounds) {
-  EXPECT_EQ((Model{10, 5}.sample().rounds.size()), 6);
+  EXPECT_EQ((Model{10, 5}.sample().rounds.size()), 10);
 }
 
 TEST(Sampling, AHopelessKernelGetsOneRound) {
   EXPECT_EQ(Model{}.sample({0, 0, false, 9}).rounds.size(), 1);
-  EXPECT_EQ(Model{}.sample({0, 0, false, 11}).rounds.size(), 4);
+  EXPECT_EQ(Model{}.sample({0, 0, false, 11}).rounds.size(), 6);
 }
 
 TEST(Sampling, ALongKernelRunsOnce) {
@@ -92,7 +95,7 @@ TEST(Sampling, FloorsOutrankTheCap) {
 TEST(Sampling, AFullQueueShrinksRoundsAndSynchronisingWorkDropsTheHold) {
   const Timing crowded = Model{10, 0, 5}.sample();
   EXPECT_TRUE(crowded.held);
-  EXPECT_EQ(crowded.rounds.back().samples, 4);
+  EXPECT_EQ(crowded.rounds.back().samples, 2);
   EXPECT_FALSE((Model{10, 0, 0}.sample().held));
 }
 
@@ -100,16 +103,23 @@ TEST(Sampling, OneHiccupDoesNotChangeTheMethod) {
   for (const int call : {0, 1, 2}) {
     const Timing timing = Model{10, 0, 1000, call}.sample();
     EXPECT_TRUE(timing.held);
-    for (const RoundSummary& round : timing.rounds) EXPECT_EQ(round.samples, 16);
+    for (const RoundSummary& round : timing.rounds) EXPECT_EQ(round.samples, 8);
   }
 }
 
-TEST(Sampling, MarkedRoundsAreCounted) {
-  std::vector<Round> rounds(3, Model{}.run(4, true));
-  rounds[0].throttled = rounds[1].throttled = rounds[2].contended = true;
-  const Timing timing = summarize(rounds, true);
-  EXPECT_EQ(timing.throttled_rounds, 2);
-  EXPECT_EQ(timing.contended_rounds, 1);
+TEST(Sampling, TheGraphTimerTakesMoreAndSmallerRounds) {
+  Model model;
+  model.timer = Timer::graph;
+  const Timing timing = model.sample();
+  EXPECT_EQ(timing.timer, Timer::graph);
+  EXPECT_EQ(timing.rounds.size(), 16);
+  EXPECT_EQ(timing.samples, 64);
+}
+
+TEST(Sampling, ACoarseTimerGetsEveryRoundThatTheCapAllows) {
+  Model model{10, 0.5};
+  model.tick_us = 1.024;
+  EXPECT_GT(model.sample().rounds.size(), 100);
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ Row through_text(const Row& row) {
 
 TEST(Row, AMeasuredRowSurvivesBeingWrittenAndRead) {
   Outcome outcome;
-  outcome.timing = summarize({Round{{14, 15, 16}, {4, 4, 4}}}, false);
+  outcome.timing = summarize({Round{{14, 15, 16}, {4, 4, 4}}}, false, Timer::graph);
   outcome.amounts = {1100, 0, 11};
   outcome.verification = Verification::passed;
   outcome.kernel = {{5, 6, 7}, {32, 2, 1}, 24, 16, 512, 8, 0.5, "registers", 768};

@@ -46,7 +46,7 @@ TEST(Options, ProfilingIsOneProcess) {
 
 TEST(Options, RefuseNonsense) {
   for (const char* flag :
-       {"--processes=0", "--processes=1.5", "--timeout=0", "--timeout=nan", "--cache=warm",
+       {"--processes=0", "--processes=1.5", "--timeout=0", "--timeout=nan", "--cache=warm", "--timer=cupti", "--events-for=(", "--sustained=-1",
         "--devices=0,0", "--devices=-1", "--benchmark_min_time=-1", "--benchmark_min_time=1.5x",
         "--benchmark_min_time=inf", "--benchmark_min_time=1ms", "--benchmark_context=key",
         "stray"}) {

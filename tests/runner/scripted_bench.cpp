@@ -36,6 +36,9 @@ WARPGAUGE_BENCHMARK(fault, nothing)
     .tune("kind", {"before", "skip", "wrong", "fatal", "crash", "exit", "hang", "after"});
 WARPGAUGE_BENCHMARK(slow_reference, nothing);
 WARPGAUGE_BENCHMARK(fragile, nothing).tune("block", {64, 128});
+WARPGAUGE_BENCHMARK(hates_graphs, nothing);
+WARPGAUGE_BENCHMARK(wears_process, nothing).tune("turn", {1, 2});
+WARPGAUGE_BENCHMARK(one_block, nothing).tune("block", {64}).no_heuristic();
 WARPGAUGE_BENCHMARK(text, nothing).tune("label", {"a,\"b\" <µ>"});
 
 void pause_for(int milliseconds) {
@@ -62,12 +65,14 @@ class ScriptedBackend : public Backend {
     if (device > 1) throw NoGpuError("there is no such device");
     DeviceInfo info;
     std::strncpy(info.properties.name, "Scripted GPU (v2)", sizeof(info.properties.name));
-    info.uuid = "GPU-scripted-" + std::to_string(device);
+    info.uuid = "GPU-" + std::to_string(device) + "-scripted";
     info.peak_bytes_per_second = 1e9;
     return info;
   }
 
-  void open() override {}
+  void open() override {
+    if (std::getenv("SCRIPTED_WRONG_BUILD") != nullptr) throw WrongBuild("scripted wrong build");
+  }
 
   Outcome run(const Configuration& configuration, const RunSettings& settings,
               const PauseTimeout& pause_timeout) override {
@@ -88,6 +93,8 @@ class ScriptedBackend : public Backend {
       if (name == "fragile" && block == 192) act_out("crash", outcome);
     }
     if (name == "fault") act_out(configuration.tuning.get<std::string>("kind"), outcome);
+    if (name == "hates_graphs" && settings.timer == Timer::graph) act_out("crash", outcome);
+    outcome.needs_fresh_process = name == "wears_process" && settings.watch_graphs && turns_++ != 0;
     if (name == "slow_reference") {
       pause_timeout(true);
       pause_for(1500);
@@ -97,9 +104,12 @@ class ScriptedBackend : public Backend {
     round.gross_us.assign(std::max<std::size_t>(settings.limits.min_samples, 8), net_us + 4);
     round.control_us.assign(round.gross_us.size(), 4);
     round.contended = round.throttled = name == "text";
-    outcome.timing = summarize({round}, true);
+    outcome.timing = summarize({round}, true, settings.timer);
     return outcome;
   }
+
+ private:
+  int turns_ = 0;
 };
 
 void plain_fine(benchmark::State& state) {

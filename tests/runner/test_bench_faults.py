@@ -1,8 +1,9 @@
+import json
 import os
 import signal
 
 import pytest
-from programs import finish, start, wait_for
+from programs import finish, run, start, wait_for
 
 pytestmark = pytest.mark.usefixtures("private_locks")
 
@@ -75,12 +76,72 @@ def test_runs_take_turns_and_a_killed_supervisor_gives_its_turn_up(tmp_path, scr
     assert finish(waiter, tmp_path / "b").code == 0
 
 
-def test_a_killed_run_does_not_leave_an_older_runs_file(scripted):
+def test_killed_runs_set_the_last_good_file_aside_until_one_completes(scripted):
     older = scripted("library", "--processes=1")
-    process = start(BENCH, older.directory, "--benchmark_filter=kind:(before|hang)")
-    wait_for(process, "hanging")
-    process.kill()
-    assert not finish(process, older.directory).document["context"]["completed"]
+    (path,) = older.directory.glob("*.json")
+    good = path.read_text()
+    for _ in range(2):
+        process = start(BENCH, older.directory, "--benchmark_filter=kind:(before|hang)")
+        wait_for(process, "hanging")
+        process.kill()
+        assert not finish(process, older.directory).document["context"]["completed"]
+        assert path.with_suffix(".json.previous").read_text() == good
+    run(BENCH, older.directory, "--benchmark_filter=library", "--processes=1")
+    assert list(older.directory.iterdir()) == [path]
+
+
+def test_jobs_on_two_cards_of_one_model_keep_a_file_each(tmp_path):
+    def cards():
+        files = tmp_path.glob("*.json")
+        return {path.name: json.loads(path.read_text())["context"]["gpu_uuid"] for path in files}
+
+    slow = start(BENCH, tmp_path, "--benchmark_filter=slow_reference", "--processes=1")
+    run(BENCH, tmp_path, "--benchmark_filter=library", "--processes=1", "--devices=1")
+    finish(slow, tmp_path)
+    both = cards()
+    assert sorted(both.values()) == ["GPU-0-scripted", "GPU-1-scripted"]
+    for device in "01":
+        run(BENCH, tmp_path, "--benchmark_filter=library", "--processes=1", "--devices", device)
+    assert cards() == both
+
+
+def test_a_new_build_replaces_the_file_of_an_old_one_on_another_card(tmp_path):
+    old = run(BENCH, tmp_path, "--benchmark_filter=library", "--processes=1")
+    (path,) = tmp_path.glob("*.json")
+    path.write_text(path.read_text().replace(old.document["context"]["binary_hash"], "older"))
+    new = run(BENCH, tmp_path, "--benchmark_filter=library", "--processes=1", "--devices=1")
+    assert new.document["context"]["gpu_uuid"] == "GPU-1-scripted"
+
+
+def test_work_that_crashes_in_a_graph_is_timed_with_events_from_then_on(scripted):
+    result = scripted("hates_graphs|library/n:100", "--timer=graph", "--processes=2")
+    assert result.code == 0
+    assert [row["timer"] for row in result.rows("library")] == ["graph", "graph"]
+    rows = result.rows("hates_graphs")
+    assert [(row["timer"], "signal 11" in row["timer_fallback"]) for row in rows] == [
+        ("events", True)
+    ] * 2
+    assert "CUDA events timed 1 of the configurations" in result.out
+
+
+def test_events_for_overrides_the_timer(scripted):
+    result = scripted("library", "--timer=graph", "--events-for=n:200/", "--processes=1")
+    assert [row["timer"] for row in result.rows()] == ["graph", "events"]
+
+
+def test_a_process_that_would_distort_the_graph_timer_is_replaced(scripted):
+    first, second = scripted("wears_process", "--timer=graph", "--processes=1").rows()
+    assert first["process_id"] != second["process_id"]
+    assert "needs_fresh_process" not in second
+
+
+def test_a_program_without_code_for_the_card_exits_3(scripted):
+    result = scripted("library", env={"SCRIPTED_WRONG_BUILD": "1"})
+    assert (result.code, "scripted wrong build" in result.err) == (3, True)
+
+
+def test_a_benchmark_can_refuse_the_heuristic(scripted):
+    assert [row["tuning"] for row in scripted("one_block", "--processes=1").rows()] == [{"block": 64}]
 
 
 @pytest.mark.parametrize(("redirection", "code"), [("2>&1 | true", 0), (">/dev/full", 2)])

@@ -97,8 +97,8 @@ def test_each_device_gets_a_file(scripted):
         for p in result.directory.iterdir()
     }
     assert cards == {
-        "scripted-gpu-v2.json": "GPU-scripted-0",
-        "scripted-gpu-v2-gpu1.json": "GPU-scripted-1",
+        "scripted-gpu-v2.json": "GPU-0-scripted",
+        "scripted-gpu-v2-gpu1.json": "GPU-1-scripted",
     }
 
 

@@ -44,6 +44,8 @@ struct Definition {
   std::vector<Body> bodies;
   std::vector<std::function<bool(const Parameters&)>> restrictions;
   Cache cache = Cache::cold;
+  /// Whether the occupancy heuristic's block gets a row.
+  bool heuristic = true;
   /// Each label is a part of a GPU's name, or empty for every GPU.
   std::vector<Selector> shipped;
   std::vector<Selector> marks;

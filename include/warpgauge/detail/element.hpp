@@ -6,10 +6,12 @@
 
 struct __half;         // NOLINT(bugprone-reserved-identifier): CUDA's name
 struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier): CUDA's name
+struct __nv_fp8_e4m3;  // NOLINT(bugprone-reserved-identifier): CUDA's name
+struct __nv_fp8_e5m2;  // NOLINT(bugprone-reserved-identifier): CUDA's name
 
 namespace warpgauge::detail {
 
-enum class Encoding { ieee, bfloat, signed_integer, unsigned_integer, opaque };
+enum class Encoding { ieee, bfloat, e4m3, e5m2, signed_integer, unsigned_integer, opaque };
 
 struct Element {
   Encoding encoding;
@@ -22,6 +24,8 @@ constexpr Element element_of() {
     return {Encoding::ieee, sizeof(T)};
   }
   if (std::is_same_v<T, __nv_bfloat16>) return {Encoding::bfloat, sizeof(T)};
+  if (std::is_same_v<T, __nv_fp8_e4m3>) return {Encoding::e4m3, sizeof(T)};
+  if (std::is_same_v<T, __nv_fp8_e5m2>) return {Encoding::e5m2, sizeof(T)};
   if (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
     return {std::is_signed_v<T> ? Encoding::signed_integer : Encoding::unsigned_integer, sizeof(T)};
   }

@@ -1,0 +1,30 @@
+// The driver's calls that the CUDA runtime has no twin of. They are looked up when first used, so
+// that a program still starts, lists its benchmarks and exits 4 where there is no driver.
+#pragma once
+
+#include <cuda.h>
+#include <cuda_runtime_api.h>
+
+namespace warpgauge::detail {
+
+/// Null if the installed driver is too old to have it.
+void* driver_function(const char* name);
+/// Throws CudaError.
+void check_driver(CUresult result, const char* during);
+
+/// Makes later work on every stream wait for `event`. Needs can_join_streams().
+void make_all_streams_wait(cudaEvent_t event);
+/// Makes `event` wait for the work queued so far on every stream. Needs can_join_streams().
+void record_all_streams(cudaEvent_t event);
+/// True from driver 555 on.
+bool can_join_streams();
+
+}  // namespace warpgauge::detail
+
+/// The driver's function of that name, with its own type.
+#define WARPGAUGE_DRIVER(name)                                                          \
+  [] {                                                                                  \
+    static const auto function =                                                        \
+        reinterpret_cast<decltype(&(name))>(::warpgauge::detail::driver_function(#name)); \
+    return function;                                                                    \
+  }()

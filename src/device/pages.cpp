@@ -1,0 +1,72 @@
+#include "device/pages.hpp"
+
+#include <utility>
+
+#include "device/driver.hpp"
+
+#define CHECK_DRIVER(name, ...) check_driver(WARPGAUGE_DRIVER(name)(__VA_ARGS__), #name)
+
+namespace warpgauge::detail {
+namespace {
+
+CUmemAllocationProp memory_of(int device) {
+  CUmemAllocationProp properties{};
+  properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
+  properties.location = {CU_MEM_LOCATION_TYPE_DEVICE, device};
+  return properties;
+}
+
+}  // namespace
+
+std::size_t page_bytes(int device) {
+  int supported = 0;
+  CHECK_DRIVER(cuDeviceGetAttribute, &supported,
+               CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, device);
+  if (supported == 0) return 0;
+  const CUmemAllocationProp properties = memory_of(device);
+  std::size_t bytes = 0;
+  CHECK_DRIVER(cuMemGetAllocationGranularity, &bytes, &properties,
+               CU_MEM_ALLOC_GRANULARITY_RECOMMENDED);
+  return bytes;
+}
+
+Pages::Pages(int device, std::size_t bytes) : bytes_(bytes) {
+  if (bytes == 0) return;
+  const CUmemAllocationProp properties = memory_of(device);
+  CUmemGenericAllocationHandle handle = 0;
+  const CUresult result = WARPGAUGE_DRIVER(cuMemCreate)(&handle, bytes, &properties, 0);
+  if (result == CUDA_ERROR_OUT_OF_MEMORY) return;
+  check_driver(result, "cuMemCreate");
+  handle_.reset(new std::uint64_t(handle));
+}
+
+// Releasing fails only once the context is lost, and the fault that lost it is reported already.
+void Pages::Release::operator()(const std::uint64_t* handle) const {
+  WARPGAUGE_DRIVER(cuMemRelease)(*handle);
+  delete handle;
+}
+
+AddressRange::AddressRange(int device, std::size_t bytes) : device_(device), bytes_(bytes) {
+  CHECK_DRIVER(cuMemAddressReserve, &start_, bytes, 0, 0, 0);
+}
+
+AddressRange::~AddressRange() {
+  // Unlike cudaFree, unmapping does not wait for the work that uses the memory.
+  WARPGAUGE_DRIVER(cuCtxSynchronize)();
+  if (mapped_) WARPGAUGE_DRIVER(cuMemUnmap)(start_, bytes_);
+  WARPGAUGE_DRIVER(cuMemAddressFree)(start_, bytes_);
+}
+
+void* AddressRange::start() const {
+  return reinterpret_cast<void*>(start_);  // NOLINT(performance-no-int-to-ptr)
+}
+
+void AddressRange::map(const Pages& pages) {
+  if (std::exchange(mapped_, false)) CHECK_DRIVER(cuMemUnmap, start_, bytes_);
+  CHECK_DRIVER(cuMemMap, start_, bytes_, 0, *pages.handle_, 0);
+  mapped_ = true;
+  const CUmemAccessDesc access{memory_of(device_).location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+  CHECK_DRIVER(cuMemSetAccess, start_, bytes_, &access, 1);
+}
+
+}  // namespace warpgauge::detail

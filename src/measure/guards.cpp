@@ -1,0 +1,58 @@
+#include "measure/guards.hpp"
+
+#include <algorithm>
+#include <cstdlib>
+#include <vector>
+
+#include <warpgauge/cuda_error.hpp>
+
+namespace warpgauge::detail {
+namespace {
+
+using Bytes = std::vector<unsigned char>;
+
+// In every real type these are numbers of like size, so adding one guard to another changes it.
+Bytes pattern(std::size_t number) {
+  Bytes bytes(guard_bytes(), 0xc1);
+  for (std::size_t i = 0; i < bytes.size(); i += 2) bytes[i] = 0x11 + number % 0x60;
+  return bytes;
+}
+
+Bytes fetch(const char* guard) {
+  Bytes bytes(guard_bytes());
+  WARPGAUGE_CHECK(cudaMemcpy(bytes.data(), guard, bytes.size(), cudaMemcpyDeviceToHost));
+  return bytes;
+}
+
+}  // namespace
+
+std::size_t guard_bytes() {
+  constexpr std::size_t kBlockOfVectors = 1024 * 16;
+  static const bool sanitized = std::getenv("NV_SANITIZER_INJECTION_PORT_BASE") != nullptr;
+  return sanitized ? 0 : kBlockOfVectors;
+}
+
+void write_guards(void* buffer, std::size_t bytes, std::size_t number) {
+  const Bytes guard = pattern(number);
+  char* start = static_cast<char*>(buffer);
+  for (char* side : {start - guard.size(), start + bytes}) {
+    WARPGAUGE_CHECK(cudaMemcpy(side, guard.data(), guard.size(), cudaMemcpyHostToDevice));
+  }
+}
+
+std::optional<std::ptrdiff_t> find_damage(const void* buffer, std::size_t bytes,
+                                          std::size_t number) {
+  const Bytes intact = pattern(number);
+  const char* start = static_cast<const char*>(buffer);
+  if (const Bytes after = fetch(start + bytes); after != intact) {
+    const auto changed = std::mismatch(after.begin(), after.end(), intact.begin()).first;
+    return static_cast<std::ptrdiff_t>(bytes) + (changed - after.begin());
+  }
+  if (const Bytes before = fetch(start - intact.size()); before != intact) {
+    const auto changed = std::mismatch(before.rbegin(), before.rend(), intact.rbegin()).first;
+    return -1 - (changed - before.rbegin());
+  }
+  return std::nullopt;
+}
+
+}  // namespace warpgauge::detail

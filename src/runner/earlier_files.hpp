@@ -1,0 +1,20 @@
+// Keeps a run from destroying the results of another.
+#pragma once
+
+#include <filesystem>
+
+#include "common/json.hpp"
+
+namespace warpgauge::detail {
+
+/// Whether the file belongs to a job on another card of this model: one that has written it since
+/// `started`, or with `finished_too`, one that completed with the same program. `context` is ours.
+bool belongs_to_other_card(const std::filesystem::path& file, const Json& context,
+                           std::filesystem::file_time_type started, bool finished_too);
+
+/// Where the last good contents of `file` wait until a new run has completed.
+std::filesystem::path backup_of(const std::filesystem::path& file);
+/// Call it before an incomplete run first replaces `file`. Throws UsageError.
+void back_up(const std::filesystem::path& file);
+
+}  // namespace warpgauge::detail

@@ -1,0 +1,102 @@
+"""Each pitfall of pitfalls.cu and cublas.cu, under both timers."""
+
+import re
+
+import pytest
+from programs import run
+
+BENCH = "tests/pitfalls_bench"
+
+
+@pytest.fixture(scope="module", params=["events", "graph"])
+def result(tmp_path_factory, request):
+    directory = tmp_path_factory.mktemp("pitfalls")
+    return run(BENCH, directory, "--processes=1", f"--timer={request.param}")
+
+
+@pytest.mark.parametrize(
+    ("name", "pattern"),
+    [
+        ("overrun/of:input/index:-1", r"before the start of buffer 1, at index -1 "),
+        ("overrun/of:output/index:10007", r"past the end of buffer 2, .*byte offset 40028"),
+        ("overrun/of:output/index:10100", r"past the end of buffer 2, at index 10100 "),
+        ("wrong_once", r"in 1 of \d+ later launches: buffer 2 at index 7 .* a race"),
+        *(
+            (f"side_stream/kind:{kind}", "non-blocking stream and cannot be timed")
+            for kind in ("alone", "partly", "short", "unforked")
+        ),
+    ],
+)
+def test_fails_with_its_cause(result, name, pattern):
+    assert re.search(pattern, result.row(name)["error_message"])
+
+
+def test_a_rewritten_input_is_named_in_a_warning(result):
+    assert "changes buffer 1, which is an input" in result.row("rewrites_input")["warnings"][0]
+
+
+def test_a_stream_that_forks_and_joins_is_timed(result):
+    assert result.row("side_stream/kind:joined")["real_time"] > 45
+
+
+def test_a_kept_graph_is_made_again_and_other_objects_are_not(result):
+    assert result.row("kept_graph/us:200")["real_time"] > 190
+    assert [row["counters"]["made"] for row in result.rows("kept_handle")] == [1, 1]
+
+
+def test_pointers_stay_valid_while_the_pages_change(result):
+    rows = result.rows("raw_pointers")
+    assert [(row["verification"], row["placements"] > 3) for row in rows] == [("passed", True)] * 2
+
+
+def test_persisting_lines_are_not_inherited(result):
+    first, second = (row["counters"]["inherited_bytes"] for row in result.rows("persisting"))
+    assert first == second
+
+
+def test_a_workload_that_nearly_fills_the_card_still_fits(result):
+    assert result.row("fills_the_card")["verification"] == "passed"
+
+
+def test_plain_buffers_do_not_move(tmp_path):
+    flags = ("--processes=1", "--plain-buffers", "--benchmark_filter=raw_pointers")
+    assert [row["placements"] for row in run(BENCH, tmp_path, *flags).rows()] == [1, 1]
+
+
+def test_streams_of_an_earlier_benchmark_cost_the_graph_timer_a_new_process(tmp_path):
+    flags = ("--processes=1", "--timer=graph", "--benchmark_filter=many_streams|kept_handle")
+    result = run(BENCH, tmp_path, *flags)
+    if result.document["context"]["gpu"]["compute_capability"] != "9.0":
+        pytest.skip("only Hopper is known to slow its graphs so")
+    (earlier,), later = result.rows("many_streams"), result.rows("kept_handle")
+    assert earlier["process_id"] != later[0]["process_id"] == later[1]["process_id"]
+
+
+def test_the_graph_timer_leaves_to_events_what_it_cannot_capture(tmp_path):
+    names = "^(default_stream|synchronises|several_kernels|counter/kind:(zeroed|reset)|cooperative)"
+    flags = ("--processes=2", "--timer=graph", f"--benchmark_filter={names}")
+    result = run("tests/features_bench", tmp_path, *flags)
+    assert result.code == 0
+    for row in result.rows():
+        if not row.get("skipped"):
+            falls_back = row["benchmark"] in ("default_stream", "synchronises")
+            assert row["timer"] == ("events" if falls_back else "graph")
+            assert ("timer_fallback" in row) == falls_back
+    assert all(row["real_time"] > 45 for row in result.rows("default_stream"))
+
+
+def test_a_failing_library_status_fails_and_sustained_work_has_both_times(tmp_path):
+    flags = ("--processes=1", "--sustained=0.3", "--benchmark_filter=bf16_product/n:8192")
+    result = run("tests/cublas_bench", tmp_path, *flags)
+    sustained, mistaken = result.rows()
+    assert "failing cublasStatus_t 7" in mistaken["error_message"]
+    assert sustained["burst_us"] > 0
+    assert result.document["context"]["sustained_seconds"] == 0.3
+
+
+def test_a_program_without_code_for_the_card_says_how_to_build_it(tmp_path):
+    result = run("tests/wrong_arch_bench", tmp_path, "--processes=1")
+    if result.code == 0:
+        pytest.skip("this card is the one that the program was built for")
+    assert result.code == 3
+    assert "-DCMAKE_CUDA_ARCHITECTURES=" in result.err
