@@ -20,15 +20,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     for flag, default, purpose in (
         ("--dir", "reports/latest/scorecard", "where the steps keep their data"),
-        ("--binaries", "build/scorecard", "where extra_0, extra_1, extra_2 and extra_10 are"),
+        ("--binaries", "build/scorecard", "where the scorecard's programs are"),
     ):
         text = f"{purpose} (default: %(default)s)"
         parser.add_argument(flag, type=Path, default=Path(default), metavar="DIR", help=text)
     for flag, number, purpose in (
-        ("--unchanged-processes", 80, "record: processes of unchanged code"),
-        ("--slowed-processes", 32, "record: processes of each slowed binary"),
-        ("--unchanged-gates", 6, "live: gates on unchanged code"),
-        ("--slowed-gates", 3, "live: gates on +2%%, +10%% and +1%% in turn"),
+        ("--unchanged-processes", 90, "record: processes of unchanged code, over nine builds"),
+        ("--slowed-processes", 10, "record: processes of each slowed program"),
+        ("--unchanged-gates", 24, "live: gates on harmless edits"),
+        ("--slowed-gates", 6, "live: gates on +2%%, +1%% and a stall in turn"),
+        ("--race-runs", 40, "live: default runs of a kernel with a race"),
         ("--configurations", 10_000, "scale: size of the generated suite"),
         ("--trials", 2_000, "analyze: resampled gates per rate"),
         ("--seed", 0, "analyze: seed of the resampling"),
@@ -42,8 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from warpgauge.gate.flags import BinaryFlags
     from warpgauge.scorecard.analysis import analyze
-    from warpgauge.scorecard.live import run_live_gates
-    from warpgauge.scorecard.pool import record_pool
+    from warpgauge.scorecard.live import run_live_gates, run_races
+    from warpgauge.scorecard.recording import record_pool
     from warpgauge.scorecard.scale import measure_scale
     from warpgauge.scorecard.tables import render_scorecard
 
@@ -59,6 +60,7 @@ def run(args: argparse.Namespace) -> int:
         record_pool(args.binaries, args.dir, args.unchanged_processes, args.slowed_processes, flags)
     if "live" in steps:
         run_live_gates(args.binaries, args.dir, args.unchanged_gates, args.slowed_gates, flags)
+        run_races(args.binaries, args.dir, args.race_runs, flags)
     if "scale" in steps:
         measure_scale(args.dir, args.configurations)
     if "analyze" in steps:

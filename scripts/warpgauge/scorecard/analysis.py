@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from warpgauge.errors import WarpgaugeError
-from warpgauge.scorecard.live import load_live_gates
+from warpgauge.scorecard.live import load_live_gates, load_race_runs
 from warpgauge.scorecard.pool import load_pool
 from warpgauge.scorecard.replay import replay
 from warpgauge.scorecard.scale import load_scale
@@ -14,9 +14,9 @@ from warpgauge.scorecard.targets import RATE_TARGETS, Record, score
 
 
 def analyze(directory: Path, trials: int, seed: int) -> Record:
-    pool = load_pool(directory) if (directory / "costs.json").exists() else None
-    live, scale = load_live_gates(directory), load_scale(directory)
-    if not (pool or live or scale):
+    pool = load_pool(directory)
+    live, races, scale = load_live_gates(directory), load_race_runs(directory), load_scale(directory)
+    if not (pool or live or races or scale):
         raise WarpgaugeError(f"{directory}: nothing to analyze; run record, live or scale first")
     resampled: list[Trial] = []
     if pool:
@@ -24,4 +24,4 @@ def analyze(directory: Path, trials: int, seed: int) -> Record:
         with ProcessPoolExecutor(len(scenarios)) as executor:
             for done in executor.map(partial(replay, pool, trials=trials, seed=seed), scenarios):
                 resampled += done
-    return {"trials": trials, "seed": seed} | score(pool, resampled, live, scale)
+    return {"trials": trials, "seed": seed} | score(pool, resampled, live, races, scale)

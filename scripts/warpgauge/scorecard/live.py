@@ -1,69 +1,117 @@
 """Runs real gates as whole commands, and keeps their verdicts and times."""
 
+import random
+import subprocess
 import sys
 import tempfile
 from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
-from warpgauge.errors import WarpgaugeError
+from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.files import write_json
 from warpgauge.gate.flags import BinaryFlags
+from warpgauge.results import fields
 from warpgauge.results.reading import read_document
-from warpgauge.scorecard.scenarios import REFERENCE_FILTER, Scenario, Trial, binary_path
+from warpgauge.scorecard import scenarios
+from warpgauge.scorecard.pool import Subject, load_pool
+from warpgauge.scorecard.scenarios import Change, Scenario, Trial
 from warpgauge.scorecard.timed_command import time_command
 
-_UNCHANGED = (Scenario(0), Scenario(0, 0.5))
-_SLOWED = (Scenario(2), Scenario(10), Scenario(1, 0.5))
+_UNCHANGED = (Scenario(), Scenario(threshold_percent=0.5))
+_SLOWED = (scenarios.TWO_PERCENT, scenarios.ONE_PERCENT, scenarios.STALL)
+# The short kernels are the harder case, and the reference sweep has the goal for time.
+_SUITE_TURNS = ("reference", "short", "short")
 
 
 def run_live_gates(
     binaries: Path, directory: Path, unchanged: int, slowed: int, flags: BinaryFlags
 ) -> None:
     """Adds to the gates already in `directory`, saving after each. Scenarios take turns."""
-    scenarios = [_UNCHANGED[i % len(_UNCHANGED)] for i in range(unchanged)]
-    scenarios += [_SLOWED[i % len(_SLOWED)] for i in range(slowed)]
+    pool = load_pool(directory)
+    if slowed and not pool:
+        print("no slowed gates: record first, which measures the slowdowns", file=sys.stderr)
     trials = load_live_gates(directory)
-    for scenario in scenarios:
-        trial = _run_gate(binaries, scenario, flags)
+    generator = random.Random(len(trials))
+    plans: list[tuple[Scenario, str, Subject | None]] = [
+        (_UNCHANGED[i % len(_UNCHANGED)], _SUITE_TURNS[i % len(_SUITE_TURNS)], None)
+        for i in range(unchanged)
+    ]
+    for i in range(slowed):
+        scenario = _SLOWED[i % len(_SLOWED)]
+        if subjects := pool and pool.subjects(scenario):
+            chosen = generator.choice(subjects)
+            plans.append((scenario, scenarios.suite_of(chosen.configuration.benchmark), chosen))
+    for scenario, suite, subject in plans:
+        names = generator.sample([scenarios.extra_program(0), *scenarios.HARMLESS_EDITS], 2)
+        if subject and subject.program:
+            names[1] = subject.program
+        trial = _run_gate([binaries / name for name in names], scenario, suite, subject, flags)
         trials.append(trial)
-        write_json(directory / "live.json", {"gates": list(map(asdict, trials))}, indent=None)
+        write_json(directory / "gates.json", {"gates": list(map(asdict, trials))}, indent=None)
         print(
-            f"gate with {scenario.extra_percent}% more work: exit {trial.exit_code} "
+            f"{names[0]} against {names[1]}, {suite} suite: exit {trial.exit_code} "
             f"in {trial.seconds:.2f} s",
             file=sys.stderr,
         )
 
 
 def load_live_gates(directory: Path) -> list[Trial]:
-    path = directory / "live.json"
+    path = directory / "gates.json"
     if not path.exists():
         return []
     try:
         return [
-            Trial(
-                Scenario(**gate["scenario"]),
-                int(gate["exit_code"]),
-                float(gate["seconds"]),
-                [(name, float(time_us), verdict) for name, time_us, verdict in gate["verdicts"]],
-            )
+            Trial(**gate | {"scenario": _scenario(**gate["scenario"])})
             for gate in read_document(path)["gates"]
         ]
     except (KeyError, TypeError, ValueError) as error:
         raise WarpgaugeError(f"{path}: not a record of live gates: {error!r}") from error
 
 
-def _run_gate(binaries: Path, scenario: Scenario, flags: BinaryFlags) -> Trial:
+def run_races(binaries: Path, directory: Path, runs: int, flags: BinaryFlags) -> None:
+    """Each run has the default processes and timer. Adds to the runs already in `directory`."""
+    caught = load_race_runs(directory)
+    program = (binaries / scenarios.FAULTY).absolute()
+    for _ in range(runs):
+        command = [str(program), *flags.common, scenarios.filter_for(("racy",))]
+        done = subprocess.run(command, capture_output=True, text=True, check=False)
+        caught.append(done.returncode == ExitCode.BROKEN and "wrong output" in done.stdout)
+        if done.returncode != ExitCode.PASSED and not caught[-1]:
+            code = ExitCode.NO_GPU if done.returncode == ExitCode.NO_GPU else ExitCode.BROKEN
+            raise WarpgaugeError(f"{program} exited with {done.returncode}: {done.stderr}", code)
+        write_json(directory / "races.json", {"caught": caught}, indent=None)
+
+
+def load_race_runs(directory: Path) -> list[bool]:
+    """Whether each run caught the race."""
+    path = directory / "races.json"
+    try:
+        return fields.required(read_document(path), "caught", list) if path.exists() else []
+    except fields.FormatError as error:
+        raise WarpgaugeError(f"{path}: {error}") from error
+
+
+def _scenario(change: str, **others: Any) -> Scenario:
+    return Scenario(Change(change), **others)
+
+
+def _run_gate(
+    sides: list[Path], scenario: Scenario, suite: str, subject: Subject | None, flags: BinaryFlags
+) -> Trial:
+    name = subject.configuration.name if subject else ""
     with tempfile.TemporaryDirectory(prefix="warpgauge-") as directory:
         verdict_file = Path(directory, "verdicts.json")
-        arguments = ["gate", "--out-dir", directory, "--json", str(verdict_file)]
-        arguments += [str(binary_path(binaries.absolute(), n)) for n in (0, scenario.extra_percent)]
+        # Some harmless edits have a benchmark that others lack.
+        arguments = ["gate", "--allow-missing", "--out-dir", directory, "--json", str(verdict_file)]
+        arguments += [str(side.absolute()) for side in sides]
         if scenario.threshold_percent is not None:
             arguments += ["--threshold", f"{scenario.threshold_percent}%"]
-        arguments += ["--", *flags.common, *([] if scenario.extra_percent else [REFERENCE_FILTER])]
-        timing = time_command(arguments)
-        verdicts = [
-            (each["name"], each["baseline_us"], each["verdict"])
-            for each in read_document(verdict_file)["verdicts"]
-            if each["baseline_us"] is not None
-        ]
-    return Trial(scenario, timing.exit_code, timing.seconds, verdicts)
+        arguments += ["--", *flags.common, scenarios.filter_for(scenarios.SUITES[suite])]
+        timing = time_command(arguments, {"WARPGAUGE_SLOW_ONLY": name})
+        verdicts = read_document(verdict_file)["verdicts"]
+    regressed = [each["name"] for each in verdicts if each["verdict"] == "regression"]
+    trial = Trial(scenario, suite, timing.exit_code, timing.seconds, regressed)
+    if subject:
+        trial.subject, trial.slowdown = name, subject.slowdown
+    return trial

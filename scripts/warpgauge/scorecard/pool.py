@@ -1,24 +1,19 @@
-"""Records a pool of processes from the scorecard's binaries, and reads it back."""
+"""A recorded pool of processes, and the slowdowns that it measured."""
 
-import sys
-import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import median
+from statistics import fmean
 
-from warpgauge.errors import ExitCode, WarpgaugeError
-from warpgauge.files import write_json
-from warpgauge.gate.binary import Binary
-from warpgauge.gate.flags import BinaryFlags
-from warpgauge.gate.merging import merge_documents
-from warpgauge.results import Group, Run, Status, fields, load_results
+from warpgauge.errors import WarpgaugeError
+from warpgauge.results import Configuration, Group, fields, load_results
 from warpgauge.results.reading import read_document
-from warpgauge.scorecard.scenarios import EXTRA_WORK, binary_path
+from warpgauge.scorecard import scenarios
+from warpgauge.scorecard.scenarios import Change, Scenario
 
-# Enough for a gate of six rounds whose sides share no process.
-MIN_UNCHANGED_PROCESSES = 12
-MIN_SLOWED_PROCESSES = 6
-_COST_REPETITIONS = 3
+# Of each program: enough for a gate of six rounds.
+MIN_PROCESSES = 6
+# A slowdown counts as the one that was asked for from this share of it, and up to this one.
+_SLOWDOWN_RANGE = (0.95, 2.0)
 
 
 @dataclass
@@ -37,99 +32,93 @@ class Costs:
 
 
 @dataclass
+class Subject:
+    """A kernel to change, and where its changed times are."""
+
+    configuration: Configuration
+    program: str | None = None
+    group: Group | None = None
+    slowdown: float | None = None
+
+
+@dataclass
 class Pool:
     # By percent of extra work.
     groups: dict[int, Group]
     costs: Costs
+    edits: list[Group] = field(default_factory=list)
+    faulty: Group | None = None
 
-    def process_ids(self, extra_percent: int) -> list[str]:
-        configurations = self.groups[extra_percent].configurations.values()
-        return list(dict.fromkeys(m.process_id for c in configurations for m in c.measurements))
+    @property
+    def unchanged(self) -> list[Group]:
+        return [self.groups[0], *self.edits]
 
+    @property
+    def configurations(self) -> list[Configuration]:
+        return [each for each in self.groups[0].configurations.values() if each.measured]
 
-def record_pool(
-    binaries: Path, directory: Path, unchanged: int, slowed: int, flags: BinaryFlags
-) -> None:
-    """Spreads each binary's processes evenly over the recording, so that all see the same drift."""
-    if unchanged < MIN_UNCHANGED_PROCESSES or slowed < MIN_SLOWED_PROCESSES:
-        raise WarpgaugeError(
-            f"the pool needs at least {MIN_UNCHANGED_PROCESSES} unchanged and "
-            f"{MIN_SLOWED_PROCESSES} slowed processes"
-        )
-    by_extra = {extra: Binary(binary_path(binaries, extra), flags) for extra in EXTRA_WORK}
-    counts = {extra: slowed if extra else unchanged for extra in EXTRA_WORK}
-    order = sorted(((i + 0.5) / n, extra) for extra, n in counts.items() for i in range(n))
-    documents: dict[int, list[dict[str, object]]] = {extra: [] for extra in EXTRA_WORK}
-    whole_s = []
-    try:
-        for done, (_, extra) in enumerate(order, 1):
-            started = time.monotonic()
-            _, document, run = by_extra[extra].run_once(list(flags.common))
-            whole_s.append(time.monotonic() - started)
-            _refuse_failures(run)
-            documents[extra].append(document)
-            if done == 1:
-                start_s, benchmark_s = _measure_costs(by_extra[0], run)
-            if done % 20 == 0:
-                print(f"recorded {done} of {len(order)} processes", file=sys.stderr)
-    finally:
-        # GPU time is dear: an interrupted recording is still a smaller pool.
-        if all(documents.values()):
-            for extra, kept in documents.items():
-                merged = merge_documents(kept, {"processes": len(kept)})
-                write_json(_result_path(directory, extra), merged, indent=None)
-            write_json(directory / "costs.json", vars(Costs(median(whole_s), start_s, benchmark_s)))
+    def build_times_us(self, name: str) -> list[float]:
+        """One for each build of unchanged code."""
+        return [group.configurations[name].time_us for group in self.unchanged]
+
+    def subjects(self, scenario: Scenario) -> list[Subject]:
+        if scenario.change is Change.STALL:
+            stalling = self.faulty.configurations.values() if self.faulty else ()
+            return [Subject(each, scenarios.FAULTY, self.faulty) for each in stalling]
+        long_enough = [each for each in self.configurations if each.time_us >= scenario.from_us]
+        if scenario.change is Change.SCALED_TIMES:
+            return [Subject(each, slowdown=scenario.slowdown_percent / 100) for each in long_enough]
+        slowed = (self._slowed(each, scenario.slowdown_percent / 100) for each in long_enough)
+        return list(filter(None, slowed))
+
+    def _slowed(self, configuration: Configuration, wanted: float) -> Subject | None:
+        """By the least extra work that measured as enough: N% more work is often less time."""
+        usual_us = fmean(self.build_times_us(configuration.name))
+        low, high = (share * wanted for share in _SLOWDOWN_RANGE)
+        for percent, group in sorted(self.groups.items())[1:]:
+            slowdown = group.configurations[configuration.name].time_us / usual_us - 1
+            if low <= slowdown <= high:
+                return Subject(configuration, scenarios.extra_program(percent), group, slowdown)
+        return None
 
 
-def load_pool(directory: Path) -> Pool:
-    groups = {extra: load_results(_result_path(directory, extra))[0] for extra in EXTRA_WORK}
-    path = directory / "costs.json"
+def process_ids(group: Group) -> list[str]:
+    configurations = group.configurations.values()
+    return list(dict.fromkeys(m.process_id for c in configurations for m in c.measurements))
+
+
+def load_pool(directory: Path) -> Pool | None:
+    """None if nothing was recorded there."""
+    if not (directory / "costs.json").exists():
+        return None
+
+    def load(program: str) -> Group | None:
+        path = directory / f"{program}.json"
+        if not path.exists() and program != scenarios.extra_program(0):
+            return None
+        group = load_results(path)[0]
+        if len(process_ids(group)) < MIN_PROCESSES:
+            raise WarpgaugeError(f"{path}: fewer than {MIN_PROCESSES} processes")
+        return group
+
+    groups = {n: group for n in scenarios.EXTRA_WORK if (group := load(scenarios.extra_program(n)))}
+    edits = list(filter(None, map(load, scenarios.HARMLESS_EDITS)))
+    costs = _load_costs(directory / "costs.json", groups[0])
+    return Pool(groups, costs, edits, load(scenarios.FAULTY))
+
+
+def _load_costs(path: Path, group: Group) -> Costs:
     stored = read_document(path)
     try:
         by_benchmark = fields.required(stored, "benchmark_s", dict)
-        benchmarks = {each.benchmark for each in groups[0].configurations.values() if each.measured}
+        benchmarks = {each.benchmark for each in group.configurations.values() if each.measured}
         costs = Costs(
             fields.number(stored, "whole_s"),
             fields.number(stored, "start_s"),
             {name: fields.number(by_benchmark, name) for name in benchmarks},
         )
-        if not all(
-            each > 0 for each in (costs.whole_s, costs.start_s, *costs.benchmark_s.values())
-        ):
-            raise fields.FormatError("a time is missing or not positive")
+        if min(costs.whole_s, costs.start_s, *costs.benchmark_s.values()) <= 0:
+            raise fields.FormatError("a time is not positive")
     except fields.FormatError as error:
         raise WarpgaugeError(f"{path}: {error}") from error
-    pool = Pool(groups, costs)
-    for extra in EXTRA_WORK:
-        needed = MIN_SLOWED_PROCESSES if extra else MIN_UNCHANGED_PROCESSES
-        if len(pool.process_ids(extra)) < needed:
-            raise WarpgaugeError(f"{_result_path(directory, extra)}: fewer than {needed} processes")
-    return pool
-
-
-def _result_path(directory: Path, extra_percent: int) -> Path:
-    return directory / f"extra_{extra_percent}.json"
-
-
-def _refuse_failures(run: Run) -> None:
-    for each in run.configurations.values():
-        if each.status is Status.FAILED:
-            raise WarpgaugeError(f"{run.path}: {each.name}: {each.message}", ExitCode.BROKEN)
-
-
-def _measure_costs(binary: Binary, run: Run) -> tuple[float, dict[str, float]]:
-    def seconds(names: list[str]) -> float:
-        durations_s = []
-        for _ in range(_COST_REPETITIONS):
-            started = time.monotonic()
-            for flags in binary.flags.selecting(names):
-                binary.run_once(flags)
-            durations_s.append(time.monotonic() - started)
-        return median(durations_s)
-
-    listed = [c for c in run.configurations.values() if c.measured and not c.heuristic_only]
-    shortest = min(listed, key=lambda each: each.time_us)
-    return seconds([shortest.name]), {
-        benchmark: seconds([each.name for each in listed if each.benchmark == benchmark])
-        for benchmark in dict.fromkeys(each.benchmark for each in listed)
-    }
+    return costs

@@ -5,70 +5,77 @@ import random
 from collections.abc import Set
 from dataclasses import replace
 
-from warpgauge.compare import Options, Thresholds
+from warpgauge.compare import Options, Thresholds, Verdict
 from warpgauge.compare.schedule import Schedule
 from warpgauge.gate.rounds import run_rounds
-from warpgauge.results import Measurement, Run
-from warpgauge.scorecard.pool import Pool
-from warpgauge.scorecard.scenarios import (
-    LONG_KERNEL_US,
-    REFERENCE_BENCHMARKS,
-    Scenario,
-    Trial,
-    lasts_at_least,
-)
+from warpgauge.results import Group, Measurement, Run
+from warpgauge.scorecard.pool import Pool, Subject, process_ids
+from warpgauge.scorecard.scenarios import Change, Scenario, Trial, suite_of
 
 # One process: run name -> its measurement.
 Process = dict[str, Measurement]
 
 
 def replay(pool: Pool, scenario: Scenario, trials: int, seed: int) -> list[Trial]:
+    """The suites take turns, or else the kernels that the scenario changes."""
     generator = random.Random(f"{seed}/{scenario}")
-    unchanged, slowed = _processes(pool, 0), _processes(pool, scenario.extra_percent)
-    selection = [
-        each
-        for each in pool.groups[0].configurations.values()
-        if each.measured and (scenario.extra_percent or each.benchmark in REFERENCE_BENCHMARKS)
-    ]
-    names = [each.name for each in selection]
-    long_names = [each.name for each in selection if lasts_at_least(each.time_us, LONG_KERNEL_US)]
+    builds = list(map(_processes, pool.unchanged))
+    suites = sorted({suite_of(each.benchmark) for each in pool.configurations})
+    subjects = [] if scenario.change is Change.NOTHING else pool.subjects(scenario)
+    if scenario.change is not Change.NOTHING and not subjects:
+        return []
     results = []
     for index in range(trials):
-        # Without replacement, and from separate halves: the sides never share a process.
-        drawn = generator.sample(unchanged, len(unchanged))
-        baseline, candidate = drawn[::2], drawn[1::2]
-        subjects = names
-        if scenario.alone and long_names:
-            subjects = [long_names[index % len(long_names)]]
-            candidate = [
-                process | {name: other[name] for name in subjects if name in other}
-                for process, other in zip(
-                    candidate, generator.sample(slowed, len(slowed)), strict=False
-                )
-            ]
-        elif scenario.extra_percent:
-            baseline, candidate = drawn, generator.sample(slowed, len(slowed))
-        results.append(_ReplayedGate(pool, names, baseline, candidate).run(scenario, subjects))
+        baseline, candidate = _draw_sides(builds, generator)
+        subject = subjects[index % len(subjects)] if subjects else None
+        if subject:
+            candidate = _changed(candidate, subject, generator)
+        suite = suite_of(subject.configuration.benchmark) if subject else suites[index % len(suites)]
+        results.append(_ReplayedGate(pool, suite, baseline, candidate).run(scenario, subject))
     return results
 
 
-def _processes(pool: Pool, extra_percent: int) -> list[Process]:
-    processes: dict[str, Process] = {each: {} for each in pool.process_ids(extra_percent)}
-    for configuration in pool.groups[extra_percent].configurations.values():
+def _processes(group: Group) -> list[Process]:
+    processes: dict[str, Process] = {each: {} for each in process_ids(group)}
+    for configuration in group.configurations.values():
         for measurement in configuration.measurements:
             processes[measurement.process_id][configuration.name] = measurement
     return list(processes.values())
 
 
+def _draw_sides(
+    builds: list[list[Process]], generator: random.Random
+) -> tuple[list[Process], list[Process]]:
+    """Two different builds, or the halves of the only one: the sides never share a process."""
+    drawn = [generator.sample(each, len(each)) for each in generator.sample(builds, min(len(builds), 2))]
+    return (drawn[0], drawn[1]) if len(drawn) == 2 else (drawn[0][::2], drawn[0][1::2])
+
+
+def _changed(processes: list[Process], subject: Subject, generator: random.Random) -> list[Process]:
+    name = subject.configuration.name
+    if subject.group:
+        recorded = subject.group.configurations[name].measurements
+        changed = generator.sample(recorded, len(recorded))
+    else:
+        changed = [_scaled(process[name], 1 + (subject.slowdown or 0)) for process in processes]
+    return [process | {name: own} for process, own in zip(processes, changed, strict=False)]
+
+
+def _scaled(measurement: Measurement, factor: float) -> Measurement:
+    mean_us = measurement.mean_us and factor * measurement.mean_us
+    return replace(measurement, time_us=factor * measurement.time_us, mean_us=mean_us)
+
+
 class _ReplayedGate:
     def __init__(
-        self, pool: Pool, names: list[str], baseline: list[Process], candidate: list[Process]
+        self, pool: Pool, suite: str, baseline: list[Process], candidate: list[Process]
     ) -> None:
-        self._pool, self._names = pool, names
+        self._pool, self._suite = pool, suite
+        self._names = [each.name for each in pool.configurations if suite_of(each.benchmark) == suite]
         self._baseline, self._candidate = baseline, candidate
         self._spent_s = 0.0
 
-    def run(self, scenario: Scenario, subjects: list[str]) -> Trial:
+    def run(self, scenario: Scenario, subject: Subject | None) -> Trial:
         percent = scenario.threshold_percent
         comparison = run_rounds(
             lambda wanted: self._measure(self._baseline, wanted),
@@ -78,13 +85,11 @@ class _ReplayedGate:
             budget_s=None,
             elapsed_s=self._elapsed_s,
         ).comparison
-        recorded = self._pool.groups[0].configurations
-        verdicts = [
-            (each.name, recorded[each.name].time_us, each.verdict.value)
-            for each in comparison.verdicts
-            if each.name in subjects
-        ]
-        return Trial(scenario, int(comparison.exit_code), self._spent_s, verdicts)
+        regressed = [each.name for each in comparison.verdicts if each.verdict is Verdict.REGRESSION]
+        trial = Trial(scenario, self._suite, int(comparison.exit_code), self._spent_s, regressed)
+        if subject:
+            trial.subject, trial.slowdown = subject.configuration.name, subject.slowdown
+        return trial
 
     def _elapsed_s(self) -> float:
         # When a side has used up its processes, the gate must stop as if out of time.

@@ -13,17 +13,19 @@ def render_scorecard(card: Record) -> str:
     lines = markdown.table_head(["target", "goal", "resampled", "live", "measured slowdown", "met"])
     rows = [
         *map(_rate_row, card["rates"]),
+        _race_row(card["races"]),
         _gate_row(card["gate_seconds"]),
         _scale_row(card["scale"]),
     ]
     lines += map(markdown.table_row, rows)
     if card["pool"]:
-        sizes = ", ".join(f"{size} of `{name}`" for name, size in card["pool"].items())
+        sizes = card["pool"]
         lines += [
             "",
             f"{markdown.escape(card['gpu'])}. Resampled gates draw on one pool of processes "
-            f"({sizes}; {card['process_seconds']:.2f} s each), so they are not independent runs. "
-            "+N% is N% more work, which may be less than N% more time.",
+            f"({sizes['unchanged_processes']} of unchanged code, from "
+            f"{counted(sizes['unchanged_builds'], 'build')}; {card['process_seconds']:.2f} s each), "
+            "so they are not independent runs.",
             "",
             *_configuration_table(card["configurations"]),
         ]
@@ -37,9 +39,17 @@ def _rate_row(rate: Record) -> list[str]:
         _ABSENT if rate["goal"] is None else f"{rate['goal_is']} {rate['goal']:.0%}",
         f"{resampled['rate']:.2%} of {resampled['of']:,}" if resampled else _ABSENT,
         f"{live['count']} of {live['of']}" if live else _ABSENT,
-        " to ".join(map(format_change, slowdown)) if slowdown else _ABSENT,
+        f"{' to '.join(map(format_change, slowdown))} in {counted(rate['kernels'], 'kernel')}"
+        if slowdown
+        else _ABSENT,
         _MET[rate["met"]],
     ]
+
+
+def _race_row(races: Record | None) -> list[str]:
+    figure = races and f"{races['count']} of {races['of']}"
+    title = "A race in one launch of 50 is caught by a default run"
+    return _live_row(title, f"at least {targets.RACES_CAUGHT:.0%}", figure, races)
 
 
 def _gate_row(gates: Record | None) -> list[str]:
@@ -67,15 +77,15 @@ def _live_row(title: str, goal: str, figure: object, record: Record | None) -> l
 
 
 def _configuration_table(configurations: list[Record]) -> list[str]:
-    titles = ["configuration", "time", "deviation between processes", "`same` when unchanged"]
-    titles += ["+1% at 0.5%: flagged (slowdown)", "+2%", "+10%"]
+    titles = ["configuration", "time", "deviation between processes", "range of the builds"]
+    titles += ["+2% or more: flagged (slowdown)", "+1% or more", "just +2%", "just +1%"]
     return markdown.table_head(titles) + [
         markdown.table_row(
             [
                 markdown.code(each["name"].removesuffix("/manual_time")),
                 format_time(each["time_us"]),
                 f"{each['process_deviation']:.2%}",
-                _ABSENT if each["same"] is None else f"{each['same']:.1%}",
+                f"{each['build_range']:.2%}",
                 *map(_slowed_cell, each["slowed"]),
             ]
         )
@@ -83,7 +93,7 @@ def _configuration_table(configurations: list[Record]) -> list[str]:
     ]
 
 
-def _slowed_cell(slowed: Record) -> str:
-    if slowed["flagged"] is None or slowed["measured_slowdown"] is None:
+def _slowed_cell(slowed: Record | None) -> str:
+    if not slowed:
         return _ABSENT
-    return f"{slowed['flagged']:.1%} ({format_change(slowed['measured_slowdown'])})"
+    return f"{slowed['flagged']:.1%} ({format_change(slowed['slowdown'])})"

@@ -1,21 +1,16 @@
 """The gate's targets, and the figure that the trials give for each."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean, median, stdev
 from typing import Any
 
-from warpgauge.scorecard.pool import Pool
+from warpgauge.scorecard.pool import Pool, process_ids
 from warpgauge.scorecard.scale import PROCESSES, Scale
-from warpgauge.scorecard.scenarios import (
-    LONG_KERNEL_US,
-    SHORT_KERNEL_US,
-    Scenario,
-    Trial,
-    lasts_at_least,
-)
+from warpgauge.scorecard.scenarios import ONE_PERCENT, STALL, TWO_PERCENT, Change, Scenario, Trial
 
 GATE_SECONDS = 8.0
+RACES_CAUGHT = 0.95
 SCALE_CONFIGURATIONS = 10_000
 SCALE_SECONDS = 5.0
 SCALE_BYTES = 10**9
@@ -27,106 +22,97 @@ Record = dict[str, Any]
 class RateTarget:
     title: str
     scenario: Scenario
-    # None for a weak case that is shown without a goal.
+    # The most gates that may fail where nothing changed, and else the fewest that must flag the
+    # change. None for a case that is shown without a goal.
     goal: float | None
-    # The verdict to count among kernels this long, at least `goal`. Without one, failed gates
-    # are counted, at most `goal`.
-    verdict: str | None = None
-    kernel_us: float = LONG_KERNEL_US
 
-    def count(self, trials: Sequence[Trial], only: str | None = None) -> Record | None:
-        """Over every kernel that is long enough, or over the run name `only`."""
-        own = [trial for trial in trials if trial.scenario == self.scenario]
-        if self.verdict is None:
-            hits = [trial.exit_code != 0 for trial in own]
-        else:
-            hits = [
-                verdict == self.verdict
-                for trial in own
-                for name, time_us, verdict in trial.verdicts
-                if (name == only if only else lasts_at_least(time_us, self.kernel_us))
+    @property
+    def is_ceiling(self) -> bool:
+        return self.scenario.change is Change.NOTHING
+
+    def own(self, trials: Sequence[Trial], subject: str | None = None) -> list[Trial]:
+        return [t for t in trials if t.scenario == self.scenario and subject in (None, t.subject)]
+
+    def count(self, trials: Sequence[Trial], subject: str | None = None) -> Record | None:
+        return _share(
+            [
+                trial.exit_code != 0 if self.is_ceiling else trial.subject in trial.regressed
+                for trial in self.own(trials, subject)
             ]
-        return {"count": sum(hits), "of": len(hits), "rate": fmean(hits)} if hits else None
+        )
 
 
-_SAME = RateTarget("Unchanged code is `same`, 30 µs or more", Scenario(0), 0.95, "same")
 _SLOWED = (
-    RateTarget(
-        "+1% flagged at threshold 0.5%, 30 µs or more", Scenario(1, 0.5), 0.95, "regression"
-    ),
-    RateTarget("+2% flagged, 30 µs or more", Scenario(2), 0.99, "regression"),
-    RateTarget("+10% flagged, 2 µs or more", Scenario(10), 0.99, "regression", SHORT_KERNEL_US),
+    RateTarget("+2% or more in one kernel is flagged, from 1.5 µs", TWO_PERCENT, 0.99),
+    RateTarget("+1% or more in one kernel is flagged at 0.5%, from 3 µs", ONE_PERCENT, 0.95),
+)
+_SCALED = tuple(
+    RateTarget(title, replace(target.scenario, change=Change.SCALED_TIMES), None)
+    for target, title in zip(
+        _SLOWED, ("Just +2%, by scaling times", "Just +1% at 0.5%, by scaling times"), strict=True
+    )
 )
 RATE_TARGETS = (
-    RateTarget("Unchanged code fails the gate, threshold 0.5%", Scenario(0, 0.5), 0.01),
-    RateTarget("Unchanged code fails the gate, default threshold (1%)", Scenario(0), 0.01),
-    RateTarget("Unchanged code fails the gate, threshold 2%", Scenario(0, 2), 0.01),
-    _SAME,
+    RateTarget("A harmless edit fails, threshold 0.5%", Scenario(threshold_percent=0.5), 0.01),
+    RateTarget("A harmless edit fails, default threshold", Scenario(), 0.01),
+    RateTarget("A harmless edit fails, threshold 2%", Scenario(threshold_percent=2), 0.01),
     *_SLOWED,
-    RateTarget(
-        "+1% in one kernel alone flagged at threshold 0.5%, 30 µs or more",
-        Scenario(1, 0.5, alone=True),
-        None,
-        "regression",
-    ),
-    RateTarget(
-        "+2% in one kernel alone flagged, 30 µs or more",
-        Scenario(2, alone=True),
-        None,
-        "regression",
-    ),
+    *_SCALED,
+    RateTarget("A stall in one launch of five is flagged", STALL, 0.95),
 )
 
 
 def score(
-    pool: Pool | None, resampled: Sequence[Trial], live: Sequence[Trial], scale: Scale | None
+    pool: Pool | None,
+    resampled: Sequence[Trial],
+    live: Sequence[Trial],
+    races: Sequence[bool],
+    scale: Scale | None,
 ) -> Record:
     """The scorecard as JSON. What was not measured is null."""
+    caught = _share(races)
     return {
         "gpu": pool.groups[0].label if pool else None,
-        "pool": pool and {f"extra_{n}": len(pool.process_ids(n)) for n in pool.groups},
+        "pool": pool and _pool_sizes(pool),
         "process_seconds": pool and pool.costs.whole_s,
-        "rates": [_rate(target, pool, resampled, live) for target in RATE_TARGETS],
+        "rates": [_rate(target, resampled, live) for target in RATE_TARGETS],
+        "races": caught and caught | {"met": caught["rate"] >= RACES_CAUGHT},
         "gate_seconds": _gate_seconds(live),
         "scale": scale and _scale(scale),
         "configurations": _configurations(pool, resampled) if pool else [],
     }
 
 
-def _rate(
-    target: RateTarget, pool: Pool | None, resampled: Sequence[Trial], live: Sequence[Trial]
-) -> Record:
+def _share(hits: Sequence[bool]) -> Record | None:
+    return {"count": sum(hits), "of": len(hits), "rate": fmean(hits)} if hits else None
+
+
+def _pool_sizes(pool: Pool) -> Record:
+    sizes = [len(process_ids(group)) for group in pool.unchanged]
+    return {"unchanged_builds": len(sizes), "unchanged_processes": sum(sizes)}
+
+
+def _rate(target: RateTarget, resampled: Sequence[Trial], live: Sequence[Trial]) -> Record:
     counted = target.count(resampled)
-    at_most = target.verdict is None
     met = None
     if counted and target.goal is not None:
-        met = counted["rate"] <= target.goal if at_most else counted["rate"] >= target.goal
-    slowdowns = [
-        slowdown
-        for name, each in (pool.groups[0].configurations.items() if pool else ())
-        if pool and each.measured and lasts_at_least(each.time_us, target.kernel_us)
-        if (slowdown := _slowdown(pool, name, target.scenario.extra_percent)) is not None
-    ]
+        rate = counted["rate"]
+        met = rate <= target.goal if target.is_ceiling else rate >= target.goal
+    slowdowns = {t.subject: t.slowdown for t in target.own(resampled) if t.slowdown is not None}
     return {
         "target": target.title,
         "goal": target.goal,
-        "goal_is": "at most" if at_most else "at least",
+        "goal_is": "at most" if target.is_ceiling else "at least",
         "resampled": counted,
         "live": target.count(live),
-        "measured_slowdown": [min(slowdowns), max(slowdowns)] if slowdowns else None,
+        "kernels": len(slowdowns),
+        "measured_slowdown": [min(slowdowns.values()), max(slowdowns.values())] if slowdowns else None,
         "met": met,
     }
 
 
-def _slowdown(pool: Pool, name: str, extra_percent: int) -> float | None:
-    slowed = pool.groups[extra_percent].configurations.get(name)
-    if not extra_percent or not slowed or not slowed.measured:
-        return None
-    return slowed.time_us / pool.groups[0].configurations[name].time_us - 1
-
-
 def _gate_seconds(live: Sequence[Trial]) -> Record | None:
-    seconds = [trial.seconds for trial in live if not trial.scenario.extra_percent]
+    seconds = [trial.seconds for trial in live if trial.suite == "reference" and not trial.subject]
     if not seconds:
         return None
     return {
@@ -144,25 +130,23 @@ def _scale(scale: Scale) -> Record:
 
 
 def _configurations(pool: Pool, resampled: Sequence[Trial]) -> list[Record]:
-    def rate(target: RateTarget, name: str) -> float | None:
-        counted = target.count(resampled, only=name)
-        return counted["rate"] if counted else None
-
-    return [
-        {
-            "name": name,
-            "time_us": each.time_us,
-            "process_deviation": stdev(each.times_us) / each.time_us,
-            "same": rate(_SAME, name),
-            "slowed": [
-                {
-                    "extra_percent": target.scenario.extra_percent,
-                    "measured_slowdown": _slowdown(pool, name, target.scenario.extra_percent),
-                    "flagged": rate(target, name),
-                }
-                for target in _SLOWED
-            ],
+    def slowed(target: RateTarget, name: str) -> Record | None:
+        counted = target.count(resampled, name)
+        return counted and {
+            "flagged": counted["rate"],
+            "slowdown": target.own(resampled, name)[0].slowdown,
         }
-        for name, each in pool.groups[0].configurations.items()
-        if each.measured and len(each.measurements) > 1
-    ]
+
+    def record(name: str) -> Record:
+        builds_us = pool.build_times_us(name)
+        time_us = fmean(builds_us)
+        deviations_us = [stdev(group.configurations[name].times_us) for group in pool.unchanged]
+        return {
+            "name": name,
+            "time_us": time_us,
+            "process_deviation": fmean(deviations_us) / time_us,
+            "build_range": (max(builds_us) - min(builds_us)) / time_us,
+            "slowed": [slowed(target, name) for target in (*_SLOWED, *_SCALED)],
+        }
+
+    return [record(each.name) for each in pool.configurations]

@@ -19,12 +19,12 @@ class Timing:
     peak_bytes: int
 
 
-def time_command(arguments: list[str]) -> Timing:
+def time_command(arguments: list[str], variables: dict[str, str] | None = None) -> Timing:
     """Raises unless the command reaches a verdict of passed or regression."""
     with tempfile.TemporaryFile() as output:
         started = time.monotonic()
         command = [sys.executable, "-m", "warpgauge", *arguments]
-        process = subprocess.Popen(command, stdout=output, stderr=output)
+        process = subprocess.Popen(command, stdout=output, stderr=output, env=os.environ | (variables or {}))
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.monotonic() - started
         code = process.returncode = os.waitstatus_to_exitcode(status)

@@ -1,0 +1,91 @@
+"""Records a pool of processes from the scorecard's programs."""
+
+import math
+import sys
+import time
+from collections import defaultdict
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+from warpgauge.errors import ExitCode, WarpgaugeError
+from warpgauge.files import write_json
+from warpgauge.gate.binary import Binary
+from warpgauge.gate.flags import BinaryFlags
+from warpgauge.gate.merging import merge_documents
+from warpgauge.gate.timers import Timers
+from warpgauge.results import Run, Status
+from warpgauge.scorecard import scenarios
+from warpgauge.scorecard.pool import MIN_PROCESSES, Costs
+
+_COST_REPETITIONS = 2
+
+
+def record_pool(
+    binaries: Path, directory: Path, unchanged: int, slowed: int, flags: BinaryFlags
+) -> None:
+    """Spreads each program's processes evenly over the recording, so that all see the same drift.
+
+    The builds of unchanged code share `unchanged` processes, and each other one gets `slowed`.
+    """
+    if slowed < MIN_PROCESSES:
+        raise WarpgaugeError(f"the pool needs at least {MIN_PROCESSES} slowed processes")
+    base, *slower = map(scenarios.extra_program, scenarios.EXTRA_WORK)
+    harmless = [base, *scenarios.HARMLESS_EDITS]
+    counts = dict.fromkeys(harmless, max(math.ceil(unchanged / len(harmless)), MIN_PROCESSES))
+    counts |= dict.fromkeys([*slower, scenarios.FAULTY], slowed)
+    programs = {name: Binary(binaries / name, flags) for name in counts}
+    timers = Timers(programs[base], programs[base])
+    order = sorted(((i + 0.5) / n, name) for name, n in counts.items() for i in range(n))
+    documents: dict[str, list[dict[str, Any]]] = defaultdict(list)
+    whole_s, costs = [], None
+    try:
+        for done, (_, name) in enumerate(order, 1):
+            started = time.monotonic()
+            _, document, run = programs[name].run_once(
+                timers.added_to([*flags.common, _filter_of(name)])
+            )
+            whole_s.append(time.monotonic() - started)
+            _refuse_failures(run)
+            documents[name].append(document)
+            if name == base and costs is None:
+                costs = _measure_costs(programs[base], timers, run)
+            if done % 20 == 0:
+                print(f"recorded {done} of {len(order)} processes", file=sys.stderr)
+    finally:
+        # GPU time is dear: an interrupted recording is still a smaller pool.
+        if costs and documents.keys() == counts.keys():
+            for name, kept in documents.items():
+                merged = merge_documents(kept, {"processes": len(kept)})
+                write_json(directory / f"{name}.json", merged, indent=None)
+            write_json(directory / "costs.json", vars(Costs(median(whole_s), *costs)))
+
+
+def _filter_of(program: str) -> str:
+    if program == scenarios.FAULTY:
+        return scenarios.filter_for((scenarios.STALLING_BENCHMARK,))
+    return scenarios.filter_for(sum(scenarios.SUITES.values(), ()))
+
+
+def _refuse_failures(run: Run) -> None:
+    for each in run.configurations.values():
+        if each.status is Status.FAILED:
+            raise WarpgaugeError(f"{run.path}: {each.name}: {each.message}", ExitCode.BROKEN)
+
+
+def _measure_costs(binary: Binary, timers: Timers, run: Run) -> tuple[float, dict[str, float]]:
+    def seconds(names: list[str]) -> float:
+        durations_s = []
+        for _ in range(_COST_REPETITIONS):
+            started = time.monotonic()
+            for flags in binary.flags.selecting(names):
+                binary.run_once(timers.added_to(flags))
+            durations_s.append(time.monotonic() - started)
+        return median(durations_s)
+
+    listed = [c for c in run.configurations.values() if c.measured and not c.heuristic_only]
+    benchmark_s = {
+        benchmark: seconds([each.name for each in listed if each.benchmark == benchmark])
+        for benchmark in dict.fromkeys(each.benchmark for each in listed)
+    }
+    return min(benchmark_s.values()), benchmark_s
