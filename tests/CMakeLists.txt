@@ -6,6 +6,7 @@ add_executable(unit_tests
   common/block_axes_test.cpp
   common/launch_limits_test.cpp
   common/statistics_test.cpp
+  device/device_info_test.cpp
   measure/clock_watch_test.cpp
   measure/estimate_test.cpp
   measure/sampling_test.cpp

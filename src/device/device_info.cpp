@@ -44,6 +44,14 @@ double attribute(cudaDeviceAttr which, int device) {
 
 }  // namespace
 
+double peak_bandwidth(const cudaDeviceProp& device, double memory_clock_khz) {
+  // A Jetson shares the CPU's memory, and the clock and bus width that it reports are not that
+  // memory's.
+  if (device.integrated != 0) return 0;
+  const double transfers_per_second = 2 * 1e3 * memory_clock_khz;
+  return transfers_per_second * device.memoryBusWidth / 8;
+}
+
 DeviceInfo query_device(int index) {
   int driver = 0;
   WARPGAUGE_CHECK(cudaDriverGetVersion(&driver));
@@ -60,8 +68,8 @@ DeviceInfo query_device(int index) {
   WARPGAUGE_CHECK(cudaGetDeviceProperties(&info.properties, index));
   info.uuid = uuid_text(info.properties.uuid);
   info.max_sm_clock_mhz = attribute(cudaDevAttrClockRate, index) / 1e3;
-  const double transfers_per_second = 2 * 1e3 * attribute(cudaDevAttrMemoryClockRate, index);
-  info.peak_bytes_per_second = transfers_per_second * info.properties.memoryBusWidth / 8;
+  info.peak_bytes_per_second =
+      peak_bandwidth(info.properties, attribute(cudaDevAttrMemoryClockRate, index));
   info.driver_version = kernel_driver_version();
   info.cuda_driver_version = cuda_version_text(driver);
   info.toolkit_version = cuda_version_text(CUDART_VERSION);

@@ -16,6 +16,10 @@ struct DeviceInfo {
   std::string toolkit_version;
 };
 
+/// Of the GPU's memory, in bytes per second. It is 0 where CUDA's figures do not give it, and rows
+/// then have no share of the peak.
+double peak_bandwidth(const cudaDeviceProp& device, double memory_clock_khz);
+
 /// Creates no context. Throws NoGpuError.
 DeviceInfo query_device(int index);
 
