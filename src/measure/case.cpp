@@ -123,6 +123,10 @@ void Case::add_kernel(const void* kernel, const Shape& shape) {
         block_size_with_maximum_potential_occupancy(attributes, device(), [&](std::size_t threads) {
           return shape.shared_bytes_at(threads);
         })};
+    if (occupancy_is_estimated(device())) {
+      state_->outcome.warnings.emplace_back(
+          "occupancy and the heuristic's block are estimates: the GPU is newer than the toolkit");
+    }
   }
 
   if (!obstacle.empty()) skip("cannot launch: " + obstacle);
