@@ -14,6 +14,8 @@ from warpgauge.text import format_time
 FALSE_ALARM_RATE = 0.007
 # What decides between one process and another.
 SINGLE_PROCESS_THRESHOLD = 0.05
+# Other work on the card can slow a few processes of one side by luck, but hardly this many.
+SETTLED_FROM_PROCESSES = 5
 
 _INTERVAL_TAIL = 0.05
 _MISS_RATE = 0.2
@@ -160,7 +162,8 @@ class _Test:
         judgement.allowances = contrast.allowances
         if found:
             judgement.outliers = found.outliers
-            judgement.settled = apart or self._is_settled(found, strict_level, margin)
+            stays_apart = apart and min(processes) >= SETTLED_FROM_PROCESSES
+            judgement.settled = stays_apart or self._is_settled(found, strict_level, margin)
         if contrast.resolution_us is not None:
             remarks.append("below the timer's resolution: judged by the difference")
         else:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from statistics import median_high, median_low
 
-from warpgauge.compare.judging import Contrast, judge_family
+from warpgauge.compare.judging import SETTLED_FROM_PROCESSES, Contrast, judge_family
 from warpgauge.compare.model import Evidence, Judgement, Verdict
 from warpgauge.text import format_change, format_time
 
@@ -15,8 +15,6 @@ _FLOOR_US = 0.3
 _SINGLE_PROCESS_THRESHOLD = 0.5
 # Of the false-alarm rate, on top of what the typical times spend.
 _SHARE = 0.1
-# Other work on the card can stall a few processes of one side by luck.
-_SETTLED_FROM_PROCESSES = 5
 
 
 def judge_stalls(contrasts: Sequence[Contrast], judgements: Sequence[Judgement]) -> None:
@@ -56,7 +54,7 @@ def _of_means(contrast: Contrast) -> Contrast:
 
 def _worsen(typical: Judgement, means: Judgement) -> None:
     typical.verdict, typical.means = means.verdict, means
-    typical.settled = means.settled and min(means.processes) >= _SETTLED_FROM_PROCESSES
+    typical.settled = means.settled and min(means.processes) >= SETTLED_FROM_PROCESSES
     stall = "stall" if means.verdict is Verdict.REGRESSION else "may stall"
     change = "" if means.change is None else f" ({format_change(means.change)})"
     remark = (
