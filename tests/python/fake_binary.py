@@ -75,7 +75,7 @@ def main(
     if args.benchmark_list_tests:
         sys.stdout.writelines(_rows(key, 1)[0]["name"] + "\n" for key in keys)
         return 0
-    assert args.processes
+    assert args.processes or "racy" in args.benchmark_filter  # Only that runs with the defaults.
     if heuristic and all(k in keys for k in listed if k.split("/")[0] == heuristic.split("/")[0]):
         keys.append(heuristic)
     with Path(log).open("a") as stream:

@@ -11,7 +11,7 @@ from typing import Any
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.files import write_json
 from warpgauge.gate.flags import BinaryFlags
-from warpgauge.results import fields
+from warpgauge.results import fields, load_results
 from warpgauge.results.reading import read_document
 from warpgauge.scorecard import scenarios
 from warpgauge.scorecard.pool import Subject, load_pool
@@ -74,13 +74,19 @@ def run_races(binaries: Path, directory: Path, runs: int, flags: BinaryFlags) ->
     caught = load_race_runs(directory)
     program = (binaries / scenarios.FAULTY).absolute()
     for _ in range(runs):
-        command = [str(program), *flags.common, scenarios.filter_for(("racy",))]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-        caught.append(done.returncode == ExitCode.BROKEN and "wrong output" in done.stdout)
-        if done.returncode != ExitCode.PASSED and not caught[-1]:
+        caught.append(_catches_race(program, flags))
+        write_json(directory / "races.json", {"caught": caught}, indent=None)
+
+
+def _catches_race(program: Path, flags: BinaryFlags) -> bool:
+    with tempfile.TemporaryDirectory(prefix="warpgauge-") as directory:
+        arguments = [*flags.common, scenarios.filter_for(("racy",)), f"--out-dir={directory}"]
+        done = subprocess.run([program, *arguments], capture_output=True, text=True, check=False)
+        if done.returncode not in (ExitCode.PASSED, ExitCode.BROKEN):
             code = ExitCode.NO_GPU if done.returncode == ExitCode.NO_GPU else ExitCode.BROKEN
             raise WarpgaugeError(f"{program} exited with {done.returncode}: {done.stderr}", code)
-        write_json(directory / "races.json", {"caught": caught}, indent=None)
+        (group,) = load_results(Path(directory))
+    return any("wrong output" in (each.message or "") for each in group.configurations.values())
 
 
 def load_race_runs(directory: Path) -> list[bool]:

@@ -1,6 +1,7 @@
 """The scorecard's steps, and the gate's error rates on processes recorded on an H100."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -10,8 +11,10 @@ import warpgauge
 from recorded import recorded_pool
 from warpgauge.cli import main
 from warpgauge.scorecard import replay as replay_module
+from warpgauge.scorecard import scenarios
+from warpgauge.scorecard.pool import Pool
 from warpgauge.scorecard.replay import replay
-from warpgauge.scorecard.scenarios import EXTRA_WORK, Scenario
+from warpgauge.scorecard.scenarios import ONE_PERCENT, TWO_PERCENT, Scenario
 from warpgauge.scorecard.targets import RATE_TARGETS
 
 
@@ -22,15 +25,18 @@ def pool():
 
 @pytest.mark.parametrize(
     "target",
-    [each for each in RATE_TARGETS if each.goal and each.scenario.extra_percent < 10],
+    [each for each in RATE_TARGETS if each.is_ceiling or each.scenario == TWO_PERCENT],
     ids=lambda target: target.title,
 )
 def test_the_recorded_processes_meet_the_target(pool, target):
-    rate = target.count(replay(pool, target.scenario, trials=40, seed=0))["rate"]
-    assert rate >= target.goal if target.verdict else rate <= target.goal
+    # They were timed with events, which are too coarse for the short kernels.
+    scenario = replace(target.scenario, from_us=30)
+    trials = replay(pool, scenario, trials=40, seed=0)
+    rate = replace(target, scenario=scenario).count(trials)["rate"]
+    assert rate <= target.goal if target.is_ceiling else rate >= target.goal
 
 
-@pytest.mark.parametrize("scenario", [Scenario(0, 0.5), Scenario(1, 0.5, alone=True)])
+@pytest.mark.parametrize("scenario", [Scenario(threshold_percent=0.5), ONE_PERCENT])
 def test_a_replayed_gate_uses_no_process_twice(pool, scenario, monkeypatch):
     outcomes, run_rounds = [], replay_module.run_rounds
 
@@ -46,27 +52,43 @@ def test_a_replayed_gate_uses_no_process_twice(pool, scenario, monkeypatch):
         assert len({each.process_id for each in used}) == len(used) >= 6
 
 
+def test_a_bias_between_builds_counts_as_false_alarms(pool):
+    biased = Pool(pool.groups, pool.costs, edits=[pool.groups[2]])
+    rate = RATE_TARGETS[0].count(replay(biased, RATE_TARGETS[0].scenario, trials=20, seed=0))
+    assert 0.2 < rate["rate"] < 0.8  # The slower build is the candidate half of the time.
+
+
+def install_programs(directory):
+    """The spin does not feel the extra work, so it must not count as slowed."""
+    programs = {scenarios.extra_program(extra): extra for extra in scenarios.EXTRA_WORK}
+    programs |= dict.fromkeys([*scenarios.HARMLESS_EDITS, scenarios.FAULTY], 0)
+    for name, extra in programs.items():
+        times = {"saxpy/64": 40 * (1 + extra / 100), "spin/1": 4.0, "steady/1": 10.0}
+        if name == scenarios.FAULTY:
+            times |= {"steady/1": 18.0, "racy/1": ["wrong output: a race", 2.0]}
+        fake_binary.install(directory / name, times)
+
+
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_the_steps_run_apart_and_analysis_needs_no_binaries(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("PYTHONPATH", str(Path(warpgauge.__file__).parents[1]))
-    for extra in EXTRA_WORK:
-        # The short kernel does not feel the extra work, and the scorecard must show that.
-        times = {"saxpy/64": 40 * (1 + extra / 100), "spin/1": 4.0}
-        fake_binary.install(tmp_path / "bin" / f"extra_{extra}", times)
+    install_programs(tmp_path / "bin")
     command = ["scorecard", "--dir", str(tmp_path / "data"), "--binaries", str(tmp_path / "bin")]
     assert main([*command, "analyze"]) == 2
     assert main([*command, "record", "--unchanged-processes=12", "--slowed-processes=6"]) == 0
-    assert main([*command, "live", "--unchanged-gates=1", "--slowed-gates=1"]) == 0
+    (tmp_path / "bin" / "calls.log").unlink()
+    assert main([*command, "live", "--unchanged-gates=1", "--slowed-gates=1", "--race-runs=2"]) == 0
     assert main([*command, "scale", "--configurations=20"]) == 0
     (tmp_path / "bin").rename(tmp_path / "gone")
     assert main([*command, "analyze", "--trials=5"]) == 0
 
     card = json.loads((tmp_path / "data" / "scorecard.json").read_text())
-    rates = {each["target"]: each for each in card["rates"]}
-    two, ten = rates["+2% flagged, 30 µs or more"], rates["+10% flagged, 2 µs or more"]
-    assert (two["resampled"]["rate"], two["live"]["count"], two["met"]) == (1, 1, True)
+    rates = {t.scenario: rate for t, rate in zip(RATE_TARGETS, card["rates"], strict=True)}
+    two = rates[TWO_PERCENT]
+    assert (two["resampled"]["rate"], two["live"]["count"], two["kernels"]) == (1, 1, 1)
     assert two["measured_slowdown"] == pytest.approx([0.02, 0.02], abs=0.001)
-    assert (ten["resampled"]["rate"], ten["live"], ten["met"]) == (0.5, None, False)
-    assert card["pool"] == {"extra_0": 12, "extra_1": 6, "extra_2": 6, "extra_10": 6}
+    assert (rates[Scenario()]["live"]["count"], rates[Scenario()]["met"]) == (0, True)
+    assert card["pool"] == {"unchanged_builds": 9, "unchanged_processes": 54}
+    assert card["races"] == {"count": 1, "of": 2, "rate": 0.5, "met": False}
     assert (card["gate_seconds"]["gates"], card["scale"]["met"]) == (1, None)
-    assert "| +10% flagged, 2 µs or more | at least 99% | 50.00% of 10 |" in capsys.readouterr().out
+    assert "| at least 95% | – | 1 of 2 | – | **no** |" in capsys.readouterr().out
