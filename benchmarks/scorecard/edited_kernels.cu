@@ -61,7 +61,8 @@ __global__ void add(const float* a, const float* b, float* sum, std::size_t n) {
 __global__ void total(const int* values, int* sum, std::size_t n) {
   const std::size_t i = kernels::global_thread();
   int own = i < n ? values[i] : 0;
-  for (int offset = warpSize / 2; offset > 0; offset /= 2) own += __shfl_down_sync(~0U, own, offset);
+  for (int offset = warpSize / 2; offset > 0; offset /= 2)
+    own += __shfl_down_sync(~0U, own, offset);
   if (threadIdx.x % warpSize == 0) atomicAdd(sum, own);
 }
 

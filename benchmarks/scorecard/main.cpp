@@ -16,8 +16,9 @@ namespace {
 using scorecard::kEdit;
 
 void edit_harmlessly(std::deque<Definition>& definitions) {
-  const auto unrelated = std::find_if(definitions.begin(), definitions.end(),
-                                      [](const Definition& each) { return each.name == "unrelated"; });
+  const auto unrelated =
+      std::find_if(definitions.begin(), definitions.end(),
+                   [](const Definition& each) { return each.name == "unrelated"; });
   std::rotate(definitions.begin(), unrelated, unrelated + 1);
   if (!kEdit.benchmark_first) definitions.pop_front();
   if (kEdit.unused_bytes == 0) return;

@@ -26,7 +26,8 @@ void total_case(wg::Case& c) {
   const auto values = c.input<int>(n);
   const auto sum = c.zeroed<int>(1);
   c.launch(total, cover(n), values, sum, n);
-  c.expect(sum, [=](std::size_t /*i*/) { return std::accumulate(values.host(), values.host() + n, 0); });
+  c.expect(sum,
+           [=](std::size_t /*i*/) { return std::accumulate(values.host(), values.host() + n, 0); });
 }
 
 void blur_case(wg::Case& c) {
@@ -34,7 +35,8 @@ void blur_case(wg::Case& c) {
   const auto values = c.input<float>(n + 2);
   const auto sums = c.output<float>(n);
   c.launch(blur, cover(n), values, sums, n);
-  c.expect(sums, [=](std::size_t i) { return values.host(i) + values.host(i + 1) + values.host(i + 2); });
+  c.expect(sums,
+           [=](std::size_t i) { return values.host(i) + values.host(i + 1) + values.host(i + 2); });
 }
 
 WARPGAUGE_BENCHMARK(unrelated, [](wg::Case& c) {
@@ -43,7 +45,9 @@ WARPGAUGE_BENCHMARK(unrelated, [](wg::Case& c) {
 });
 
 WARPGAUGE_BENCHMARK(add_cold, add_case).workload("n", {1 << 18, 1 << 20, 1 << 21});
-WARPGAUGE_BENCHMARK(add_hot, add_case).workload("n", {1 << 20, 1 << 21, 3 << 20, 1 << 22}).cache(wg::Cache::hot);
+WARPGAUGE_BENCHMARK(add_hot, add_case)
+    .workload("n", {1 << 20, 1 << 21, 3 << 20, 1 << 22})
+    .cache(wg::Cache::hot);
 WARPGAUGE_BENCHMARK(total_cold, total_case).workload("n", {1 << 17});
 WARPGAUGE_BENCHMARK(total_hot, total_case).workload("n", {1 << 18}).cache(wg::Cache::hot);
 WARPGAUGE_BENCHMARK(blur_cold, blur_case).workload("n", {1'500'000});

@@ -246,18 +246,22 @@ class Case {
   /// What `result` must hold after the work. Types other than numbers are compared byte by byte.
   template <typename T, typename Contents>
   void expect(const Buffer<T>& result, Contents contents, std::optional<Tolerance> tolerance = {}) {
-    add_expectation(*result.view_->owner, detail::source_of<T>(std::move(contents)), criterion(tolerance));
+    add_expectation(*result.view_->owner, detail::source_of<T>(std::move(contents)),
+                    criterion(tolerance));
   }
   template <typename T, typename Contents>
   void expect(const Buffer<T>& result, Contents contents, RelativeNorm norm) {
-    add_expectation(*result.view_->owner, detail::source_of<T>(std::move(contents)), criterion(norm));
+    add_expectation(*result.view_->owner, detail::source_of<T>(std::move(contents)),
+                    criterion(norm));
   }
   /// One reference for several results: on_host(write) or on_device(write), where `write` takes a
   /// pointer for each. `check` is a Tolerance or a RelativeNorm, for all of them.
   template <typename... T, typename Contents, typename Check = std::optional<Tolerance>>
   void expect(const std::tuple<Buffer<T>...>& results, Contents contents, Check check = {}) {
     add_expectations(
-        std::apply([](const auto&... each) { return std::vector<detail::Storage*>{each.view_->owner...}; }, results),
+        std::apply(
+            [](const auto&... each) { return std::vector<detail::Storage*>{each.view_->owner...}; },
+            results),
         detail::joint_source_of<T...>(std::move(contents), std::index_sequence_for<T...>{}),
         criterion(check));
   }

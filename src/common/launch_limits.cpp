@@ -32,8 +32,8 @@ std::string cluster_obstacle(const Shape& shape, const cudaDeviceProp& device) {
   const dim3 cluster = cluster_of(shape);
   const dim3 grid = shape.grid();
   if (grid.x % cluster.x == 0 && grid.y % cluster.y == 0 && grid.z % cluster.z == 0) return {};
-  return fmt::format("the grid of {}×{}×{} blocks is no multiple of the cluster of {}×{}×{}", grid.x,
-                     grid.y, grid.z, cluster.x, cluster.y, cluster.z);
+  return fmt::format("the grid of {}×{}×{} blocks is no multiple of the cluster of {}×{}×{}",
+                     grid.x, grid.y, grid.z, cluster.x, cluster.y, cluster.z);
 }
 
 }  // namespace

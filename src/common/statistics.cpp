@@ -42,7 +42,8 @@ double huber_mean(std::vector<double> values, double least_reach) {
   std::sort(values.begin(), values.end());
   // Rounded so that one outlier among three values does not widen the range.
   const std::size_t outer = (values.size() + 1) / 4;
-  const double reach = std::max((values[values.size() - 1 - outer] - values[outer]) / 2, least_reach);
+  const double reach =
+      std::max((values[values.size() - 1 - outer] - values[outer]) / 2, least_reach);
   double centre = quantile_of_sorted(values, 0.5);
   for (int step = 0; step < kSteps; ++step) {
     double pull = 0;

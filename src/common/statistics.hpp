@@ -10,8 +10,8 @@ double mean(const std::vector<double>& values);
 double standard_deviation(const std::vector<double>& values);
 double standard_error(const std::vector<double>& values);
 double median(std::vector<double> values);
-/// Huber's mean: a value further from it than `least_reach`, or than half the interquartile range if
-/// that is more, counts as if it lay at that distance.
+/// Huber's mean: a value further from it than `least_reach`, or than half the interquartile range
+/// if that is more, counts as if it lay at that distance.
 double huber_mean(std::vector<double> values, double least_reach);
 /// The interquartile range, scaled to equal the standard deviation of normal data.
 double robust_spread(std::vector<double> values);

@@ -22,9 +22,9 @@ bool can_join_streams();
 }  // namespace warpgauge::detail
 
 /// The driver's function of that name, with its own type.
-#define WARPGAUGE_DRIVER(name)                                                          \
-  [] {                                                                                  \
-    static const auto function =                                                        \
+#define WARPGAUGE_DRIVER(name)                                                            \
+  [] {                                                                                    \
+    static const auto function =                                                          \
         reinterpret_cast<decltype(&(name))>(::warpgauge::detail::driver_function(#name)); \
-    return function;                                                                    \
+    return function;                                                                      \
   }()

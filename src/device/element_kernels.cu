@@ -75,7 +75,8 @@ __device__ std::uint64_t mix(std::uint64_t bits) {
 
 // In [0, 1).
 __device__ double unit_random(std::uint64_t seed, std::uint64_t index) {
-  return static_cast<double>(mix(((seed << 44) + index + 1) * 0x9e3779b97f4a7c15ULL) >> 11) * 0x1p-53;
+  return static_cast<double>(mix(((seed << 44) + index + 1) * 0x9e3779b97f4a7c15ULL) >> 11) *
+         0x1p-53;
 }
 
 template <typename T>
@@ -179,12 +180,14 @@ __global__ void settle(Tally* tally, const unsigned char* actual, std::size_t el
   tally->wrong_elements = tally->inverted_first_wrong = 0;
 }
 
-__global__ void add_checksum(const unsigned char* bytes, std::size_t count, unsigned long long* sum) {
+__global__ void add_checksum(const unsigned char* bytes, std::size_t count,
+                             unsigned long long* sum) {
   const auto* words = reinterpret_cast<const ulonglong2*>(bytes);
   const std::size_t first = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
   const std::size_t tail = count / sizeof(ulonglong2) * sizeof(ulonglong2) + first;
   unsigned long long own = tail < count ? mix(bytes[tail] + (tail << 8)) : 0;
-  for (std::size_t i = first; i < count / sizeof(ulonglong2); i += std::size_t{gridDim.x} * blockDim.x) {
+  for (std::size_t i = first; i < count / sizeof(ulonglong2);
+       i += std::size_t{gridDim.x} * blockDim.x) {
     const ulonglong2 word = words[i];
     own += mix(mix(word.x + i) + word.y);
   }
@@ -217,7 +220,8 @@ void queue_comparison(const Comparison& comparison, Tally* tally, cudaStream_t s
         comparison.criterion.tolerance, comparison.nan_equals_nan, tally);
   });
   settle<<<1, kBlock, 0, stream>>>(tally, static_cast<const unsigned char*>(comparison.actual),
-                                   element.bytes, parts, norm ? grid_for(count) : 0, norm.value_or(0));
+                                   element.bytes, parts, norm ? grid_for(count) : 0,
+                                   norm.value_or(0));
   check(cudaGetLastError(), "the output check");
 }
 

@@ -103,7 +103,7 @@ void queue_empty(cudaStream_t stream) {
 
 void queue_read(void* memory, std::size_t bytes, int multiprocessors, cudaStream_t stream) {
   read_all<<<multiprocessors * 4, 512, 0, stream>>>(static_cast<uint4*>(memory),
-                                                            bytes / sizeof(uint4));
+                                                    bytes / sizeof(uint4));
   check(cudaGetLastError(), "the cache flush");
 }
 

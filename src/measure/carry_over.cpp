@@ -21,11 +21,13 @@ bool CarryOver::reset_persisting_l2(bool by_launch) const {
   std::size_t bytes = 0;
   WARPGAUGE_CHECK(cudaDeviceGetLimit(&bytes, cudaLimitPersistingL2CacheSize));
   cudaStreamAttrValue policy{};
-  WARPGAUGE_CHECK(cudaStreamGetAttribute(timed_stream(), cudaStreamAttributeAccessPolicyWindow, &policy));
+  WARPGAUGE_CHECK(
+      cudaStreamGetAttribute(timed_stream(), cudaStreamAttributeAccessPolicyWindow, &policy));
   const bool had_window = policy.accessPolicyWindow.num_bytes != 0;
   if (had_window) {
     policy = {};
-    WARPGAUGE_CHECK(cudaStreamSetAttribute(timed_stream(), cudaStreamAttributeAccessPolicyWindow, &policy));
+    WARPGAUGE_CHECK(
+        cudaStreamSetAttribute(timed_stream(), cudaStreamAttributeAccessPolicyWindow, &policy));
   }
   // Only where it may be needed, since it counts as a stream for graphs_slowed().
   if (bytes != 0 && (had_window || by_launch || bytes != persisting_bytes_)) {

@@ -19,9 +19,10 @@ using detail::BufferKind;
 using detail::TimeoutPause;
 
 /// Gives each result a reference in turn, and calls the source once all have their memory.
-void produce_jointly(const std::vector<detail::Storage*>& results, const detail::JointSource& source,
-                     std::vector<void*>& references) {
-  if (references.size() == results.size()) return source.write(references.data(), detail::timed_stream());
+void produce_jointly(const std::vector<detail::Storage*>& results,
+                     const detail::JointSource& source, std::vector<void*>& references) {
+  if (references.size() == results.size())
+    return source.write(references.data(), detail::timed_stream());
   const auto go_on = [&](void* reference) {
     references.push_back(reference);
     produce_jointly(results, source, references);
@@ -131,7 +132,8 @@ void Case::add_kernel(const void* kernel, const Shape& shape) {
 
   if (!obstacle.empty()) skip("cannot launch: " + obstacle);
   if (detail::cluster_blocks(shape) > detail::kLargestPortableCluster) {
-    WARPGAUGE_CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
+    WARPGAUGE_CHECK(
+        cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
   }
   if (shape.shared_bytes() > static_cast<std::size_t>(allowed)) {
     WARPGAUGE_CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
@@ -149,7 +151,8 @@ void Case::add_launch(const void* kernel, const Shape& shape, std::vector<void*>
   cudaLaunchConfig_t launch{grid, shape.block(), shape.shared_bytes(), nullptr, nullptr, 0};
   const bool empty = grid.x == 0 || grid.y == 0 || grid.z == 0;
   state_->steps.emplace_back([kernel, launch, empty, attributes = shape.attributes(),
-                              arguments = std::move(arguments), argument_owner](cudaStream_t stream) mutable {
+                              arguments = std::move(arguments),
+                              argument_owner](cudaStream_t stream) mutable {
     launch.stream = stream;
     launch.attrs = attributes.data();
     launch.numAttrs = static_cast<unsigned>(attributes.size());
@@ -183,7 +186,8 @@ void Case::add_expectation(detail::Storage& result, const detail::Source& source
 }
 
 void Case::add_expectations(const std::vector<detail::Storage*>& results,
-                            const detail::JointSource& source, std::optional<detail::Criterion> asked) {
+                            const detail::JointSource& source,
+                            std::optional<detail::Criterion> asked) {
   if (std::any_of(results.begin(), results.end(),
                   [](const detail::Storage* result) { return result->reference() == nullptr; })) {
     const TimeoutPause pause(state_->pause_timeout);

@@ -34,8 +34,8 @@ bool ClockWatch::warm_up(const std::function<ClockSample()>& load_and_read, doub
     const bool level = std::abs(sample.mhz - plateau_mhz) <= kSteadyWithin * plateau_mhz;
     plateau_seconds = level ? plateau_seconds + sample.seconds : 0;
     if (!level) plateau_mhz = sample.mhz;
-    steady =
-        level && (plateau_mhz >= kFullRate * expected_mhz_ || plateau_seconds >= kSlowPlateauSeconds);
+    steady = level &&
+             (plateau_mhz >= kFullRate * expected_mhz_ || plateau_seconds >= kSlowPlateauSeconds);
   }
   expected_mhz_ = plateau_mhz;
   steady_mhz_ = std::max(steady_mhz_, plateau_mhz);

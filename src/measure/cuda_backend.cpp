@@ -62,7 +62,8 @@ class CudaBackend : public Backend {
       rig_.emplace(device_);
     } catch (const std::runtime_error& error) {
       const auto* cuda = dynamic_cast<const CudaError*>(&error);
-      if (cuda && means_wrong_build(cuda->code())) throw WrongBuild(how_to_build(device_.properties));
+      if (cuda && means_wrong_build(cuda->code()))
+        throw WrongBuild(how_to_build(device_.properties));
       throw NoGpuError(fmt::format("{} cannot be used: {}", device_.properties.name, error.what()));
     }
   }
@@ -98,7 +99,8 @@ class CudaBackend : public Backend {
   }
 
  private:
-  /// Gives up the memory that varies the placement, and then the graph timer, if they are in the way.
+  /// Gives up the memory that varies the placement, and then the graph timer, if they are in the
+  /// way.
   Outcome attempt_with_fallbacks(const Configuration& configuration, RunSettings settings,
                                  const PauseTimeout& pause_timeout) {
     std::string timer_fallback;
@@ -125,7 +127,8 @@ class CudaBackend : public Backend {
                   const PauseTimeout& pause_timeout) {
     Attempt result;
     Outcome& outcome = result.outcome;
-    CaseState state{configuration.parameters(), device_.properties, *store_, pause_timeout, outcome};
+    CaseState state{configuration.parameters(), device_.properties, *store_, pause_timeout,
+                    outcome};
     try {
       run_trial(configuration.definition->bodies.at(configuration.variant), state, settings, *rig_);
       outcome.device_memory_bytes =
@@ -141,7 +144,8 @@ class CudaBackend : public Backend {
     }
     if (outcome.fatal) return result;
     // A setting that once() made must be made again for the next configuration.
-    const bool had_settings = rig_->carry_over.reset_persisting_l2(state.has_callable || state.has_access_policy);
+    const bool had_settings =
+        rig_->carry_over.reset_persisting_l2(state.has_callable || state.has_access_policy);
     spoiled_ = spoiled_ || had_settings || state.store_spoiled;
     return result;
   }
@@ -170,7 +174,8 @@ class CudaBackend : public Backend {
       } else if (means_cannot_launch(error.code(), configuration, device_.properties)) {
         end_as(Status::skipped, fmt::format("cannot launch: {}", error.what()));
       } else {
-        end_as(Status::failed, means_wrong_build(error.code()) ? how_to_build(device_.properties) : error.what());
+        end_as(Status::failed,
+               means_wrong_build(error.code()) ? how_to_build(device_.properties) : error.what());
       }
     } catch (const std::bad_alloc& error) {
       end_as(Status::skipped, fmt::format("does not fit in memory: {}", error.what()));

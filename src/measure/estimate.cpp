@@ -18,7 +18,8 @@ constexpr std::size_t kLaunchesPerExcusedStall = 32;
 
 double mean_without_slowest(std::vector<double> samples_us) {
   std::sort(samples_us.begin(), samples_us.end());
-  const std::size_t excused = std::max<std::size_t>(samples_us.size() / kLaunchesPerExcusedStall, 1);
+  const std::size_t excused =
+      std::max<std::size_t>(samples_us.size() / kLaunchesPerExcusedStall, 1);
   if (samples_us.size() > excused) samples_us.resize(samples_us.size() - excused);
   return mean(samples_us);
 }

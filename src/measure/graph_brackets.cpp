@@ -49,7 +49,8 @@ class GraphBrackets : public Brackets {
     WARPGAUGE_CHECK(
         cudaMemcpy(read.data(), stamps(), samples * sizeof(Stamps), cudaMemcpyDeviceToHost));
     for (const Stamps& each : read) {
-      round.control_us.push_back(1e-3 * static_cast<double>(each.before_work - each.before_control));
+      round.control_us.push_back(1e-3 *
+                                 static_cast<double>(each.before_work - each.before_control));
       round.gross_us.push_back(1e-3 * static_cast<double>(each.after_work - each.before_work));
     }
     round.queue_us = 1e6 * queue_seconds_ / static_cast<double>(samples);

@@ -13,6 +13,7 @@ std::size_t guard_bytes();
 void write_guards(void* buffer, std::size_t bytes, std::size_t number);
 
 /// The offset from the buffer's start of the changed byte that is nearest to the buffer.
-std::optional<std::ptrdiff_t> find_damage(const void* buffer, std::size_t bytes, std::size_t number);
+std::optional<std::ptrdiff_t> find_damage(const void* buffer, std::size_t bytes,
+                                          std::size_t number);
 
 }  // namespace warpgauge::detail

@@ -37,7 +37,8 @@ Placement::Placement(int device, std::size_t card_bytes)
 }
 
 Pages Placement::random_gap(std::size_t most_pages) {
-  return {device_, page_bytes_ * std::uniform_int_distribution<std::size_t>(0, most_pages)(random_)};
+  return {device_,
+          page_bytes_ * std::uniform_int_distribution<std::size_t>(0, most_pages)(random_)};
 }
 
 void Placement::shift() {
@@ -92,19 +93,22 @@ std::size_t Placement::places_for(const std::vector<Region*>& regions) const {
 
 void Placement::move(std::vector<Region*> regions, std::size_t places) {
   const auto stays = [](Region* region) {
-    if (region->addresses_ && !region->staging_) region->staging_ = try_allocate_device(region->bytes_);
+    if (region->addresses_ && !region->staging_)
+      region->staging_ = try_allocate_device(region->bytes_);
     return !region->staging_;
   };
   regions.erase(std::remove_if(regions.begin(), regions.end(), stays), regions.end());
   std::shuffle(regions.begin(), regions.end(), random_);
-  for (const Region* region : regions) copy(region->staging_.get(), region->start(), region->bytes_);
+  for (const Region* region : regions)
+    copy(region->staging_.get(), region->start(), region->bytes_);
   WARPGAUGE_CHECK(cudaDeviceSynchronize());
   for (Region* region : regions) {
     const bool added = region->places_.size() < places && add_place(*region);
     const auto& choice = region->places_;
     region->addresses_->map(added ? choice.back() : choice[random_() % choice.size()]);
   }
-  for (const Region* region : regions) copy(region->start(), region->staging_.get(), region->bytes_);
+  for (const Region* region : regions)
+    copy(region->start(), region->staging_.get(), region->bytes_);
 }
 
 }  // namespace warpgauge::detail

@@ -17,7 +17,8 @@
 namespace warpgauge::detail {
 
 struct SamplePlan {
-  /// Must have run once, like the steps: loading a kernel waits for the device, and so for the hold.
+  /// Must have run once, like the steps: loading a kernel waits for the device, and so for the
+  /// hold.
   Work work;
   Cache cache = Cache::cold;
   Timer timer = Timer::events;

@@ -90,9 +90,11 @@ class Sampler {
       return true;
     if (wall_seconds_ < limits_.min_seconds || samples_ < limits_.min_samples) return false;
     if (wall_seconds_ >= kCapSeconds) return true;
-    const std::size_t least = wall_seconds_ >= kLeastSeconds && !coarse_ ? kLeastLongRounds : policy_.least_rounds;
+    const std::size_t least =
+        wall_seconds_ >= kLeastSeconds && !coarse_ ? kLeastLongRounds : policy_.least_rounds;
     if (rounds_.size() < least) return false;
-    if (!coarse_ && (wall_seconds_ >= kGoalCapSeconds || rounds_.size() >= policy_.most_rounds)) return true;
+    if (!coarse_ && (wall_seconds_ >= kGoalCapSeconds || rounds_.size() >= policy_.most_rounds))
+      return true;
     return standard_error(nets_us_) <=
            std::max(policy_.relative_goal * mean(nets_us_), policy_.absolute_goal_us);
   }

@@ -28,7 +28,8 @@ HostMemory allocate_host(std::size_t bytes) {
 }
 
 Uniform default_range(Element element) {
-  const bool integer = element.encoding == Encoding::signed_integer || element.encoding == Encoding::unsigned_integer;
+  const bool integer = element.encoding == Encoding::signed_integer ||
+                       element.encoding == Encoding::unsigned_integer;
   return integer ? Uniform{0, 100} : Uniform{-1, 1};
 }
 
@@ -84,7 +85,8 @@ void Storage::produce(void* destination, const Source& source) const {
 void Storage::restore(cudaStream_t stream) const {
   if (kind_ == BufferKind::zeroed) fill_bytes(0, stream);
   if (kind_ == BufferKind::inout) {
-    WARPGAUGE_CHECK(cudaMemcpyAsync(view_.device, view_.initial, bytes(), cudaMemcpyDeviceToDevice, stream));
+    WARPGAUGE_CHECK(
+        cudaMemcpyAsync(view_.device, view_.initial, bytes(), cudaMemcpyDeviceToDevice, stream));
   }
 }
 

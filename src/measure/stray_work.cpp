@@ -91,10 +91,12 @@ void refuse_stray_work(const SamplePlan& plan, const LoneLaunch& first, RoundTim
     stray_us = stray_us_by_device(plan, launch, timer);
   }
   if (stray_us == 0) return;
-  throw std::runtime_error(fmt::format(
-      "about {:.0f} µs of the work runs on a non-blocking stream and cannot be timed: use the given "
-      "stream, or make the other stream wait for it first and make it wait for the other at the end",
-      stray_us));
+  throw std::runtime_error(
+      fmt::format("about {:.0f} µs of the work runs on a non-blocking stream and cannot be timed: "
+                  "use the given "
+                  "stream, or make the other stream wait for it first and make it wait for the "
+                  "other at the end",
+                  stray_us));
 }
 
 }  // namespace warpgauge::detail

@@ -126,8 +126,10 @@ class Trial {
     if (state_.expectations.empty()) return;
     const std::size_t done = require_right_when_timed();
     if (settings_.limits.dry_run || timing.rounds.size() == 1) return;
-    const std::size_t wanted = settings_.check_thoroughly ? 10 * kCheckedLaunches : kCheckedLaunches;
-    const double seconds = settings_.check_thoroughly ? 10 * kExtraChecksSeconds : kExtraChecksSeconds;
+    const std::size_t wanted =
+        settings_.check_thoroughly ? 10 * kCheckedLaunches : kCheckedLaunches;
+    const double seconds =
+        settings_.check_thoroughly ? 10 * kExtraChecksSeconds : kExtraChecksSeconds;
     const auto affordable = static_cast<std::size_t>(1e6 * seconds / timing.gross_us);
     // A hot round's own check has no poison before it.
     const std::size_t least = plan_.cache == Cache::hot ? 1 : 0;
@@ -167,9 +169,10 @@ class Trial {
         settings_.limits, plan.timer);
     timing.burst_us = burst.net_us;
     if (!burst.below_resolution && std::abs(timing.net_us / burst.net_us - 1) > kNotableSlowdown) {
-      state_.outcome.warnings.push_back(fmt::format(
-          "the work takes {:.4g} µs at {} MHz when sustained, and {:.4g} µs at {} MHz in a short burst",
-          timing.net_us, timing.sm_clock_mhz, burst.net_us, burst.sm_clock_mhz));
+      state_.outcome.warnings.push_back(
+          fmt::format("the work takes {:.4g} µs at {} MHz when sustained, and {:.4g} µs at {} MHz "
+                      "in a short burst",
+                      timing.net_us, timing.sm_clock_mhz, burst.net_us, burst.sm_clock_mhz));
     }
     return timing;
   }

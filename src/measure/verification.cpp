@@ -38,8 +38,8 @@ Tolerance default_tolerance(Element element) {
 
 Verifier::Verifier(const CaseState& state, Scratch& tallies)
     : state_(state),
-      tallies_(static_cast<Tally*>(tallies.at_least(
-          state.expectations.size() * sizeof(Tally) + state.buffers.size() * sizeof(std::uint64_t)))),
+      tallies_(static_cast<Tally*>(tallies.at_least(state.expectations.size() * sizeof(Tally) +
+                                                    state.buffers.size() * sizeof(std::uint64_t)))),
       poison_byte_(kFirstPoison) {
   for (const Expectation& expectation : state.expectations) {
     if (expectation.result->reference() == nullptr) {
@@ -51,7 +51,8 @@ Verifier::Verifier(const CaseState& state, Scratch& tallies)
 
 void Verifier::clear_tallies() const {
   if (state_.expectations.empty()) return;
-  WARPGAUGE_CHECK(cudaMemsetAsync(tallies_, 0, state_.expectations.size() * sizeof(Tally), timed_stream()));
+  WARPGAUGE_CHECK(
+      cudaMemsetAsync(tallies_, 0, state_.expectations.size() * sizeof(Tally), timed_stream()));
 }
 
 void Verifier::poison(cudaStream_t stream) const {
@@ -78,7 +79,8 @@ Mistake Verifier::collect() {
   const Tally* tally = tallies_;
   for (const Expectation& expectation : state_.expectations) {
     Findings found{};
-    check(cudaMemcpy(&found, &tally++->findings, sizeof(found), cudaMemcpyDeviceToHost), "the output check");
+    check(cudaMemcpy(&found, &tally++->findings, sizeof(found), cudaMemcpyDeviceToHost),
+          "the output check");
     if (found.launches != 0 && found.rejects_zeros == 0 && expectation.result->view().count != 0) {
       warn_once(state_.outcome, fmt::format("all zeros would pass the check of buffer {}: tighten "
                                             "its tolerance, or change the inputs",
@@ -97,20 +99,22 @@ std::string Verifier::describe(const Expectation& expectation, const Findings& f
   const Storage& result = *expectation.result;
   if (found.wrong_elements == 0) {
     return fmt::format("buffer {} is off by {:.3g} of the reference's norm, and {:.3g} is allowed",
-                       result.number(), found.relative_norm, expectation.criterion.relative_norm.value_or(0));
+                       result.number(), found.relative_norm,
+                       expectation.criterion.relative_norm.value_or(0));
   }
   const Element element = result.element();
   const unsigned char* actual = found.first_wrong_value;
   const auto expected = fetch(result.reference(), found.first_wrong, element);
-  const bool unwritten = result.kind() == BufferKind::output &&
-                         std::all_of(actual, actual + std::min(element.bytes, Findings::kShownBytes),
-                                     [&](unsigned char byte) { return byte == poison_byte_; });
-  return fmt::format(
-      "buffer {} at index {} is {}{}, expected {} ({} wrong of {})", result.number(), found.first_wrong,
-      element_text(actual, element), unwritten ? " (never written)" : "",
-      element_text(expected.data(), element), found.wrong_elements,
-      element.encoding == Encoding::opaque ? fmt::format("{} bytes", result.bytes())
-                                           : std::to_string(result.view().count));
+  const bool unwritten =
+      result.kind() == BufferKind::output &&
+      std::all_of(actual, actual + std::min(element.bytes, Findings::kShownBytes),
+                  [&](unsigned char byte) { return byte == poison_byte_; });
+  return fmt::format("buffer {} at index {} is {}{}, expected {} ({} wrong of {})", result.number(),
+                     found.first_wrong, element_text(actual, element),
+                     unwritten ? " (never written)" : "", element_text(expected.data(), element),
+                     found.wrong_elements,
+                     element.encoding == Encoding::opaque ? fmt::format("{} bytes", result.bytes())
+                                                          : std::to_string(result.view().count));
 }
 
 std::string Verifier::find_overrun() const {
@@ -119,9 +123,10 @@ std::string Verifier::find_overrun() const {
     if (!offset) continue;
     const auto size = static_cast<std::ptrdiff_t>(buffer->element().bytes);
     const std::ptrdiff_t index = *offset < 0 ? (*offset + 1) / size - 1 : *offset / size;
-    return fmt::format("the work wrote {} buffer {}, at index {} of its {} elements (byte offset {})",
-                       *offset < 0 ? "before the start of" : "past the end of", buffer->number(),
-                       index, buffer->view().count, index * size);
+    return fmt::format(
+        "the work wrote {} buffer {}, at index {} of its {} elements (byte offset {})",
+        *offset < 0 ? "before the start of" : "past the end of", buffer->number(), index,
+        buffer->view().count, index * size);
   }
   return {};
 }
@@ -134,7 +139,8 @@ std::vector<std::uint64_t> Verifier::input_checksums() const {
   WARPGAUGE_CHECK(cudaMemsetAsync(on_device, 0, bytes, timed_stream()));
   for (std::size_t i = 0; i < sums.size(); ++i) {
     const Storage& buffer = *state_.buffers[i];
-    if (buffer.kind() == BufferKind::input) queue_checksum(buffer.view().device, buffer.bytes(), on_device + i);
+    if (buffer.kind() == BufferKind::input)
+      queue_checksum(buffer.view().device, buffer.bytes(), on_device + i);
   }
   check(cudaMemcpy(sums.data(), on_device, bytes, cudaMemcpyDeviceToHost), "the input check");
   return sums;
@@ -150,7 +156,8 @@ bool Verifier::warn_of_changed_inputs() {
     if (now[i] == input_checksums_[i]) continue;
     warn_once(state_.outcome,
               fmt::format("the work changes buffer {}, which is an input, so later launches see "
-                          "other data: declare it with inout()", state_.buffers[i]->number()));
+                          "other data: declare it with inout()",
+                          state_.buffers[i]->number()));
   }
   return now != input_checksums_;
 }

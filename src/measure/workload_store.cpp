@@ -29,7 +29,9 @@ Storage& WorkloadStore::create(std::size_t position, BufferKind kind, Element el
       if (buffer) buffer->drop_reference();
     }
   }
-  buffers_[position] = std::make_unique<Storage>(kind, element, count, source, position + 1, placement_, may_move_ && position < kMostMovingBuffers);
+  buffers_[position] =
+      std::make_unique<Storage>(kind, element, count, source, position + 1, placement_,
+                                may_move_ && position < kMostMovingBuffers);
   return *buffers_[position];
 }
 

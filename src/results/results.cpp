@@ -62,17 +62,20 @@ std::vector<std::string> Results::warnings() const {
   std::vector<std::string> texts;
   if (!fallbacks.empty()) {
     const Entry& first = *fallbacks.front();
-    texts.push_back(fmt::format("CUDA events timed {} of the configurations; for {}, {}", fallbacks.size(),
-                                first.configuration.base_name(), first.rows.back().timer_fallback));
+    texts.push_back(fmt::format("CUDA events timed {} of the configurations; for {}, {}",
+                                fallbacks.size(), first.configuration.base_name(),
+                                first.rows.back().timer_fallback));
   }
   if (contended != 0) {
     texts.push_back(
         fmt::format("other work was running on the card in {} of {} rounds", contended, rounds));
   }
   if (throttled != 0) {
-    texts.push_back(
-        fmt::format("the SM clock was throttled in {} of {} rounds{}", throttled, rounds,
-                    context.value("sustained_seconds", 0.0) > 0 ? "" : "; --sustained 1 shows the time under a lasting load"));
+    texts.push_back(fmt::format("the SM clock was throttled in {} of {} rounds{}", throttled,
+                                rounds,
+                                context.value("sustained_seconds", 0.0) > 0
+                                    ? ""
+                                    : "; --sustained 1 shows the time under a lasting load"));
   }
   return texts;
 }

@@ -19,7 +19,9 @@ class StoredContext {
     const Json document = Json::parse(stream, nullptr, false);
     if (document.contains("context")) context_ = document["context"];
   }
-  Json operator[](const char* field) const { return context_.contains(field) ? context_[field] : Json(); }
+  Json operator[](const char* field) const {
+    return context_.contains(field) ? context_[field] : Json();
+  }
 
  private:
   Json context_;
@@ -34,7 +36,8 @@ bool belongs_to_other_card(const fs::path& file, const Json& context, fs::file_t
   if (stored["gpu_uuid"] == context["gpu_uuid"]) return false;
   std::error_code gone;
   return fs::last_write_time(file, gone) > started ||
-         (finished_too && stored["completed"] == true && stored["binary_hash"] == context["binary_hash"]);
+         (finished_too && stored["completed"] == true &&
+          stored["binary_hash"] == context["binary_hash"]);
 }
 
 fs::path backup_of(const fs::path& file) {

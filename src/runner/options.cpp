@@ -193,7 +193,8 @@ class Parser {
       throw UsageError("--in-process and --profile use one process: drop --processes");
     }
     if (options_.in_process || options_.settings.limits.dry_run) options_.processes = 1;
-    options_.settings.watch_graphs = options_.settings.timer == Timer::graph && !options_.in_process;
+    options_.settings.watch_graphs =
+        options_.settings.timer == Timer::graph && !options_.in_process;
   }
 
   void check_devices() const {

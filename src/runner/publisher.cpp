@@ -35,7 +35,8 @@ std::filesystem::path Publisher::path_in_out_dir(const Results& results) {
     displaced_devices_.insert(device);
   }
   constexpr std::size_t kPrefixLength = 12;  // "GPU-" and eight digits
-  const auto own = path_of(stem + "-" + file_stem(results.context.value("gpu_uuid", "").substr(0, kPrefixLength)));
+  const auto own = path_of(
+      stem + "-" + file_stem(results.context.value("gpu_uuid", "").substr(0, kPrefixLength)));
   if (displaced_devices_.count(device) != 0) return own;
   std::error_code absent;
   if (results.completed) std::filesystem::remove(own, absent);  // this card's earlier results
@@ -50,7 +51,8 @@ std::string Publisher::render(const Results& results, Format format, bool aggreg
   return format == Format::json ? document_json(document) : document_csv(document);
 }
 
-void Publisher::replace(const std::filesystem::path& file, const std::string& text, bool completed) {
+void Publisher::replace(const std::filesystem::path& file, const std::string& text,
+                        bool completed) {
   if (is_stream(file)) return write_atomically(file, text);
   if (written_.insert(file).second && !completed) back_up(file);
   write_atomically(file, text);
@@ -63,7 +65,8 @@ void Publisher::save(const Results& results, bool final) {
   if (!options_.out_dir.empty())
     replace(path_in_out_dir(results), render(results, Format::json, false), results.completed);
   if (!options_.out.empty() && (final || !is_stream(options_.out))) {
-    replace(options_.out, render(results, options_.out_format, options_.report_aggregates_only), results.completed);
+    replace(options_.out, render(results, options_.out_format, options_.report_aggregates_only),
+            results.completed);
   }
   since_save_ = Stopwatch();
 }

@@ -48,20 +48,25 @@ WARPGAUGE_BENCHMARK(sgemm,
     .tune("block_y", {8, 32});
 
 // A leading dimension below the size makes the call fail.
-WARPGAUGE_BENCHMARK(bf16_product, [](wg::Case& c) {
-  const int n = c.get<int>("n");
-  const int leading = n - c.get<int>("mistake");
-  const std::size_t count = std::size_t{1} * n * n;
-  const auto a = c.input<__nv_bfloat16>(count);
-  const auto b = c.input<__nv_bfloat16>(count);
-  const auto out = c.scratch<__nv_bfloat16>(count);
-  c.run([=, handle = c.once(make_handle).get()](cudaStream_t stream) {
-    const float one = 1;
-    const float zero = 0;
-    check(cublasSetStream(handle, stream));
-    return cublasGemmEx(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one, a.data(), CUDA_R_16BF, leading, b.data(),
-                        CUDA_R_16BF, n, &zero, out.data(), CUDA_R_16BF, n, CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
-  });
-}).workload("n", {512, 8192}).workload("mistake", {0, 1});
+WARPGAUGE_BENCHMARK(bf16_product,
+                    [](wg::Case& c) {
+                      const int n = c.get<int>("n");
+                      const int leading = n - c.get<int>("mistake");
+                      const std::size_t count = std::size_t{1} * n * n;
+                      const auto a = c.input<__nv_bfloat16>(count);
+                      const auto b = c.input<__nv_bfloat16>(count);
+                      const auto out = c.scratch<__nv_bfloat16>(count);
+                      c.run([=, handle = c.once(make_handle).get()](cudaStream_t stream) {
+                        const float one = 1;
+                        const float zero = 0;
+                        check(cublasSetStream(handle, stream));
+                        return cublasGemmEx(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one,
+                                            a.data(), CUDA_R_16BF, leading, b.data(), CUDA_R_16BF,
+                                            n, &zero, out.data(), CUDA_R_16BF, n,
+                                            CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
+                      });
+                    })
+    .workload("n", {512, 8192})
+    .workload("mistake", {0, 1});
 
 }  // namespace

@@ -30,12 +30,15 @@ Event make_event() {
   return {event, cudaEventDestroy};
 }
 
-WARPGAUGE_BENCHMARK(overrun, [](wg::Case& c) {
-  const Doubling job(c);
-  job.launch(c);
-  const auto& buffer = c.get<std::string>("of") == "input" ? job.in : job.out;
-  c.launch(store, {1, 1}, buffer.data() + c.get("index"), 0.0F);
-}).workload("of", {"input", "output"}).tune("index", {-1, 10'007, 10'100});
+WARPGAUGE_BENCHMARK(overrun,
+                    [](wg::Case& c) {
+                      const Doubling job(c);
+                      job.launch(c);
+                      const auto& buffer = c.get<std::string>("of") == "input" ? job.in : job.out;
+                      c.launch(store, {1, 1}, buffer.data() + c.get("index"), 0.0F);
+                    })
+    .workload("of", {"input", "output"})
+    .tune("index", {-1, 10'007, 10'100});
 
 WARPGAUGE_BENCHMARK(rewrites_input, [](wg::Case& c) {
   const auto values = c.input<float>(kCount);
@@ -69,17 +72,19 @@ WARPGAUGE_BENCHMARK(side_stream, [](wg::Case& c) {
 // The graph spins for as long as the first configuration that made it asked.
 WARPGAUGE_BENCHMARK(kept_graph, [](wg::Case& c) {
   const auto nanoseconds = 1000 * c.get<std::uint64_t>("us");
-  cudaGraphExec_t graph = c.once([=] {
-    const Stream stream = non_blocking_stream();
-    cudaGraph_t captured = nullptr;
-    WARPGAUGE_CHECK(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal));
-    kernels::spin<<<1, 1, 0, stream.get()>>>(nanoseconds);
-    WARPGAUGE_CHECK(cudaStreamEndCapture(stream.get(), &captured));
-    cudaGraphExec_t made = nullptr;
-    WARPGAUGE_CHECK(cudaGraphInstantiate(&made, captured, 0));
-    WARPGAUGE_CHECK(cudaGraphDestroy(captured));
-    return std::unique_ptr<CUgraphExec_st, cudaError_t (*)(cudaGraphExec_t)>(made, cudaGraphExecDestroy);
-  }).get();
+  cudaGraphExec_t graph =
+      c.once([=] {
+         const Stream stream = non_blocking_stream();
+         cudaGraph_t captured = nullptr;
+         WARPGAUGE_CHECK(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal));
+         kernels::spin<<<1, 1, 0, stream.get()>>>(nanoseconds);
+         WARPGAUGE_CHECK(cudaStreamEndCapture(stream.get(), &captured));
+         cudaGraphExec_t made = nullptr;
+         WARPGAUGE_CHECK(cudaGraphInstantiate(&made, captured, 0));
+         WARPGAUGE_CHECK(cudaGraphDestroy(captured));
+         return std::unique_ptr<CUgraphExec_st, cudaError_t (*)(cudaGraphExec_t)>(
+             made, cudaGraphExecDestroy);
+       }).get();
   c.run([=](cudaStream_t stream) { return cudaGraphLaunch(graph, stream); });
 }).tune("us", {20, 200});
 
@@ -94,20 +99,26 @@ WARPGAUGE_BENCHMARK(kept_handle, [](wg::Case& c) {
   c.launch(kernels::spin, {1, 1}, 2000);
 }).tune("turn", {1, 2});
 
-WARPGAUGE_BENCHMARK(raw_pointers, [](wg::Case& c) {
-  const auto in = c.input<float>(kCount);
-  const auto out = c.output<float>(kCount);
-  const auto in_table = c.input<const float*>(1, [=](std::size_t /*i*/) { return in.data(); });
-  const auto out_table = c.input<float*>(1, [=](std::size_t /*i*/) { return out.data(); });
-  c.launch(twice_through, c.cover(kCount), in_table, out_table, kCount);
-  c.expect(out, [=](std::size_t i) { return 2 * in.host(i); });
-}).tune("block", {128, 256}).no_heuristic();
+WARPGAUGE_BENCHMARK(raw_pointers,
+                    [](wg::Case& c) {
+                      const auto in = c.input<float>(kCount);
+                      const auto out = c.output<float>(kCount);
+                      const auto in_table =
+                          c.input<const float*>(1, [=](std::size_t /*i*/) { return in.data(); });
+                      const auto out_table =
+                          c.input<float*>(1, [=](std::size_t /*i*/) { return out.data(); });
+                      c.launch(twice_through, c.cover(kCount), in_table, out_table, kCount);
+                      c.expect(out, [=](std::size_t i) { return 2 * in.host(i); });
+                    })
+    .tune("block", {128, 256})
+    .no_heuristic();
 
 WARPGAUGE_BENCHMARK(persisting, [](wg::Case& c) {
   std::size_t bytes = 0;
   WARPGAUGE_CHECK(cudaDeviceGetLimit(&bytes, cudaLimitPersistingL2CacheSize));
   c.counter("inherited_bytes", static_cast<double>(bytes));
-  WARPGAUGE_CHECK(cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, c.device().persistingL2CacheMaxSize));
+  WARPGAUGE_CHECK(
+      cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, c.device().persistingL2CacheMaxSize));
   c.launch(kernels::spin, {1, 1}, 2000);
 }).tune("turn", {1, 2});
 

@@ -56,12 +56,12 @@ WARPGAUGE_BENCHMARK(two_outputs, [](wg::Case& c) {
   const auto negative = c.output<int>(kCount);
   c.launch(split_sign, {kGrid, kBlock}, in, size, negative, kCount);
   c.expect(std::tuple(size, negative), wg::on_host([=](float* sizes, int* signs) {
-    ++references;
-    for (std::size_t i = 0; i < kCount; ++i) {
-      sizes[i] = std::abs(in.host(i));
-      signs[i] = in.host(i) < 0 ? 1 : 0;
-    }
-  }));
+             ++references;
+             for (std::size_t i = 0; i < kCount; ++i) {
+               sizes[i] = std::abs(in.host(i));
+               signs[i] = in.host(i) < 0 ? 1 : 0;
+             }
+           }));
   c.counter("references", references);
 });
 
@@ -70,16 +70,23 @@ WARPGAUGE_BENCHMARK(by_norm, [](wg::Case& c) {
   const auto in = c.input<float>(kCount);
   const auto out = c.output<float>(kCount);
   c.launch(scale<float>, {kGrid, kBlock}, in, out, 1.01F, kCount);
-  c.expect(out, [=](std::size_t i) { return in.host(i); }, wg::RelativeNorm(c.get<double>("limit")));
+  c.expect(
+      out, [=](std::size_t i) { return in.host(i); }, wg::RelativeNorm(c.get<double>("limit")));
 }).workload("limit", {0.02, 0.005});
 
 // Half as large again.
-WARPGAUGE_BENCHMARK(fp8, [](wg::Case& c, auto type) {
-  using T = wg::type_of<decltype(type)>;
-  const auto in = c.input<T>(kCount, wg::Uniform{1, 2});
-  const auto out = c.output<T>(kCount);
-  c.launch(scale<T>, {kGrid, kBlock}, in, out, 1.5F, kCount);
-  c.expect(out, [=](std::size_t i) { return in.host(i); }, wg::Tolerance{0, c.get<double>("relative")});
-}, wg::workload<__nv_fp8_e4m3, __nv_fp8_e5m2>("type")).workload("relative", {0.8, 0.1});
+WARPGAUGE_BENCHMARK(
+    fp8,
+    [](wg::Case& c, auto type) {
+      using T = wg::type_of<decltype(type)>;
+      const auto in = c.input<T>(kCount, wg::Uniform{1, 2});
+      const auto out = c.output<T>(kCount);
+      c.launch(scale<T>, {kGrid, kBlock}, in, out, 1.5F, kCount);
+      c.expect(
+          out, [=](std::size_t i) { return in.host(i); },
+          wg::Tolerance{0, c.get<double>("relative")});
+    },
+    wg::workload<__nv_fp8_e4m3, __nv_fp8_e5m2>("type"))
+    .workload("relative", {0.8, 0.1});
 
 }  // namespace

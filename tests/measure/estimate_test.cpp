@@ -24,7 +24,8 @@ std::vector<Round> recorded_rounds() {
     for (double nanoseconds = 0; words >> nanoseconds;) lines.back().push_back(nanoseconds / 1000);
   }
   std::vector<Round> rounds;
-  for (std::size_t i = 0; i + 1 < lines.size(); i += 2) rounds.push_back({lines[i], lines[i + 1], 0.032});
+  for (std::size_t i = 0; i + 1 < lines.size(); i += 2)
+    rounds.push_back({lines[i], lines[i + 1], 0.032});
   return rounds;
 }
 
@@ -38,7 +39,8 @@ double on_coarse_timer(const Round& fine, F estimate) {
     Round coarse = fine;
     coarse.tick_us = kCoarseTickUs;
     for (auto* samples : {&coarse.gross_us, &coarse.control_us}) {
-      for (double& us : *samples) us = kCoarseTickUs * std::floor(us / kCoarseTickUs + phase(random));
+      for (double& us : *samples)
+        us = kCoarseTickUs * std::floor(us / kCoarseTickUs + phase(random));
     }
     estimates.push_back(estimate(coarse));
   }
@@ -49,7 +51,9 @@ TEST(Estimate, ACoarseTickNeitherHidesNorMagnifiesASlowdown) {
   const std::vector<Round> rounds = recorded_rounds();
   ASSERT_EQ(rounds.size(), 4);
   const auto ours = [](const Round& round) { return net_us(round, Timer::graph); };
-  const auto by_median = [](const Round& round) { return median(round.gross_us) - median(round.control_us); };
+  const auto by_median = [](const Round& round) {
+    return median(round.gross_us) - median(round.control_us);
+  };
   double worst_by_median_us = 0;
   for (const Round& round : rounds) {
     EXPECT_NEAR(on_coarse_timer(round, ours), ours(round), 0.02 * ours(round));

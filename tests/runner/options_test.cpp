@@ -46,10 +46,10 @@ TEST(Options, ProfilingIsOneProcess) {
 
 TEST(Options, RefuseNonsense) {
   for (const char* flag :
-       {"--processes=0", "--processes=1.5", "--timeout=0", "--timeout=nan", "--cache=warm", "--timer=cupti", "--events-for=(", "--sustained=-1",
-        "--devices=0,0", "--devices=-1", "--benchmark_min_time=-1", "--benchmark_min_time=1.5x",
-        "--benchmark_min_time=inf", "--benchmark_min_time=1ms", "--benchmark_context=key",
-        "stray"}) {
+       {"--processes=0", "--processes=1.5", "--timeout=0", "--timeout=nan", "--cache=warm",
+        "--timer=cupti", "--events-for=(", "--sustained=-1", "--devices=0,0", "--devices=-1",
+        "--benchmark_min_time=-1", "--benchmark_min_time=1.5x", "--benchmark_min_time=inf",
+        "--benchmark_min_time=1ms", "--benchmark_context=key", "stray"}) {
     EXPECT_THROW(parse({flag}), UsageError) << flag;
   }
   EXPECT_THROW(parse({"--devices=0,1", "--benchmark_out=one.json"}), UsageError);

@@ -141,7 +141,9 @@ def test_a_program_without_code_for_the_card_exits_3(scripted):
 
 
 def test_a_benchmark_can_refuse_the_heuristic(scripted):
-    assert [row["tuning"] for row in scripted("one_block", "--processes=1").rows()] == [{"block": 64}]
+    assert [row["tuning"] for row in scripted("one_block", "--processes=1").rows()] == [
+        {"block": 64}
+    ]
 
 
 @pytest.mark.parametrize(("redirection", "code"), [("2>&1 | true", 0), (">/dev/full", 2)])

@@ -15,7 +15,11 @@ from warpgauge.scorecard.targets import RATE_TARGETS, Record, score
 
 def analyze(directory: Path, trials: int, seed: int) -> Record:
     pool = load_pool(directory)
-    live, races, scale = load_live_gates(directory), load_race_runs(directory), load_scale(directory)
+    live, races, scale = (
+        load_live_gates(directory),
+        load_race_runs(directory),
+        load_scale(directory),
+    )
     if not (pool or live or races or scale):
         raise WarpgaugeError(f"{directory}: nothing to analyze; run record, live or scale first")
     resampled: list[Trial] = []

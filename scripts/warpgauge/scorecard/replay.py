@@ -30,7 +30,9 @@ def replay(pool: Pool, scenario: Scenario, trials: int, seed: int) -> list[Trial
         subject = subjects[index % len(subjects)] if subjects else None
         if subject:
             candidate = _changed(candidate, subject, generator)
-        suite = suite_of(subject.configuration.benchmark) if subject else suites[index % len(suites)]
+        suite = (
+            suite_of(subject.configuration.benchmark) if subject else suites[index % len(suites)]
+        )
         results.append(_ReplayedGate(pool, suite, baseline, candidate).run(scenario, subject))
     return results
 
@@ -47,7 +49,9 @@ def _draw_sides(
     builds: list[list[Process]], generator: random.Random
 ) -> tuple[list[Process], list[Process]]:
     """Two different builds, or the halves of the only one: the sides never share a process."""
-    drawn = [generator.sample(each, len(each)) for each in generator.sample(builds, min(len(builds), 2))]
+    drawn = [
+        generator.sample(each, len(each)) for each in generator.sample(builds, min(len(builds), 2))
+    ]
     return (drawn[0], drawn[1]) if len(drawn) == 2 else (drawn[0][::2], drawn[0][1::2])
 
 
@@ -71,7 +75,9 @@ class _ReplayedGate:
         self, pool: Pool, suite: str, baseline: list[Process], candidate: list[Process]
     ) -> None:
         self._pool, self._suite = pool, suite
-        self._names = [each.name for each in pool.configurations if suite_of(each.benchmark) == suite]
+        self._names = [
+            each.name for each in pool.configurations if suite_of(each.benchmark) == suite
+        ]
         self._baseline, self._candidate = baseline, candidate
         self._spent_s = 0.0
 
@@ -85,7 +91,9 @@ class _ReplayedGate:
             budget_s=None,
             elapsed_s=self._elapsed_s,
         ).comparison
-        regressed = [each.name for each in comparison.verdicts if each.verdict is Verdict.REGRESSION]
+        regressed = [
+            each.name for each in comparison.verdicts if each.verdict is Verdict.REGRESSION
+        ]
         trial = Trial(scenario, self._suite, int(comparison.exit_code), self._spent_s, regressed)
         if subject:
             trial.subject, trial.slowdown = subject.configuration.name, subject.slowdown

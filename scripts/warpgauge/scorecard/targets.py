@@ -106,7 +106,9 @@ def _rate(target: RateTarget, resampled: Sequence[Trial], live: Sequence[Trial])
         "resampled": counted,
         "live": target.count(live),
         "kernels": len(slowdowns),
-        "measured_slowdown": [min(slowdowns.values()), max(slowdowns.values())] if slowdowns else None,
+        "measured_slowdown": [min(slowdowns.values()), max(slowdowns.values())]
+        if slowdowns
+        else None,
         "met": met,
     }
 

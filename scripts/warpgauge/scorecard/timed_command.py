@@ -24,7 +24,9 @@ def time_command(arguments: list[str], variables: dict[str, str] | None = None) 
     with tempfile.TemporaryFile() as output:
         started = time.monotonic()
         command = [sys.executable, "-m", "warpgauge", *arguments]
-        process = subprocess.Popen(command, stdout=output, stderr=output, env=os.environ | (variables or {}))
+        process = subprocess.Popen(
+            command, stdout=output, stderr=output, env=os.environ | (variables or {})
+        )
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.monotonic() - started
         code = process.returncode = os.waitstatus_to_exitcode(status)
