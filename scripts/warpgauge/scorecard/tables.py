@@ -24,8 +24,8 @@ def render_scorecard(card: Record) -> str:
             "",
             f"{markdown.escape(card['gpu'])}. Resampled gates draw on one pool of processes "
             f"({sizes['unchanged_processes']} of unchanged code, from "
-            f"{counted(sizes['unchanged_builds'], 'build')}; {card['process_seconds']:.2f} s each), "
-            "so they are not independent runs.",
+            f"{counted(sizes['unchanged_builds'], 'build')}; "
+            f"{card['process_seconds']:.2f} s each), so they are not independent runs.",
             "",
             *_configuration_table(card["configurations"]),
         ]
