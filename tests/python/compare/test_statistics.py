@@ -81,6 +81,15 @@ def test_processes_that_would_each_be_flagged_alone_are_flagged_together(baselin
     assert judge(candidate, baseline).verdict is Verdict.IMPROVEMENT
 
 
+@pytest.mark.parametrize(
+    ("processes", "settled"), [((3, 3), False), ((4, 4), False), ((5, 4), False), ((5, 5), True)]
+)
+def test_sides_that_only_lie_far_apart_are_settled_from_five_processes(processes, settled):
+    steady, erratic = [50.0, 50.1, 49.9, 50.0, 50.2], [80.0, 350.0, 85.0, 300.0, 90.0]
+    found = judge(steady[: processes[0]], erratic[: processes[1]])
+    assert (found.verdict, found.settled) == (Verdict.REGRESSION, settled)
+
+
 def test_a_gap_that_noise_could_leave_proves_nothing():
     assert judge([50.0, 54.0], [58.0, 63.0]).verdict is Verdict.INCONCLUSIVE
 
