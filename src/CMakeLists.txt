@@ -35,12 +35,17 @@ endif()
 add_library(warpgauge STATIC
   device/capture.cpp
   device/card_lock.cpp
+  device/cubin.cpp
   device/device_info.cpp
   device/driver.cpp
   device/element_kernels.cu
+  device/energy.cpp
+  device/operation.cpp
   device/pages.cpp
+  device/profiler_range.cpp
   device/resources.cpp
   device/timing_kernels.cu
+  device/tracing.cpp
   measure/carry_over.cpp
   measure/case.cpp
   measure/clock_watch.cpp
@@ -62,6 +67,7 @@ add_library(warpgauge STATIC
   results/console.cpp
   results/descriptions.cpp
   results/document.cpp
+  results/inventory.cpp
   results/results.cpp
   results/row.cpp
   results/text_table.cpp
@@ -99,6 +105,19 @@ target_link_libraries(warpgauge
   PUBLIC warpgauge_common benchmark::benchmark
   PRIVATE fmt::fmt ${CMAKE_DL_LIBS} "$<BUILD_INTERFACE:warpgauge_git_commit>"
           "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>" "$<BUILD_INTERFACE:CLI11::CLI11>")
+
+# CUPTI is optional, and is loaded at run time: from where it is now, or else by its name.
+set(cupti_hints "${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI" "${CUDAToolkit_BIN_DIR}/../extras/CUPTI")
+find_path(WARPGAUGE_CUPTI_INCLUDE_DIR cupti.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${cupti_hints} PATH_SUFFIXES include)
+find_library(WARPGAUGE_CUPTI_LIBRARY cupti HINTS "${CUDAToolkit_LIBRARY_DIR}" ${cupti_hints} PATH_SUFFIXES lib64)
+if(WARPGAUGE_CUPTI_INCLUDE_DIR AND WARPGAUGE_CUPTI_LIBRARY)
+  set(major "${CUDAToolkit_VERSION_MAJOR}")
+  target_include_directories(warpgauge SYSTEM PRIVATE "${WARPGAUGE_CUPTI_INCLUDE_DIR}")
+  set_source_files_properties(device/tracing.cpp PROPERTIES COMPILE_DEFINITIONS
+    "WARPGAUGE_CUPTI_PATH=\"${WARPGAUGE_CUPTI_LIBRARY}.${major}\";WARPGAUGE_CUPTI_NAME=\"libcupti.so.${major}\"")
+else()
+  message(STATUS "warpgauge: CUPTI was not found, so results will not list the kernels that ran")
+endif()
 
 add_library(warpgauge_main STATIC runner/main.cpp)
 add_library(warpgauge::main ALIAS warpgauge_main)

@@ -6,6 +6,7 @@ add_executable(unit_tests
   common/block_axes_test.cpp
   common/launch_limits_test.cpp
   common/statistics_test.cpp
+  device/cubin_test.cpp
   device/device_info_test.cpp
   measure/clock_watch_test.cpp
   measure/estimate_test.cpp
@@ -18,6 +19,16 @@ add_executable(unit_tests
   sweep/shard_test.cpp)
 target_link_libraries(unit_tests PRIVATE warpgauge_internals GTest::gtest_main)
 target_compile_definitions(unit_tests PRIVATE RECORDED_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/measure/h100_samples.txt")
+set(cubin_prefix "${CMAKE_CURRENT_BINARY_DIR}/fingerprinted_")
+foreach(edit 0 1 2)
+  add_custom_command(OUTPUT "${cubin_prefix}${edit}.cubin" DEPENDS device/fingerprinted.cu
+    COMMAND "${CMAKE_CUDA_COMPILER}" -cubin -arch=sm_80 -DEDIT=${edit} -o "${cubin_prefix}${edit}.cubin"
+            "$<$<BOOL:${CMAKE_CUDA_HOST_COMPILER}>:-ccbin=${CMAKE_CUDA_HOST_COMPILER}>"
+            "${CMAKE_CURRENT_SOURCE_DIR}/device/fingerprinted.cu"
+    COMMAND_EXPAND_LISTS)
+  target_sources(unit_tests PRIVATE "${cubin_prefix}${edit}.cubin")
+endforeach()
+set_source_files_properties(device/cubin_test.cpp PROPERTIES COMPILE_DEFINITIONS CUBIN_PREFIX="${cubin_prefix}")
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 
 # Linked with nothing else, which shows that the library needs nothing else.

@@ -25,6 +25,8 @@ struct RunSettings {
   double min_warm_up_seconds = 0;
   /// One unheld launch, for profilers.
   bool profile = false;
+  /// Like `profile`, but it checks nothing, and records the work's operations.
+  bool trace = false;
 };
 
 /// Called with true when making an input or a reference begins, and with false when it ends: that

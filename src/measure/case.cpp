@@ -177,6 +177,7 @@ void Case::add_expectation(detail::Storage& result, const detail::Source& source
   if (asked && asked->relative_norm && result.element().encoding == detail::Encoding::opaque) {
     throw std::invalid_argument("a RelativeNorm needs a buffer of numbers");
   }
+  if (state_->unchecked) return;
   if (result.reference() == nullptr) {
     const TimeoutPause pause(state_->pause_timeout);
     result.set_reference(source);
@@ -188,6 +189,7 @@ void Case::add_expectation(detail::Storage& result, const detail::Source& source
 void Case::add_expectations(const std::vector<detail::Storage*>& results,
                             const detail::JointSource& source,
                             std::optional<detail::Criterion> asked) {
+  if (state_->unchecked) return;
   if (std::any_of(results.begin(), results.end(),
                   [](const detail::Storage* result) { return result->reference() == nullptr; })) {
     const TimeoutPause pause(state_->pause_timeout);

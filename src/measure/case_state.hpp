@@ -32,6 +32,8 @@ struct CaseState {
   std::vector<Work> resets{};
   std::vector<Expectation> expectations{};
   std::optional<double> declared_bytes{};
+  /// References are not made, since nothing will be compared with them.
+  bool unchecked = false;
   /// A captured output may hold NaN where the kernel writes nothing.
   bool nan_equals_nan = false;
   /// The first launch was right, and the graph timer has begun.

@@ -53,6 +53,8 @@ struct Timing {
   double mean_us = 0;
   /// The net time in a short burst, where `net_us` is the sustained one.
   std::optional<double> burst_us;
+  /// What the whole card used for each launch of sustained work. 0 if it was not measured.
+  double energy_j = 0;
   double spread_us = 0;
   bool below_resolution = false;
   double queue_us = 0;

@@ -8,15 +8,10 @@
 #include <string>
 #include <vector>
 
+#include "device/operation.hpp"
 #include "measure/sampling.hpp"
 
 namespace warpgauge::detail {
-
-using Extent = std::array<unsigned, 3>;
-
-inline std::size_t volume(const Extent& extent) {
-  return std::size_t{extent[0]} * extent[1] * extent[2];
-}
 
 struct KernelFacts {
   Extent grid{};
@@ -63,6 +58,8 @@ struct Outcome {
   std::string timer_fallback;
   std::optional<KernelFacts> kernel;
   std::optional<RuntimeKernelFacts> runtime_kernel;
+  /// What the work did, where it was traced.
+  std::optional<Operations> operations;
   Amounts amounts;
   std::map<std::string, double> counters;
   std::vector<std::string> warnings;

@@ -5,7 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
+#include <warpgauge/occupancy.hpp>
+
 #include "common/stopwatch.hpp"
+#include "device/energy.hpp"
+#include "device/profiler_range.hpp"
+#include "device/tracing.hpp"
 #include "measure/stray_work.hpp"
 #include "measure/verification.hpp"
 
@@ -23,11 +28,29 @@ constexpr double kHotLeadInUs = 500;
 // Power limits act within this time, so a sustained round follows at least this much work.
 constexpr double kKeepBusySeconds = 0.05;
 constexpr double kNotableSlowdown = 0.03;
+// Ten steps of the energy counter.
+constexpr double kShortestEnergySeconds = 1;
+constexpr int kTracedLaunches = 3;
+
+void add_occupancy(Operation& launch, const cudaDeviceProp& device) {
+  cudaFuncAttributes attributes{};
+  attributes.numRegs = launch.kernel.registers;
+  attributes.sharedSizeBytes = launch.kernel.static_shared_bytes;
+  attributes.maxDynamicSharedSizeBytes = static_cast<int>(launch.dynamic_shared_bytes);
+  const Occupancy occupancy =
+      occupancy_at(attributes, device, volume(launch.block), launch.dynamic_shared_bytes);
+  launch.occupancy = occupancy.fraction;
+  launch.occupancy_limit = to_string(occupancy.limit);
+}
 
 class Trial {
  public:
   Trial(CaseState& state, const RunSettings& settings, Rig& rig)
-      : state_(state), settings_(settings), timer_(rig.timer), verifier_(state, rig.tallies) {
+      : state_(state),
+        settings_(settings),
+        timer_(rig.timer),
+        gpu_uuid_(rig.gpu_uuid),
+        verifier_(state, rig.tallies) {
     plan_.cache = settings.cache;
     plan_.work = [&state](cudaStream_t stream) {
       for (const Work& step : state.steps) step(stream);
@@ -41,10 +64,31 @@ class Trial {
   Timing profile() {
     verifier_.poison(timed_stream());
     WARPGAUGE_CHECK(cudaDeviceSynchronize());
-    const Round round = timer_.run(plan_, 1, false);
+    SamplePlan marked = plan_;
+    marked.work = [this](cudaStream_t stream) {
+      const ProfilerRange range("warpgauge work");  // lets a profiler leave out our own kernels
+      plan_.work(stream);
+    };
+    const Round round = timer_.run(marked, 1, false);
     check(cudaDeviceSynchronize(), "the launch");
     require_right();
     return summarize({round}, false, Timer::events);
+  }
+
+  /// Of the quickest of a few launches. Call it after profile(), which has loaded the kernels.
+  Operations trace_operations() {
+    timer_.warm_up();
+    Operations quickest;
+    for (int i = 0; i < kTracedLaunches && total_us(quickest) < kLongWorkUs; ++i) {
+      plan_.reset(timed_stream());
+      if (plan_.cache == Cache::cold) timer_.flush_cache(timed_stream());
+      Operations traced = trace([this] { plan_.work(timed_stream()); });
+      if (i == 0 || total_us(traced) < total_us(quickest)) quickest = std::move(traced);
+    }
+    for (Operation& each : quickest) {
+      if (each.kind == Operation::Kind::launch) add_occupancy(each, state_.device);
+    }
+    return quickest;
   }
 
   /// Also loads every kernel that a round will launch.
@@ -143,24 +187,34 @@ class Trial {
     if (more != 0) require_right_when_timed();
   }
 
-  void keep_busy(double seconds, double work_us) {
+  /// Returns the number of launches.
+  std::size_t keep_busy(double seconds, double work_us) {
     const auto batch = static_cast<std::size_t>(std::ceil(1e6 * kKeepBusySeconds / work_us));
-    for (const Stopwatch stopwatch; stopwatch.seconds() < seconds;) {
+    std::size_t launches = 0;
+    for (const Stopwatch stopwatch; stopwatch.seconds() < seconds; launches += batch) {
       for (std::size_t i = 0; i < batch; ++i) {
         plan_.reset(timed_stream());
         plan_.work(timed_stream());
       }
       check(cudaStreamSynchronize(timed_stream()), "a sustained launch");
     }
+    return launches;
+  }
+
+  /// Returns the energy for each launch, or 0 if it cannot be measured.
+  double sustain(double work_us) {
+    const TimeoutPause pause(state_.pause_timeout);
+    const double seconds = settings_.sustained_seconds;
+    const auto before = seconds >= kShortestEnergySeconds ? joules_so_far(gpu_uuid_) : std::nullopt;
+    const std::size_t launches = keep_busy(seconds, work_us);
+    const auto after = before ? joules_so_far(gpu_uuid_) : std::nullopt;
+    return before && after ? (*after - *before) / static_cast<double>(launches) : 0;
   }
 
   /// Buffers stay, and outputs go unchecked, since either would give the card a rest.
   Timing sample_sustained(const Timing& burst) {
     const SamplePlan plan{plan_.work, plan_.cache, plan_.timer, plan_.reset};
-    {
-      const TimeoutPause pause(state_.pause_timeout);
-      keep_busy(settings_.sustained_seconds, burst.gross_us);
-    }
+    const double energy_j = sustain(burst.gross_us);
     Timing timing = take_samples(
         [&](std::size_t samples, bool held) {
           keep_busy(kKeepBusySeconds / 2, burst.gross_us);
@@ -168,6 +222,7 @@ class Trial {
         },
         settings_.limits, plan.timer);
     timing.burst_us = burst.net_us;
+    timing.energy_j = energy_j;
     if (!burst.below_resolution && std::abs(timing.net_us / burst.net_us - 1) > kNotableSlowdown) {
       state_.outcome.warnings.push_back(
           fmt::format("the work takes {:.4g} µs at {} MHz when sustained, and {:.4g} µs at {} MHz "
@@ -214,6 +269,7 @@ class Trial {
   CaseState& state_;
   const RunSettings& settings_;
   RoundTimer& timer_;
+  const std::string& gpu_uuid_;
   Verifier verifier_;
   SamplePlan plan_;
   LoneLaunch first_launch_;
@@ -243,16 +299,20 @@ void warn_of_unchecked_outputs(const CaseState& state) {
 
 void run_trial(const Body& body, CaseState& state, const RunSettings& settings, Rig& rig) {
   const unsigned long long graphs = rig.carry_over.count_graphs();
+  if (settings.trace) start_tracing();
+  state.unchecked = settings.trace;
   Case described(state);
   body(described);
   if (state.steps.empty()) throw std::invalid_argument("the body calls neither launch() nor run()");
-  warn_of_unchecked_outputs(state);
+  if (!state.unchecked) warn_of_unchecked_outputs(state);
   Outcome& outcome = state.outcome;
   outcome.amounts.bytes = state.declared_bytes.value_or(buffer_traffic(state));
 
   Trial trial(state, settings, rig);
-  if (settings.profile) {
+  const bool timed = !settings.profile && !settings.trace;
+  if (!timed) {
     outcome.timing = trial.profile();
+    if (settings.trace) outcome.operations = trial.trace_operations();
   } else {
     trial.check_first_launch();
   }
@@ -260,7 +320,7 @@ void run_trial(const Body& body, CaseState& state, const RunSettings& settings, 
   if (state.kept_objects != 0 && rig.carry_over.count_graphs() != graphs + 1) {
     state.store_spoiled = true;
   }
-  if (!settings.profile) outcome.timing = trial.measure();
+  if (timed) outcome.timing = trial.measure();
   if (!state.expectations.empty()) outcome.verification = Verification::passed;
 }
 

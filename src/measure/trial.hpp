@@ -15,11 +15,12 @@ struct WrongOutput : std::runtime_error {
 
 /// What the trials of one process share. Needs a context.
 struct Rig {
-  explicit Rig(const DeviceInfo& device) : timer(device) {}
+  explicit Rig(const DeviceInfo& device) : timer(device), gpu_uuid(device.uuid) {}
 
   RoundTimer timer;
   Scratch tallies;
   CarryOver carry_over;
+  std::string gpu_uuid;
 };
 
 /// Runs the body and then its work, and fills in the state's outcome. Throws WrongOutput,

@@ -83,6 +83,15 @@ class WorkloadReport {
     return fmt::format("{} ± {}", number(mean(times)), number(spread));
   }
 
+  // A buffer that is read and written is declared twice, so twice the size of L2 may stay there.
+  [[nodiscard]] std::string share_cell(const Entry& entry) const {
+    const std::vector<double> rates = entry.rates(&Rates::bytes_per_second);
+    const double l2_bytes = results_.context.value(Json::json_pointer("/gpu/l2_bytes"), 0.0);
+    if (!rates.empty() && 1e-6 * mean(rates) * mean(entry.times_us()) <= 2 * l2_bytes)
+      return "fits L2";
+    return scaled(entry.rates(&Rates::share_of_peak), 100, "%");
+  }
+
   [[nodiscard]] std::string notes_of(std::size_t index) const {
     const Entry& entry = workload_.entries[index];
     std::vector<std::string> notes;
@@ -107,8 +116,8 @@ class WorkloadReport {
   [[nodiscard]] std::string table() const {
     std::vector<std::vector<std::string>> rows(1);
     for (const Setting& setting : workload_.first().tuning) rows[0].push_back(setting.axis);
-    rows[0].insert(rows[0].end(), {"blocks", fmt::format("time ({})", unit_), "GB/s", "of peak",
-                                   "GFLOP/s", "occupancy", ""});
+    rows[0].insert(rows[0].end(), {"blocks", fmt::format("time ({})", unit_), "declared GB/s",
+                                   "of DRAM peak", "GFLOP/s", "occupancy", ""});
     for (std::size_t i = 0; i < workload_.entries.size(); ++i) {
       const Entry& entry = workload_.entries[i];
       if (entry.rows.empty() || (entry.dropped && entry.configuration.marks().empty())) continue;
@@ -119,8 +128,7 @@ class WorkloadReport {
       cells.insert(
           cells.end(),
           {kernel ? std::to_string(volume(kernel->grid)) : "", time_cell(entry),
-           scaled(entry.rates(&Rates::bytes_per_second), 1e-9),
-           scaled(entry.rates(&Rates::share_of_peak), 100, "%"),
+           scaled(entry.rates(&Rates::bytes_per_second), 1e-9), share_cell(entry),
            scaled(entry.rates(&Rates::flops_per_second), 1e-9),
            kernel && !entry.times_us().empty() ? scaled({kernel->occupancy}, 100, "%") : "",
            notes_of(i)});

@@ -9,6 +9,7 @@
 #include "common/block_axes.hpp"
 #include "common/statistics.hpp"
 #include "results/descriptions.hpp"
+#include "results/inventory.hpp"
 
 namespace warpgauge::detail {
 namespace {
@@ -137,7 +138,10 @@ Json build_document(const Results& results, const std::string& time_unit) {
   Json context = results.context;
   context["completed"] = results.completed;
   context["warnings"] = results.warnings();
-  return {{"context", context}, {"benchmarks", std::move(rows)}, {"workloads", summaries}};
+  Json document = {{"context", context}, {"benchmarks", std::move(rows)}, {"workloads", summaries}};
+  if (Json inventory = inventory_json(results); !inventory.is_null())
+    document["inventory"] = std::move(inventory);
+  return document;
 }
 
 Json aggregates_only(Json document) {
@@ -160,9 +164,15 @@ Json aggregates_only(Json document) {
 }
 
 std::string document_json(const Json& document) {
+  std::string inventory;
+  if (document.contains("inventory")) {
+    inventory = ",\n\"inventory\": {\"kernels\": " + json_lines(document["inventory"]["kernels"]) +
+                ", \"configurations\": " + json_lines(document["inventory"]["configurations"]) +
+                "}";
+  }
   return "{\n\"context\": " + json_text(document["context"], 2) +
          ",\n\"benchmarks\": " + json_lines(document["benchmarks"]) +
-         ",\n\"workloads\": " + json_lines(document["workloads"]) + "\n}\n";
+         ",\n\"workloads\": " + json_lines(document["workloads"]) + inventory + "\n}\n";
 }
 
 std::string document_csv(const Json& document) {

@@ -66,6 +66,7 @@ std::vector<std::string> Results::warnings() const {
                                 fallbacks.size(), first.configuration.base_name(),
                                 first.rows.back().timer_fallback));
   }
+  if (!trace_failure.empty()) texts.push_back("not every kernel was recorded: " + trace_failure);
   if (contended != 0) {
     texts.push_back(
         fmt::format("other work was running on the card in {} of {} rounds", contended, rounds));

@@ -21,6 +21,8 @@ struct Entry {
   std::vector<Row> rows{};
   /// A tuner stopped measuring it, as a clear loser.
   bool dropped = false;
+  /// What its work did, where it was traced.
+  std::optional<Operations> operations{};
 
   /// Failed or skipped: later processes leave it out.
   [[nodiscard]] bool closed() const;
@@ -52,6 +54,8 @@ struct Results {
   std::vector<WorkloadResults> workloads;
   /// Rows of plain BENCHMARK()s, as Google Benchmark wrote them.
   std::vector<Json> plain_rows;
+  /// Why some configuration could not be traced.
+  std::string trace_failure;
   bool completed = false;
 
   [[nodiscard]] std::string gpu_name() const { return context.value("gpu_name", ""); }

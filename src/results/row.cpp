@@ -9,6 +9,12 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Verification, {{Verification::none, "none"},
                                             {Verification::passed, "passed"},
                                             {Verification::failed, "failed"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Timer, {{Timer::events, "events"}, {Timer::graph, "graph"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Operation::Kind,
+                             {{Operation::Kind::launch, "launch"},
+                              {Operation::Kind::copy, "copy"},
+                              {Operation::Kind::fill, "fill"},
+                              {Operation::Kind::synchronisation, "synchronisation"},
+                              {Operation::Kind::allocation, "allocation"}})
 // NOLINTEND
 
 namespace {
@@ -44,9 +50,11 @@ class Fields {
     if (!writing_ && json_.contains(sign)) part.emplace();
     return part.has_value();
   }
+  Fields part(const char* name) { return {json_[name], writing_}; }
   template <typename T, typename F>
   void each(const char* name, std::vector<T>& members, F list) {
     if (!writing_) members.resize(json_[name].size());
+    if (writing_) json_[name] = Json::array();
     for (std::size_t i = 0; i < members.size(); ++i) list({json_[name][i], writing_}, members[i]);
   }
 
@@ -73,6 +81,7 @@ void list_timing(Fields fields, Timing& timing) {
   fields.always("placements", timing.placements);
   fields.rounded("mean_us", timing.mean_us, 4);
   if (fields.has("burst_us", timing.burst_us)) fields.rounded("burst_us", *timing.burst_us, 4);
+  fields.unless_empty("energy_j", timing.energy_j);
   fields.rounded("gross_us", timing.gross_us, 4);
   fields.rounded("control_us", timing.control_us, 4);
   fields.rounded("spread_us", timing.spread_us, 4);
@@ -103,6 +112,29 @@ void list_runtime_kernel(Fields fields, RuntimeKernelFacts& kernel) {
   fields.unless_empty("headers_hash", kernel.headers_hash);
 }
 
+void list_code(Fields fields, KernelCode& code) {
+  fields.always("name", code.name);
+  fields.always("symbol", code.symbol);
+  fields.always("registers", code.registers);
+  fields.always("static_shared_bytes", code.static_shared_bytes);
+  fields.always("local_bytes", code.local_bytes);
+  fields.unless_empty("fingerprint", code.fingerprint);
+}
+
+void list_operation(Fields fields, Operation& operation) {
+  fields.always("kind", operation.kind);
+  fields.always("count", operation.count);
+  fields.rounded("time_us", operation.time_us, 3);
+  fields.unless_empty("bytes", operation.bytes);
+  if (operation.kind != Operation::Kind::launch) return;
+  list_code(fields.part("kernel"), operation.kernel);
+  fields.always("grid", operation.grid);
+  fields.always("block", operation.block);
+  fields.always("dynamic_shared_bytes", operation.dynamic_shared_bytes);
+  fields.rounded("occupancy", operation.occupancy, 4);
+  fields.always("occupancy_limit", operation.occupancy_limit);
+}
+
 void list_row(Fields fields, Row& row) {
   bool failed = row.status == Status::failed;
   bool skipped = row.status == Status::skipped;
@@ -127,7 +159,10 @@ void list_row(Fields fields, Row& row) {
     list_runtime_kernel(fields, *row.runtime_kernel);
   fields.unless_empty("counters", row.counters);
   fields.unless_empty("warnings", row.warnings);
-  fields.unless_empty("needs_fresh_process", row.needs_fresh_process);  // never reaches a file
+  // These two go from a worker to its supervisor, and are in no row of a file.
+  fields.unless_empty("needs_fresh_process", row.needs_fresh_process);
+  if (fields.has("operations", row.operations))
+    fields.each("operations", *row.operations, list_operation);
   fields.always("process_id", row.process_id);
 }
 
@@ -157,6 +192,12 @@ Row unmeasured_row(Status status, std::string message, std::string process_id) {
 Json row_json(Row row) {
   Json json = {{"iterations", 0}, {"real_time", 0.0}, {"cpu_time", 0.0}};
   list_row({json, true}, row);
+  return json;
+}
+
+Json operation_json(Operation operation) {
+  Json json;
+  list_operation({json, true}, operation);
   return json;
 }
 

@@ -29,6 +29,7 @@ Row unmeasured_row(Status status, std::string message, std::string process_id);
 
 /// Times are in microseconds. docs/results.md describes the fields.
 Json row_json(Row row);
+Json operation_json(Operation operation);
 /// Throws Json::exception if a field has the wrong type.
 Row row_from(const Json& fields);
 

@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "device/card_lock.hpp"
+#include "device/profiler_range.hpp"
 #include "results/descriptions.hpp"
 #include "runner/child.hpp"
 #include "runner/google_benchmark.hpp"
@@ -23,6 +24,7 @@ class LocalWorker : public Worker {
   }
 
   Row measure(const Configuration& configuration, const RunSettings& settings) override {
+    const ProfilerRange range(configuration.run_name());
     Outcome outcome;
     const ManualRun reported = run_as_benchmark(configuration.base_name(), [&] {
       outcome = backend_->run(configuration, settings, pause_timeout_);

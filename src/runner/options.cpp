@@ -69,6 +69,10 @@ class Parser {
         ->type_name("SECONDS");
     app_.add_flag("--plain-buffers", options_.settings.plain_buffers,
                   "Take buffers from cudaMalloc, and do not move them between rounds");
+    app_.add_flag("--kernels", options_.record_kernels,
+                  "Record the kernels that ran, in one more process");
+    app_.add_flag("--kernels-only", options_.settings.trace,
+                  "Record them, and neither time nor check them");
     app_.add_option("--axis", axes_, "Replace an axis's values; may be repeated")
         ->multi_option_policy(all)
         ->type_name("NAME=V1,V2");
@@ -192,7 +196,15 @@ class Parser {
     if (options_.in_process && asked && options_.processes != 1) {
       throw UsageError("--in-process and --profile use one process: drop --processes");
     }
-    if (options_.in_process || options_.settings.limits.dry_run) options_.processes = 1;
+    if (options_.in_process && options_.record_kernels) {
+      throw UsageError("--kernels needs a process of its own: use --kernels-only");
+    }
+    if (options_.in_process || options_.settings.limits.dry_run || options_.settings.trace)
+      options_.processes = 1;
+    if (options_.settings.trace) {
+      options_.record_kernels = false;
+      options_.settings.timer = Timer::events;
+    }
     options_.settings.watch_graphs =
         options_.settings.timer == Timer::graph && !options_.in_process;
   }

@@ -26,6 +26,8 @@ struct Options {
   int processes = 5;
   bool in_process = false;
   bool shuffle = false;
+  /// One more process traces the work.
+  bool record_kernels = false;
   double timeout_seconds = 60;
   /// Replaces each benchmark's own.
   std::optional<Cache> cache;

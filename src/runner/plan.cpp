@@ -3,16 +3,13 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include "common/hash.hpp"
 #include "runner/google_benchmark.hpp"
 #include "sweep/expand.hpp"
 #include "sweep/heuristic.hpp"
 #include "sweep/registry.hpp"
 
 namespace warpgauge::detail {
-
-std::string hash_text(std::string_view bytes) {
-  return fmt::format("{:016x}", std::hash<std::string_view>()(bytes));
-}
 
 Plan make_plan(const Options& options) {
   const std::vector<Configuration> all = expand(registry(), options.axes);

@@ -24,7 +24,4 @@ struct Plan {
 /// Throws UsageError, and std::runtime_error when nothing matches.
 Plan make_plan(const Options& options);
 
-/// 16 hex digits.
-std::string hash_text(std::string_view bytes);
-
 }  // namespace warpgauge::detail

@@ -28,6 +28,7 @@ Json request_for(const Configuration& configuration, const RunSettings& settings
           {"watch_graphs", settings.watch_graphs},
           {"sustained_seconds", settings.sustained_seconds},
           {"plain_buffers", settings.plain_buffers},
+          {"trace", settings.trace},
           {"min_seconds", settings.limits.min_seconds},
           {"min_samples", settings.limits.min_samples},
           {"hopeless_us", settings.limits.hopeless_us},
@@ -46,6 +47,7 @@ Json answer(Worker& worker, const Json& request) {
   request["watch_graphs"].get_to(settings.watch_graphs);
   request["sustained_seconds"].get_to(settings.sustained_seconds);
   request["plain_buffers"].get_to(settings.plain_buffers);
+  request["trace"].get_to(settings.trace);
   request["min_seconds"].get_to(settings.limits.min_seconds);
   request["min_samples"].get_to(settings.limits.min_samples);
   request["hopeless_us"].get_to(settings.limits.hopeless_us);

@@ -27,7 +27,7 @@ int measure(const Options& options, const Plan& plan, const BackendFactory& make
     Results results;
     results.context = context;
     try {
-      if (device == options.devices.front() && !plan.plain.empty()) {
+      if (device == options.devices.front() && !plan.plain.empty() && !options.settings.trace) {
         run_plain(plan.plain, options, results.plain_rows);
       }
       if (plan.needs_gpu) {

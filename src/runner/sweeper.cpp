@@ -42,9 +42,19 @@ class Sweeper {
       }
       workers_.next_process();
     }
+    if (options_.record_kernels) trace();
   }
 
  private:
+  /// In a process of its own, because tracing slows the launches that follow.
+  void trace() {
+    for (WorkloadResults& workload : results_.workloads) {
+      for (Entry& entry : workload.entries) {
+        if (!entry.closed()) workers_.trace(entry);
+      }
+    }
+  }
+
   // Workloads stay whole even when shuffled, since their configurations share inputs.
   template <typename T>
   std::vector<T*> in_order(std::vector<T>& items) {

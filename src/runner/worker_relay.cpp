@@ -64,6 +64,7 @@ void WorkerRelay::measure(Entry& entry, const RunSettings& settings) {
   Row row = measure_once(entry.configuration, own);
   if (!fallback.empty()) row.timer_fallback = fallback;
   if (fallback.empty() && !row.timer_fallback.empty()) rows.clear();
+  entry.operations = std::exchange(row.operations, std::nullopt);
   rows.push_back(std::move(row));
   excuse_heuristic_failure(entry);
   if (entry.failed()) {
@@ -71,6 +72,16 @@ void WorkerRelay::measure(Entry& entry, const RunSettings& settings) {
         fmt::format("FAILED {}: {}", entry.configuration.base_name(), entry.rows.back().message));
   }
   publisher_.checkpoint(results_);
+}
+
+void WorkerRelay::trace(Entry& entry) {
+  RunSettings settings;
+  settings.cache = entry.cache;
+  settings.plain_buffers = options_.settings.plain_buffers;
+  settings.trace = true;
+  Row row = measure_once(entry.configuration, settings);
+  entry.operations = std::move(row.operations);
+  if (row.status != Status::measured) results_.trace_failure = row.message;
 }
 
 }  // namespace warpgauge::detail

@@ -24,6 +24,8 @@ class WorkerRelay {
   void next_process() { spent_ = true; }
   /// Adds a row to `entry`, which is one of the results'. Throws Interrupted.
   void measure(Entry& entry, const RunSettings& settings);
+  /// Gives `entry` its operations, and no row. The process is then unfit for timing.
+  void trace(Entry& entry);
 
   Progress& progress() { return progress_; }
 

@@ -7,6 +7,7 @@
 #include <sstream>
 
 #include "common/errors.hpp"
+#include "common/hash.hpp"
 #include "common/statistics.hpp"
 #include "launch/compile/compiler.hpp"
 #include "results/descriptions.hpp"

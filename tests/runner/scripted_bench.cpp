@@ -59,6 +59,13 @@ void act_out(const std::string& kind, Outcome& outcome) {
   outcome.message = "scripted " + kind;
 }
 
+void script_operations(const std::string& name, Outcome& outcome) {
+  if (name == "text") act_out("crash", outcome);
+  Operation launch{Operation::Kind::launch, 1, 3};
+  launch.kernel = {"_Z5sharev", "share()", 16, 0, 0, "f00d"};
+  outcome.operations = tallied({launch, {Operation::Kind::copy, 1, 2, 64}, launch});
+}
+
 class ScriptedBackend : public Backend {
  public:
   DeviceInfo identify(int device) override {
@@ -67,6 +74,7 @@ class ScriptedBackend : public Backend {
     std::strncpy(info.properties.name, "Scripted GPU (v2)", sizeof(info.properties.name));
     info.uuid = "GPU-" + std::to_string(device) + "-scripted";
     info.peak_bytes_per_second = 1e9;
+    info.properties.l2CacheSize = device == 1 ? 1000 : 0;
     return info;
   }
 
@@ -100,6 +108,7 @@ class ScriptedBackend : public Backend {
       pause_for(1500);
       pause_timeout(false);
     }
+    if (settings.trace) script_operations(name, outcome);
     Round round;
     round.gross_us.assign(std::max<std::size_t>(settings.limits.min_samples, 8), net_us + 4);
     round.control_us.assign(round.gross_us.size(), 4);

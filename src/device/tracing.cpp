@@ -1,0 +1,206 @@
+#include "device/tracing.hpp"
+
+#include <stdexcept>
+
+#ifdef WARPGAUGE_CUPTI_PATH
+
+#include <cupti.h>
+#include <dlfcn.h>
+#include <fmt/format.h>
+
+#include <atomic>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <utility>
+
+#include <warpgauge/cuda_error.hpp>
+
+#include "common/text.hpp"
+#include "device/cubin.hpp"
+
+namespace warpgauge::detail {
+namespace {
+
+using Kind = Operation::Kind;
+using RecordBuffer = std::array<std::uint64_t, 1 << 15>;
+
+/// Loaded when it is needed, so that a program starts on a machine without it.
+void* cupti_function(const char* name) {
+  static void* const library = [] {
+    void* found = dlopen(WARPGAUGE_CUPTI_PATH, RTLD_LAZY);
+    return found != nullptr ? found : dlopen(WARPGAUGE_CUPTI_NAME, RTLD_LAZY);
+  }();
+  void* function = library != nullptr ? dlsym(library, name) : nullptr;
+  if (function == nullptr) throw std::runtime_error("cannot load " WARPGAUGE_CUPTI_NAME);
+  return function;
+}
+
+#define WARPGAUGE_CUPTI(name) reinterpret_cast<decltype(&(name))>(cupti_function(#name))
+
+void check_cupti(CUptiResult result) {
+  if (result == CUPTI_SUCCESS) return;
+  const char* text = "an unknown error";
+  WARPGAUGE_CUPTI(cuptiGetResultString)(result, &text);
+  throw std::runtime_error(fmt::format("CUPTI reports {}; is a profiler attached?", text));
+}
+
+/// CUPTI calls back from any thread, and lives as long as the process.
+struct Findings {
+  std::mutex mutex;
+  std::map<std::string, KernelCode> loaded;
+  std::multimap<std::uint64_t, Operation> by_start_ns;
+  Operations on_host;
+  std::atomic<bool> in_work = false;
+};
+
+Findings& findings() {
+  static auto* const own = new Findings;  // CUPTI may call back while the process exits
+  return *own;
+}
+
+template <typename Record>
+void add_timed(const Record& record, Operation operation) {
+  operation.time_us = 1e-3 * static_cast<double>(record.end - record.start);
+  findings().by_start_ns.emplace(std::uint64_t{record.start}, std::move(operation));
+}
+
+template <typename Record>
+void add_transfer(const CUpti_Activity* activity, Kind kind) {
+  const auto& record = *reinterpret_cast<const Record*>(activity);
+  add_timed(record, {kind, 1, 0, record.bytes});
+}
+
+void add_launch(const CUpti_ActivityKernel9& record) {
+  const auto extent = [](int x, int y, int z) {
+    return Extent{static_cast<unsigned>(x), static_cast<unsigned>(y), static_cast<unsigned>(z)};
+  };
+  Operation launch;
+  launch.kernel.symbol = record.name != nullptr ? record.name : "";
+  const KernelCode& loaded = findings().loaded[launch.kernel.symbol];
+  launch.kernel.name = demangled(launch.kernel.symbol.c_str());
+  launch.kernel.registers = record.registersPerThread;
+  launch.kernel.static_shared_bytes = record.staticSharedMemory;
+  launch.kernel.local_bytes = loaded.local_bytes;
+  launch.kernel.fingerprint = loaded.fingerprint;
+  launch.grid = extent(record.gridX, record.gridY, record.gridZ);
+  launch.block = extent(record.blockX, record.blockY, record.blockZ);
+  launch.dynamic_shared_bytes = record.dynamicSharedMemory;
+  add_timed(record, std::move(launch));
+}
+
+void lend_buffer(std::uint8_t** buffer, std::size_t* bytes, std::size_t* most_records) {
+  *buffer = reinterpret_cast<std::uint8_t*>(std::make_unique<RecordBuffer>().release());
+  *bytes = sizeof(RecordBuffer);
+  *most_records = 0;
+}
+
+// These are CUDA 12.0's records. Later versions only add fields at the end.
+void take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer,
+                 std::size_t /*bytes*/, std::size_t valid_bytes) {
+  const std::unique_ptr<RecordBuffer> owner(reinterpret_cast<RecordBuffer*>(buffer));
+  const std::lock_guard lock(findings().mutex);
+  CUpti_Activity* record = nullptr;
+  while (WARPGAUGE_CUPTI(cuptiActivityGetNextRecord)(buffer, valid_bytes, &record) ==
+         CUPTI_SUCCESS) {
+    if (record->kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) {
+      add_launch(*reinterpret_cast<const CUpti_ActivityKernel9*>(record));
+    } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMCPY) {
+      add_transfer<CUpti_ActivityMemcpy5>(record, Kind::copy);
+    } else if (record->kind == CUPTI_ACTIVITY_KIND_MEMSET) {
+      add_transfer<CUpti_ActivityMemset4>(record, Kind::fill);
+    }
+  }
+}
+
+void note_module(const CUpti_ResourceData& resource) {
+  const auto& loaded = *static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor);
+  const std::lock_guard lock(findings().mutex);
+  for (auto& [symbol, code] : kernels_in({loaded.pCubin, loaded.cubinSize})) {
+    findings().loaded[symbol] = std::move(code);
+  }
+}
+
+void note_call(const CUpti_CallbackData& call) {
+  // A call of the runtime may make the like call of the driver.
+  thread_local int depth = 0;
+  const bool outermost = call.callbackSite == CUPTI_API_ENTER ? depth++ == 0 : (--depth, false);
+  if (!outermost || !findings().in_work) return;
+  const std::string_view name = call.functionName;
+  const auto has = [&](const char* part) { return name.find(part) != std::string_view::npos; };
+  const std::lock_guard lock(findings().mutex);
+  if (has("Synchronize")) findings().on_host.push_back({Kind::synchronisation});
+  if (has("Malloc") || has("MemAlloc")) findings().on_host.push_back({Kind::allocation});
+}
+
+void on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId /*id*/,
+                 const void* data) {
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+    note_module(*static_cast<const CUpti_ResourceData*>(data));
+  } else {
+    note_call(*static_cast<const CUpti_CallbackData*>(data));
+  }
+}
+
+bool subscribe() {
+  CUpti_SubscriberHandle subscriber = nullptr;
+  check_cupti(WARPGAUGE_CUPTI(cuptiSubscribe)(&subscriber, on_callback, nullptr));
+  check_cupti(WARPGAUGE_CUPTI(cuptiEnableCallback)(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
+                                                   CUPTI_CBID_RESOURCE_MODULE_LOADED));
+  for (const auto domain : {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_DRIVER_API}) {
+    check_cupti(WARPGAUGE_CUPTI(cuptiEnableDomain)(1, subscriber, domain));
+  }
+  check_cupti(WARPGAUGE_CUPTI(cuptiActivityRegisterCallbacks)(lend_buffer, take_buffer));
+  for (const auto kind : {CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, CUPTI_ACTIVITY_KIND_MEMCPY,
+                          CUPTI_ACTIVITY_KIND_MEMSET}) {
+    check_cupti(WARPGAUGE_CUPTI(cuptiActivityEnable)(kind));
+  }
+  return true;
+}
+
+/// Waits for the device, and gives what happened since the last call.
+Operations collect() {
+  findings().in_work = false;
+  check(cudaDeviceSynchronize(), "a traced launch");
+  check_cupti(WARPGAUGE_CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
+  const std::lock_guard lock(findings().mutex);
+  Operations operations;
+  for (auto& [start_ns, each] : std::exchange(findings().by_start_ns, {}))
+    operations.push_back(std::move(each));
+  for (Operation& each : std::exchange(findings().on_host, {}))
+    operations.push_back(std::move(each));
+  return operations;
+}
+
+}  // namespace
+
+void start_tracing() {
+  [[maybe_unused]] static const bool started = subscribe();
+}
+
+Operations trace(const std::function<void()>& queue_work) {
+  start_tracing();
+  collect();
+  findings().in_work = true;
+  queue_work();
+  return tallied(collect());
+}
+
+}  // namespace warpgauge::detail
+
+#else
+
+namespace warpgauge::detail {
+
+void start_tracing() {
+  throw std::runtime_error("warpgauge was built with a CUDA Toolkit that lacks CUPTI");
+}
+
+Operations trace(const std::function<void()>& /*queue_work*/) {
+  start_tracing();
+  return {};
+}
+
+}  // namespace warpgauge::detail
+
+#endif

@@ -1,0 +1,18 @@
+// Records what work does, on any stream and inside any library, through NVIDIA's CUPTI.
+#pragma once
+
+#include <functional>
+
+#include "device/operation.hpp"
+
+namespace warpgauge::detail {
+
+/// Call it before the work's kernels are loaded, or they get no fingerprint. It slows every later
+/// launch of the process. Throws std::runtime_error where CUPTI is missing or taken.
+void start_tracing();
+
+/// Calls `queue_work` on an idle device and waits for it. The operations come in the order in which
+/// the GPU began them, followed by the host's. They lack their occupancy.
+Operations trace(const std::function<void()>& queue_work);
+
+}  // namespace warpgauge::detail

@@ -1,0 +1,34 @@
+"""How traced operations get from a worker into the result file."""
+
+from warpgauge.results import load_results
+from warpgauge.results.inventory import inventory_document, read_inventory
+
+
+def test_a_kernels_facts_are_stored_once_and_tracing_adds_no_row(scripted):
+    result = scripted("^curve/", "--kernels", "--processes=2")
+    inventory = result.document["inventory"]
+    assert [each["name"] for each in inventory["kernels"]] == ["share()"]
+    assert len(result.rows()) == 2 * len(inventory["configurations"]) == 16
+    assert not any("operations" in row for row in result.rows())
+    launch, copy = inventory["configurations"][0]["operations"]
+    assert (launch["kernel"], launch["count"], launch["share"]) == (0, 2, 0.75)
+    assert (copy["kind"], copy["bytes"]) == ("copy", 64)
+
+
+def test_python_reads_and_writes_what_the_program_wrote(scripted):
+    result = scripted("^curve/", "--kernels-only")
+    assert inventory_document(read_inventory(result.document)) == result.document["inventory"]
+    (group,) = load_results(result.directory)
+    assert {len(each.operations) for each in group.configurations.values()} == {2}
+
+
+def test_a_crash_while_tracing_costs_only_that_inventory(scripted):
+    result = scripted("^(text|one_block)/", "--kernels", "--processes=1")
+    assert result.code == 0
+    assert len(result.document["inventory"]["configurations"]) == 1
+    assert "not every kernel was recorded: crashed" in result.out
+
+
+def test_bytes_that_fit_in_the_cache_are_no_share_of_the_dram_peak(scripted):
+    assert "fits L2" not in scripted("^curve/", "--processes=1").out
+    assert "fits L2" in scripted("^curve/", "--processes=1", "--devices=1").out
