@@ -1,6 +1,7 @@
 """Formatting of numbers and of users' text, shared by every output."""
 
 import re
+from collections.abc import Sequence
 
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]+")
 
@@ -24,5 +25,12 @@ def format_change(fraction: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     """`1 process`, `2 processes`."""
-    ending = "" if count == 1 else "es" if noun.endswith("s") else "s"
-    return f"{count:,} {noun}{ending}"
+    if count == 1:
+        return f"1 {noun}"
+    stem = re.sub(r"(?<![aeiou])y$", "ie", noun) + "e" * noun.endswith(("s", "ch"))
+    return f"{count:,} {stem}s"
+
+
+def format_extent(sizes: Sequence[object]) -> str:
+    """A grid or block, without its last sizes of 1."""
+    return "×".join(map(str, sizes)).removesuffix("×1").removesuffix("×1")

@@ -47,6 +47,7 @@ def main(
     heuristic=None,
     stop=None,
     uncapturable=None,
+    code=None,
     **context,
 ):
     """`noise` maps keys to a relative deviation. `stop` is (the call's number, an exit code).
@@ -54,6 +55,8 @@ def main(
     In place of the exit code, the name of a signal is sent to the parent.
 
     With `uncapturable` the binary has --timer. It maps keys to the call from which they fall back.
+
+    With `code` it has --kernels-only. It maps each benchmark to its kernel's fingerprint.
     """
     parser = argparse.ArgumentParser(allow_abbrev=False)
     parser.add_argument("--out-dir", type=Path)
@@ -66,6 +69,8 @@ def main(
     if uncapturable is not None:
         parser.add_argument("--timer", default="events")
         parser.add_argument("--events-for", default="^$")
+    if code is not None:
+        parser.add_argument("--kernels-only", action="store_true")
     args = parser.parse_args()
     number = 1 + sum(call["name"] == name for call in calls(Path(log).parent))
     index, count = map(int, args.shard.split("/"))
@@ -110,12 +115,29 @@ def main(
     shard = {"index": index, "count": count, "plan": args.benchmark_filter}
     context = {"binary_hash": name, "processes": 1, "shard": shard, "timing_method": 2} | context
     document = synthetic.document(rows, **context)
+    if code is not None and args.kernels_only:
+        document["inventory"] = _inventory(rows, code)
     is_plain = all(key.startswith("plain/") for key in keys)
     if is_plain:
         del document["context"]["gpu_name"], document["context"]["gpu_uuid"]
     stem = ("plain" if is_plain else "gpu") + (f"-shard{index}" if count > 1 else "")
     synthetic.write_json(args.out_dir / f"{stem}.json", document)
     return 3 if any(row.get("error_occurred") for row in rows) else 0
+
+
+def _inventory(rows, code):
+    facts = {"registers": 16, "static_shared_bytes": 0, "local_bytes": 0}
+    launch = {"kind": "launch", "count": 1}
+    return {
+        "kernels": [facts | {"name": n, "symbol": n, "fingerprint": f} for n, f in code.items()],
+        "configurations": [
+            {
+                "run_name": row["name"],
+                "operations": [launch | {"kernel": [*code].index(row["benchmark"])}],
+            }
+            for row in rows
+        ],
+    }
 
 
 def _timer_fields(args, key, falls_back):

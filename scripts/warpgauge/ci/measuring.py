@@ -15,7 +15,7 @@ from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.files import write_json
 from warpgauge.gate.binary import Binary
 from warpgauge.gate.flags import BinaryFlags
-from warpgauge.gate.live import run_gate
+from warpgauge.gate.live import Effort, run_gate
 from warpgauge.report.writing import write_report
 from warpgauge.results import load_results, result_files
 from warpgauge.verdicts.comment import render_comment
@@ -34,7 +34,7 @@ class Job:
     recipe: Recipe
     flags: Sequence[str]
     options: Options
-    budget_s: float | None
+    effort: Effort
     out: Path
 
     def clear_outputs(self) -> None:
@@ -56,7 +56,7 @@ class Job:
             if base is None:
                 return self._alone(head, f"The base, {commit[:12]}, has no benchmarks to run yet.")
             binaries = Binary(base, flags), Binary(head, flags)
-            comparison = run_gate(*binaries, self.options, self.budget_s, self.out)
+            comparison = run_gate(*binaries, self.options, self.effort, self.out)
         comparison.notes.append(f"The base is {commit[:12]}.")
         write_json(self.out / "verdicts.json", verdict_document(comparison))
         baseline, candidate = (load_results(self.out / side) for side in ("baseline", "candidate"))

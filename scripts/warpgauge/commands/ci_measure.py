@@ -4,7 +4,7 @@ import argparse
 
 from warpgauge.ci.comment import SUMMARY_FILE
 from warpgauge.commands.ci_job import add_job_arguments, base_from, failures_in_summary, recipe_from
-from warpgauge.commands.flags import positive_seconds
+from warpgauge.commands.gating import add_effort_arguments, effort_from
 from warpgauge.commands.judging import add_judging_arguments, options_from, publish
 from warpgauge.errors import WarpgaugeError
 from warpgauge.files import write_atomically
@@ -12,8 +12,7 @@ from warpgauge.files import write_atomically
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_job_arguments(parser)
-    add = parser.add_argument
-    add("--budget", type=positive_seconds, metavar="SECONDS", help="as in warpgauge gate")
+    add_effort_arguments(parser)
     add_judging_arguments(parser)
     parser.epilog = "Without a base it only measures. Flags after -- go to the binaries."
     parser.set_defaults(forwarded=[])
@@ -28,7 +27,7 @@ def run(args: argparse.Namespace) -> int:
             "--shard needs one build for all jobs, and each job makes its own; "
             "give each job a --benchmark_filter instead"
         )
-    job = Job(recipe, args.forwarded, options_from(args), args.budget, args.out)
+    job = Job(recipe, args.forwarded, options_from(args), effort_from(args), args.out)
     job.clear_outputs()
     with failures_in_summary(args.out):
         base = base_from(args)

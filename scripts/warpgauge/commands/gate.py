@@ -4,22 +4,14 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from warpgauge.commands.flags import positive_seconds
+from warpgauge.commands.gating import add_effort_arguments, effort_from
 from warpgauge.commands.judging import add_judging_arguments, options_from, publish
-from warpgauge.gate.rounds import DEFAULT_BUDGET_ROUNDS, DEFAULT_BUDGET_S
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("baseline", type=Path, metavar="BASE_BINARY")
     parser.add_argument("candidate", type=Path, metavar="CAND_BINARY")
-    parser.add_argument(
-        "--budget",
-        type=positive_seconds,
-        metavar="SECONDS",
-        help=f"time for measuring (default: {DEFAULT_BUDGET_S:g}, or for a large suite that of "
-        f"{DEFAULT_BUDGET_ROUNDS} runs of both binaries; up to twice that if something looks "
-        "slower)",
-    )
+    add_effort_arguments(parser)
     parser.add_argument(
         "--out-dir",
         type=Path,
@@ -40,7 +32,7 @@ def run(args: argparse.Namespace) -> int:
     flags = BinaryFlags.parse(args.forwarded)
     options = replace(options_from(args), expect_all_shards=not flags.shard)
     binaries = Binary(args.baseline, flags), Binary(args.candidate, flags)
-    comparison = run_gate(*binaries, options, args.budget, args.out_dir)
+    comparison = run_gate(*binaries, options, effort_from(args), args.out_dir)
     comparison.gate_command = ["warpgauge", "gate", str(args.baseline), str(args.candidate)]
     for flag in ("threshold", "config"):
         if (value := getattr(args, flag)) is not None:

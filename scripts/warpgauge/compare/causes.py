@@ -3,49 +3,77 @@
 import re
 from statistics import median
 
-from warpgauge.compare.model import Cause
+from warpgauge.causes.model import Cause, Likelihood
+from warpgauge.causes.operations import SAME_CODE, operation_causes
+from warpgauge.compare.model import Judgement, Verdict
 from warpgauge.compare.pairing import Pair
 from warpgauge.results import Configuration, Run
 from warpgauge.results.environment import LIBRARY_VERSION, differences
+from warpgauge.text import format_extent
 
+# Of the one kernel that a row describes, most likely first. An inventory replaces them.
 KERNEL_FIELDS = {
-    "registers": "registers",
     "local_bytes": "spills and local bytes",
-    "static_shared_bytes": "static shared bytes",
-    "dynamic_shared_bytes": "dynamic shared bytes",
     "occupancy": "occupancy",
     "occupancy_limit": "occupancy limit",
-    "grid": "grid",
     "block": "block",
+    "grid": "grid",
+    "registers": "registers",
+    "static_shared_bytes": "static shared bytes",
+    "dynamic_shared_bytes": "dynamic shared bytes",
 }
 # The clock is measured, so it differs a little between any two runs.
 _CLOCK_TOLERANCE = 0.005
 _BEFORE_1_9 = re.compile(r"\bv?1\.[0-8]\.")
 
 
-def find_causes(pair: Pair, baseline: Configuration, candidate: Configuration) -> list[Cause]:
-    causes = _kernel_causes(baseline, candidate)
+def find_causes(
+    pair: Pair, baseline: Configuration, candidate: Configuration, judgement: Judgement
+) -> list[Cause]:
+    """Most likely first."""
+    runs = pair.baseline.origins[baseline.name].run, pair.candidate.origins[candidate.name].run
+    circumstances = _clock_causes(baseline, candidate, judgement)
     if baseline.timer != candidate.timer:
-        causes.append(Cause("timer", baseline.timer, candidate.timer))
+        circumstances.append(Cause("timer", baseline.timer, candidate.timer))
     if _statistic(baseline) != _statistic(candidate):
-        causes.append(Cause("statistic", _statistic(baseline), _statistic(candidate)))
-    before, after = _clock_mhz(baseline), _clock_mhz(candidate)
-    if before and after and abs(after - before) > _CLOCK_TOLERANCE * before:
-        causes.append(Cause("SM clock", f"{before:.0f} MHz", f"{after:.0f} MHz"))
+        circumstances.append(Cause("statistic", _statistic(baseline), _statistic(candidate)))
+    circumstances += _environment_causes(*runs, candidate)
+    if baseline.operations is None or candidate.operations is None:
+        causes = _described_kernel_causes(baseline, candidate)
+    else:
+        difference_us = (judgement.means or judgement).difference_us
+        causes = operation_causes(baseline.operations, candidate.operations, difference_us)
+    # That nothing else differs is a finding only where there is a change to explain.
+    if circumstances or judgement.verdict is Verdict.INCONCLUSIVE:
+        causes = [each for each in causes if each is not SAME_CODE]
+    if any(Likelihood.SAME_CODE < each.likelihood < Likelihood.OTHER_CODE for each in causes):
+        causes = [each for each in causes if each.likelihood is not Likelihood.OTHER_CODE]
     disturbed = [sum(m.disturbed for m in side.measurements) for side in (baseline, candidate)]
     if any(disturbed):
-        causes.append(Cause("throttled or contended processes", *map(str, disturbed)))
-    runs = pair.baseline.origins[baseline.name].run, pair.candidate.origins[candidate.name].run
-    return causes + _environment_causes(*runs, candidate)
+        circumstances.append(
+            Cause("throttled or contended processes", str(disturbed[0]), str(disturbed[1]))
+        )
+    return sorted(causes + circumstances, key=lambda each: each.likelihood)
 
 
-def _kernel_causes(baseline: Configuration, candidate: Configuration) -> list[Cause]:
+def _described_kernel_causes(baseline: Configuration, candidate: Configuration) -> list[Cause]:
     before, after = baseline.details, candidate.details
     return [
-        Cause(label, _format(key, before[key]), _format(key, after[key]))
+        Cause(label, _format(key, before[key]), _format(key, after[key]), Likelihood.LAUNCH)
         for key, label in KERNEL_FIELDS.items()
         if before.get(key) is not None and after.get(key) is not None and before[key] != after[key]
     ]
+
+
+def _clock_causes(
+    baseline: Configuration, candidate: Configuration, judgement: Judgement
+) -> list[Cause]:
+    before, after = _clock_mhz(baseline), _clock_mhz(candidate)
+    if not (before and after and abs(after - before) > _CLOCK_TOLERANCE * before):
+        return []
+    explains_half = bool(judgement.change and (before / after - 1) / judgement.change >= 0.5)
+    likelihood = Likelihood.CLOCK if explains_half else Likelihood.CIRCUMSTANCE
+    return [Cause("SM clock", f"{before:.0f} MHz", f"{after:.0f} MHz", likelihood)]
 
 
 def _statistic(configuration: Configuration) -> str:
@@ -60,8 +88,8 @@ def _environment_causes(baseline: Run, candidate: Run, subject: Configuration) -
     if before and after and before != after and not candidate.native:
         causes.append(Cause("program", before, after))
     if baseline.sustained_seconds != candidate.sustained_seconds:
-        seconds = (f"{each.sustained_seconds:g} s" for each in (baseline, candidate))
-        causes.append(Cause("sustained for", *seconds))
+        first, second = (f"{each.sustained_seconds:g} s" for each in (baseline, candidate))
+        causes.append(Cause("sustained for", first, second))
     is_threaded = subject.details.get("threads") not in (None, 1)
     for label, values in differences(baseline.environment, candidate.environment).items():
         if label == LIBRARY_VERSION and is_threaded and _spans_thread_change(*values):
@@ -78,7 +106,7 @@ def _format(key: str, value: object) -> str:
     if key == "occupancy" and isinstance(value, int | float) and 0 <= value <= 1:
         return f"{value:.0%}"
     if isinstance(value, list):
-        return "×".join(map(str, value)).removesuffix("×1").removesuffix("×1")
+        return format_extent(value)
     return str(value)
 
 

@@ -98,7 +98,7 @@ def _verdicts(pair: Pair, judgements: Judgements, options: Options) -> list[Conf
             )
             _require_check(verdict, pair.resolution_us, options.allow_missing)
             if verdict.verdict is not Verdict.SAME:
-                verdict.causes = find_causes(pair, before, after)
+                verdict.causes = find_causes(pair, before, after, judgement)
             verdicts.append(verdict)
         elif outcome := _unmeasured_outcome(before, after, name in pair.failed_before, options):
             kind, message, gated = outcome

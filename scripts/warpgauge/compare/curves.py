@@ -153,7 +153,7 @@ def _across(
     place = curve.candidate.name, curve.pair.gpu
     finding = CurveFinding(kind, *place, judgement.verdict, before, after, judgement, message)
     if judgement.verdict is not Verdict.SAME:
-        finding.causes = find_causes(curve.pair, before, after)
+        finding.causes = find_causes(curve.pair, before, after, judgement)
     return finding
 
 

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 from enum import Enum
 
+from warpgauge.causes.model import Cause as Cause
 from warpgauge.compare.thresholds import Thresholds
 from warpgauge.errors import ExitCode
 from warpgauge.results import Configuration, Run
@@ -86,18 +87,6 @@ class Judgement:
     @property
     def difference_us(self) -> float:
         return self.candidate_us - self.baseline_us
-
-
-@dataclass(frozen=True)
-class Cause:
-    """Something that differs between the sides and may explain a change."""
-
-    what: str
-    baseline: str
-    candidate: str
-
-    def __str__(self) -> str:
-        return f"{self.what} {self.baseline} → {self.candidate}"
 
 
 @dataclass(slots=True)

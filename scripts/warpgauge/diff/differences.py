@@ -32,9 +32,13 @@ class Instructions:
     calls: set[str]
 
 
+def is_substantial(difference: Difference) -> bool:
+    return difference.size >= _SUBSTANTIAL
+
+
 def rank(difference: Difference) -> tuple[int, bool, int]:
     direction = _DIRECTION_RANKS[difference.direction]
-    is_small = difference.direction is not Direction.NEUTRAL and difference.size < _SUBSTANTIAL
+    is_small = difference.direction is not Direction.NEUTRAL and not is_substantial(difference)
     return direction, is_small, _KIND_RANKS[difference.kind]
 
 

@@ -22,10 +22,12 @@ class Binary:
     def __init__(self, path: Path, flags: BinaryFlags) -> None:
         self.path = path
         self.flags = flags
-        self._executable = path.absolute() if path.exists() else shutil.which(path)
-        if not self._executable:
+        self._offered: list[str] | None = None
+        found = path if path.exists() else shutil.which(path)
+        if not found:
             raise WarpgaugeError(f"{path}: no such file")
-        if path.is_dir() or not os.access(self._executable, os.X_OK):
+        self.executable = Path(found).absolute()
+        if path.is_dir() or not os.access(self.executable, os.X_OK):
             raise WarpgaugeError(
                 f"{path}: not an executable file; for result files, use warpgauge compare"
             )
@@ -57,8 +59,10 @@ class Binary:
 
     def offers(self, flag: str) -> bool:
         """Whether its --help lists the flag."""
-        status, _, text = self._ask(["--help"])
-        return status == ExitCode.PASSED and flag in re.findall(r"--[\w-]+", os.fsdecode(text))
+        if self._offered is None:
+            status, _, text = self._ask(["--help"])
+            self._offered = re.findall(r"--[\w-]+", os.fsdecode(text) * (status == ExitCode.PASSED))
+        return flag in self._offered
 
     def _ask(self, flags: list[str]) -> tuple[int, str, bytes]:
         """The exit status, the error output and the standard output."""
@@ -75,7 +79,7 @@ class Binary:
         with tempfile.TemporaryFile() as errors:
             try:
                 process = subprocess.Popen(
-                    [str(self._executable), *flags],
+                    [str(self.executable), *flags],
                     stdin=subprocess.DEVNULL,
                     stdout=stdout,
                     stderr=errors,

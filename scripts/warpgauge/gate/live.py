@@ -8,12 +8,17 @@ import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
-from warpgauge.compare import Comparison, Options, Verdict, student
+from warpgauge.compare import Comparison, Options, Verdict, compare, student
+from warpgauge.compare.loading import load_sides
 from warpgauge.compare.schedule import Schedule
+from warpgauge.errors import WarpgaugeError
 from warpgauge.gate.binary import Binary
+from warpgauge.gate.changes import Changes
+from warpgauge.gate.evidence import gather_evidence
 from warpgauge.gate.kept_files import SIDES, KeptFiles
 from warpgauge.gate.recording import Recording
 from warpgauge.gate.rounds import run_rounds
@@ -26,9 +31,20 @@ _FIRST_LOGGED_PROGRESS_S = 60
 _INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
+@dataclass(frozen=True)
+class Effort:
+    """What a gate spends its time on."""
+
+    budget_s: float | None = None
+    changed_only: bool = False
+    counters: bool = True
+
+
 def run_gate(
-    baseline: Binary, candidate: Binary, options: Options, budget_s: float | None, out_dir: Path
+    baseline: Binary, candidate: Binary, options: Options, effort: Effort, out_dir: Path
 ) -> Comparison:
+    if effort.changed_only and candidate.flags.shard:
+        raise WarpgaugeError("--changed-only and --shard both select configurations: give one")
     started = time.monotonic()
     timers = Timers(baseline, candidate)
     threading.Thread(target=_import_while_measuring).start()
@@ -47,18 +63,23 @@ def run_gate(
     def elapsed_s() -> float:
         return time.monotonic() - started
 
-    progress = _Progress()
+    progress, changes = _Progress(), Changes(before, after)
     with _signals_as_interrupt():
         try:
+            if effort.changed_only:
+                changes.skip_untouched_workloads()
             outcome = run_rounds(
                 before.measure,
                 after.measure,
                 options,
                 schedule,
-                budget_s,
+                effort.budget_s,
                 elapsed_s,
                 lambda rounds, unsettled: progress.show(rounds, unsettled, elapsed_s()),
+                changes.untouched,
             )
+            measuring_s = elapsed_s()
+            notes = gather_evidence(outcome.comparison, before, after, effort.counters)
             if share:
                 before.pose_as_shard_of(after)
         except BaseException:
@@ -70,14 +91,27 @@ def run_gate(
     progress.clear()
 
     comparison = outcome.comparison
-    measured = f"Measured {counted(outcome.rounds, 'round')} in {elapsed_s():.1f} s."
+    if before.inventory and after.inventory:
+        _take_causes(comparison, compare(*load_sides(kept[0], kept[1]), options))
+    measured = f"Measured {counted(outcome.rounds, 'round')} in {measuring_s:.1f} s."
     if outcome.schedule.overtime_look:
         measured += " It went beyond the budget, because something looked slower."
     if outcome.unsettled and Verdict.INCONCLUSIVE in comparison.gated_verdicts:
         measured += " A larger --budget may decide what is inconclusive."
     comparison.notes[:0] = [f"{measured} The results are in {kept[0]} and {kept[1]}."]
-    comparison.notes += timers.notes()
+    comparison.notes[1:1] = changes.notes
+    comparison.notes += timers.notes() + notes
     return comparison
+
+
+def _take_causes(comparison: Comparison, with_evidence: Comparison) -> None:
+    """Nothing else is taken, so the evidence cannot change a verdict."""
+    by_name = {each.name: each.causes for each in with_evidence.verdicts}
+    for verdict in comparison.verdicts:
+        verdict.causes = by_name.get(verdict.name, verdict.causes)
+    by_curve = {(each.kind, each.workload): each.causes for each in with_evidence.curves}
+    for finding in comparison.curves:
+        finding.causes = by_curve.get((finding.kind, finding.workload), finding.causes)
 
 
 def _import_while_measuring() -> None:

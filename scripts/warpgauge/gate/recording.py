@@ -1,16 +1,19 @@
 """Measures one side of a gate, and keeps what its processes wrote."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
+from warpgauge.errors import WarpgaugeError
 from warpgauge.files import write_json
 from warpgauge.gate.binary import Binary
 from warpgauge.gate.merging import merge_documents
 from warpgauge.gate.timers import Timers
 from warpgauge.results import Configuration, Run, Status
+from warpgauge.results.inventory import Inventory, inventory_document
 
 
 class Recording:
@@ -24,6 +27,50 @@ class Recording:
         self.file_name = ""
         # The whole selection, as the first process found it.
         self._selection: dict[str, Configuration] = {}
+        # What tracing found. These configurations' times are not for judging.
+        self.traced: dict[str, Configuration] = {}
+        self.inventory: Inventory = {}
+        self.trace_failure = ""
+
+    @property
+    def executable(self) -> Path:
+        return self._binary.executable
+
+    @property
+    def compute_capability(self) -> int:
+        """90 for 9.0."""
+        card = self._documents[0]["context"].get("gpu") or {}
+        return int(card.get("compute_capability", "0").replace(".", ""))
+
+    @property
+    def can_trace(self) -> bool:
+        return self._binary.offers("--kernels-only")
+
+    def trace(self, wanted: Set[str] | None) -> None:
+        """Records what these, or all, launch. A failure only leaves them out of the inventory."""
+        if wanted is not None and not (wanted := wanted - self.traced.keys()):
+            return
+        try:
+            for flags in self._binary.flags.selecting(self._to_name(wanted)):
+                self.traced |= self._binary.run_once([*flags, "--kernels-only"])[2].configurations
+        except WarpgaugeError as error:
+            self.trace_failure = str(error)
+        for name, each in self.traced.items():
+            if each.operations is not None:
+                self.inventory.setdefault(name, each.operations)
+            elif each.status is Status.FAILED:
+                self.trace_failure = each.message
+
+    def profiling_command(self, wanted: Set[str]) -> list[str]:
+        """It launches each once."""
+        flags = self._binary.flags.selecting(self._to_name(wanted))[0]
+        return [str(self.executable), *flags, "--profile", "--plain-buffers"]
+
+    def leave_out(self, names: Set[str]) -> None:
+        """Narrows the selection, before anything is measured."""
+        if names:
+            listed = self._binary.list_names(self._binary.flags.selecting(None)[0])
+            self._names = [name for name in listed if name not in names]
 
     def measure(self, wanted: Set[str] | None) -> list[Run]:
         runs = []
@@ -54,7 +101,10 @@ class Recording:
             each | {"benchmarks": list(filterfalse(self._timers.is_superseded, _rows(each)))}
             for each in self._documents
         ]
-        write_json(path, merge_documents(documents, context), indent=None)
+        merged = merge_documents(documents, context)
+        if self.inventory:
+            merged["inventory"] = inventory_document(self.inventory)
+        write_json(path, merged, indent=None)
         return path
 
     def _to_name(self, wanted: Set[str] | None) -> list[str] | None:
@@ -71,6 +121,12 @@ class Recording:
             and (c.name in wanted or (c.status is not Status.FAILED and _curve(c) in curves))
         ]
         return list(dict.fromkeys(names))
+
+
+def on_both(act: Callable[[Recording], None], sides: Iterable[Recording]) -> None:
+    """At once, so that one starts up while the other has its turn on the card."""
+    with ThreadPoolExecutor() as executor:
+        list(executor.map(act, sides))
 
 
 def _rows(document: dict[str, Any]) -> list[dict[str, Any]]:

@@ -108,8 +108,13 @@ def run_rounds(
     budget_s: float | None,
     elapsed_s: Callable[[], float],
     on_round: Callable[[int, int], None] = lambda rounds, unsettled: None,
+    find_untouched: Callable[[], Set[str]] = set,
 ) -> Outcome:
-    """A round is one process of each side. `on_round` hears the counts after each."""
+    """A round is one process of each side. `on_round` hears the counts after each.
+
+    `find_untouched` gives the run names whose code is the same on both sides. That takes time, so
+    it is called only for a suite too large for the budget.
+    """
     # The baseline gets a second try, or one time-out of its own would excuse any slowdown.
     sides = _Side(baseline, retries=1), _Side(candidate, retries=0)
 
@@ -127,16 +132,28 @@ def run_rounds(
         _replace_lost_times(*sides, wanted, number)
         return number
 
-    def has_time(limit_s: float) -> bool:
-        return len(durations_s) < MAX_ROUNDS and elapsed_s() + durations_s[-1] <= limit_s
+    def has_time(limit_s: float, share: float = 1) -> bool:
+        return len(durations_s) < MAX_ROUNDS and elapsed_s() + share * durations_s[-1] <= limit_s
 
     wanted: set[str] | None = None
+    untouched: Set[str] = set()
+    narrowed_at_s = 0.0
     while True:
         rounds = play_round(wanted)
-        wanted = _unsettled(judge(schedule), everything=rounds < schedule.first_look)
+        comparison = judge(schedule)
+        is_early = rounds < schedule.first_look
+        wanted = unsettled = _unsettled(comparison, everything=is_early)
+        whole_round_s = min(durations_s[: MIN_ROUNDS if untouched else schedule.first_look])
+        if rounds == MIN_ROUNDS and _is_large(whole_round_s, budget_s or DEFAULT_BUDGET_S):
+            untouched, narrowed_at_s = find_untouched(), elapsed_s()
+        limit_s = budget_s or _default_budget_s(whole_round_s)
+        if untouched:
+            wanted = unsettled - (untouched - _worth_another_round(comparison, is_early))
+            if not budget_s and rounds > MIN_ROUNDS:
+                limit_s = min(limit_s, narrowed_at_s + _narrowed_budget_s(durations_s[MIN_ROUNDS:]))
         on_round(rounds, len(wanted))
-        limit_s = budget_s or _default_budget_s(min(durations_s[: schedule.first_look]))
-        if not wanted or (rounds >= MIN_ROUNDS and not has_time(limit_s)):
+        share = len(wanted) / max(len(unsettled), 1) if rounds == MIN_ROUNDS else 1
+        if not wanted or (rounds >= MIN_ROUNDS and not has_time(limit_s, share)):
             break
 
     schedule = replace(schedule, last_look=rounds)
@@ -179,9 +196,44 @@ def _replace_lost_times(
             side.measure({n for n in lost & known.keys() if len(known[n].measurements) < rounds})
 
 
+def _is_large(whole_round_s: float, budget_s: float) -> bool:
+    return _FEWEST_WHOLE_ROUNDS * whole_round_s > budget_s
+
+
 def _default_budget_s(whole_round_s: float) -> float:
-    is_large = _FEWEST_WHOLE_ROUNDS * whole_round_s > DEFAULT_BUDGET_S
+    is_large = _is_large(whole_round_s, DEFAULT_BUDGET_S)
     return DEFAULT_BUDGET_ROUNDS * whole_round_s if is_large else DEFAULT_BUDGET_S
+
+
+def _narrowed_budget_s(rounds_s: list[float]) -> float:
+    """For what a change touched: the rounds or the time that a whole gate has left."""
+    rounds = DEFAULT_BUDGET_ROUNDS - MIN_ROUNDS
+    return max(
+        rounds_s[0] + (rounds - 1) * min(rounds_s),
+        DEFAULT_BUDGET_S * rounds / DEFAULT_BUDGET_ROUNDS,
+    )
+
+
+def _worth_another_round(comparison: Comparison, is_early: bool) -> set[str]:
+    """Equal code is not equal time, so these are measured again even if nothing touched them."""
+
+    def is_doubtful(judgement: Judgement | None) -> bool:
+        if not judgement or judgement.verdict is Verdict.IMPROVEMENT:
+            return False
+        if judgement.verdict is not Verdict.SAME and (is_early or judgement.change is None):
+            return True
+        return bool(judgement.means) or (judgement.change or 0) > judgement.threshold / 2
+
+    return _names_where(is_doubtful, comparison)
+
+
+def _names_where(holds: Callable[[Judgement | None], bool], comparison: Comparison) -> set[str]:
+    """The run names behind the judgements that count towards the exit code."""
+    names = {each.name for each in comparison.verdicts if each.gated and holds(each.judgement)}
+    for finding in comparison.curves:
+        if finding.gated and holds(finding.judgement):
+            names |= {finding.reference.name, finding.subject.name}
+    return names
 
 
 def _unsettled(comparison: Comparison, everything: bool) -> set[str]:
@@ -208,11 +260,7 @@ def _suspects(comparison: Comparison) -> set[str]:
     """The run names that look slower without proof, unless something else already fails."""
     if comparison.gated_verdicts & {Verdict.FAILED, Verdict.MISSING, Verdict.REGRESSION}:
         return set()
-    names = {v.name for v in comparison.verdicts if v.gated and _looks_slower(v.judgement)}
-    for finding in comparison.curves:
-        if finding.gated and _looks_slower(finding.judgement):
-            names |= {finding.reference.name, finding.subject.name}
-    return names
+    return _names_where(_looks_slower, comparison)
 
 
 def _looks_slower(judgement: Judgement | None) -> bool:

@@ -10,6 +10,7 @@ from warpgauge.results import fields, identity
 from warpgauge.results.axes import split_axes
 from warpgauge.results.fields import FormatError
 from warpgauge.results.instances import COMPLEXITY_FITS, Row, find_instances
+from warpgauge.results.inventory import read_inventory
 from warpgauge.results.model import (
     DEFAULT_TIMER,
     EVENT_RESOLUTION_US,
@@ -35,7 +36,11 @@ def read_google_benchmark(document: Mapping[str, Any], path: Path) -> Run:
     rows = fields.objects(document, "benchmarks")
     plain_rows = _take_own_rows(rows, run) if run.native else list(rows)
     _take_plain_rows(plain_rows, run)
-    if not run.native:
+    if run.native:
+        for name, operations in read_inventory(document).items():
+            if name in run.configurations:
+                run.configurations[name].operations = operations
+    else:
         identity.mark_as_one_process(run)
         identity.note_skips(run)
     return run

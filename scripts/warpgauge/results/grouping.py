@@ -102,5 +102,6 @@ def _merge(earlier: Configuration, later: Configuration, run: Run) -> Configurat
     # A failure outranks a measurement, which outranks a skip.
     rank = (Status.SKIPPED, Status.MEASURED, Status.FAILED).index
     merged = replace(later if rank(later.status) > rank(earlier.status) else earlier)
+    merged.operations = earlier.operations or later.operations
     merged.take_measurements(before + [each for each in after if each.process_id not in known])
     return merged

@@ -13,6 +13,7 @@ from warpgauge.results.axes import Axes as Axes
 from warpgauge.results.axes import AxisValue as AxisValue
 from warpgauge.results.axes import block_axes_by_name
 from warpgauge.results.environment import Environment, describe_environment
+from warpgauge.results.inventory import Operation
 
 # What CUDA promises of an event.
 EVENT_RESOLUTION_US = 0.5
@@ -61,6 +62,8 @@ class Configuration:
     details: Mapping[str, Any] = field(default_factory=dict)
     # Processes that used another timer than `measurements` did. They are no part of its sample.
     other_timer_measurements: list[Measurement] = field(default_factory=list)
+    # Its launches, copies and waits, where they were recorded.
+    operations: tuple[Operation, ...] | None = None
 
     def take_measurements(self, measurements: list[Measurement]) -> None:
         """Makes a sample of the processes that used the commonest timer, or events on a tie."""

@@ -109,7 +109,8 @@ def _run_gate(
     with tempfile.TemporaryDirectory(prefix="warpgauge-") as directory:
         verdict_file = Path(directory, "verdicts.json")
         # Some harmless edits have a benchmark that others lack.
-        arguments = ["gate", "--allow-missing", "--out-dir", directory, "--json", str(verdict_file)]
+        arguments = ["gate", "--allow-missing", "--no-counters", "--out-dir", directory]
+        arguments += ["--json", str(verdict_file)]
         arguments += [str(side.absolute()) for side in sides]
         if scenario.threshold_percent is not None:
             arguments += ["--threshold", f"{scenario.threshold_percent}%"]

@@ -90,6 +90,7 @@ class _ReplayedGate:
             Schedule("replay"),
             budget_s=None,
             elapsed_s=self._elapsed_s,
+            find_untouched=lambda: self._find_untouched(subject),
         ).comparison
         regressed = [
             each.name for each in comparison.verdicts if each.verdict is Verdict.REGRESSION
@@ -98,6 +99,11 @@ class _ReplayedGate:
         if subject:
             trial.subject, trial.slowdown = subject.configuration.name, subject.slowdown
         return trial
+
+    def _find_untouched(self, subject: Subject | None) -> set[str]:
+        """Assumes the worst: a harmless edit seems to touch every kernel, and a slowdown none."""
+        self._spent_s += 2 * self._pool.costs.start_s
+        return set(self._names) if subject else set()
 
     def _elapsed_s(self) -> float:
         # When a side has used up its processes, the gate must stop as if out of time.

@@ -18,6 +18,7 @@ _JUDGEMENT_FIELDS = (
     "processes",
     "outliers",
 )
+_CAUSE_FIELDS = ("what", "baseline", "candidate")
 
 
 def verdict_document(comparison: Comparison) -> dict[str, Any]:
@@ -51,7 +52,7 @@ def _entry(item: Finding) -> dict[str, Any]:
         "stalls": _stalls(judgement.means) if judgement and judgement.means else None,
         "gated": item.gated,
         "message": item.message,
-        "causes": [vars(cause) for cause in item.causes],
+        "causes": [{name: getattr(cause, name) for name in _CAUSE_FIELDS} for cause in item.causes],
     }
 
 

@@ -1,0 +1,1 @@
+"""Says why a configuration's time changed, from the kernels that it ran. It decides no verdict."""

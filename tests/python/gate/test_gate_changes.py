@@ -1,0 +1,81 @@
+"""What the gate does with fingerprints, on fake binaries."""
+
+import pytest
+
+import fake_binary
+from judged import judge
+from warpgauge.gate import profiler, rounds
+
+TIMES = {"add/64": 90.0, "add/256": 40.0, "sum/64": 50.0, "dot/64": 9.0}
+CODE = {"add": "a", "sum": "s", "dot": "d"}
+
+
+@pytest.fixture(autouse=True)
+def without_ncu(monkeypatch):
+    monkeypatch.setattr(profiler, "installations", lambda tool: [])
+    monkeypatch.setattr(rounds, "MAX_ROUNDS", 5)
+    monkeypatch.setattr(rounds, "DEFAULT_BUDGET_S", 600)
+
+
+def gate(tmp_path, *flags, times=TIMES, code=CODE):
+    baseline = fake_binary.install(tmp_path / "base", TIMES, code=CODE)
+    candidate = fake_binary.install(tmp_path / "cand", times, code=code)
+    return judge(tmp_path, "gate", baseline, candidate, "--out-dir", tmp_path / "kept", *flags)
+
+
+def timed(tmp_path):
+    """How many of the candidate's processes timed each key."""
+    calls = [
+        c
+        for c in fake_binary.calls(tmp_path)
+        if c["name"] == "cand" and "--kernels-only" not in c["flags"]
+    ]
+    return {key: sum(key in call["measured"] for call in calls) for key in TIMES}
+
+
+def test_a_small_passing_gate_traces_nothing(tmp_path):
+    assert gate(tmp_path).code == 0
+    assert not any("--kernels-only" in call["flags"] for call in fake_binary.calls(tmp_path))
+
+
+def test_a_regression_is_explained_and_compare_repeats_it(tmp_path):
+    result = gate(tmp_path, times=TIMES | {"sum/64": 55.0})
+    assert "in the data or the arguments" in result.worst["causes"][0]["what"]
+    assert "install Nsight Compute" in result.document["notes"][-1]
+    again = judge(tmp_path, "compare", tmp_path / "kept/baseline", tmp_path / "kept/candidate")
+    assert again.document["verdicts"] == result.document["verdicts"]
+
+
+def test_a_large_suite_follows_changed_code_and_still_fails_on_equal_code(tmp_path, monkeypatch):
+    monkeypatch.setattr(rounds, "_is_large", lambda *_: True)
+    monkeypatch.setattr(rounds, "DEFAULT_BUDGET_ROUNDS", 600)
+    result = gate(tmp_path, times=TIMES | {"sum/64": 51.0}, code=CODE | {"dot": "other"})
+    assert (result.code, result.worst["name"].split("/")[0]) == (1, "sum")
+    assert timed(tmp_path) == {"add/64": 2, "add/256": 2, "sum/64": 3, "dot/64": 3}
+
+
+def test_changed_only_measures_changed_workloads_and_says_what_it_skipped(tmp_path):
+    result = gate(
+        tmp_path, "--changed-only", times=TIMES | {"sum/64": 55.0}, code=CODE | {"sum": "other"}
+    )
+    assert result.verdicts == ["regression"]
+    assert result.worst["causes"][0]["what"] == "the machine code changed"
+    assert "skipped 3 configurations" in result.document["notes"][1]
+    assert "add/n:1000, dot/n:1000" in result.document["notes"][1]
+
+
+def test_changed_only_passes_equal_builds_on_their_quickest_workload(tmp_path):
+    assert gate(tmp_path, "--changed-only").code == 0
+    assert {key for key, count in timed(tmp_path).items() if count} == {"dot/64"}
+
+
+def test_changed_only_still_misses_a_removed_benchmark(tmp_path):
+    times = {key: time for key, time in TIMES.items() if key != "sum/64"}
+    result = gate(tmp_path, "--changed-only", times=times)
+    assert (result.code, result.verdicts[0]) == (3, "missing")
+
+
+def test_changed_only_skips_nothing_for_a_binary_that_cannot_trace(tmp_path):
+    result = gate(tmp_path, "--changed-only", code=None)
+    assert result.verdicts == ["same"] * 4
+    assert "skipped nothing" in result.document["notes"][1]
