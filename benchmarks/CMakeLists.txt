@@ -20,6 +20,12 @@ target_link_libraries(warpgauge_spin PRIVATE spin_sweep warpgauge::main)
 add_executable(plain_loop performance/plain_loop.cu)
 target_link_libraries(plain_loop PRIVATE suite_kernels warpgauge_internals)
 
+foreach(regressed 0 1)
+  add_executable(regressed_${regressed} performance/regressions.cu)
+  target_compile_definitions(regressed_${regressed} PRIVATE REGRESSED=${regressed})
+  target_link_libraries(regressed_${regressed} PRIVATE reference_sweep tuning_suite warpgauge::main)
+endforeach()
+
 add_library(scorecard_suite OBJECT scorecard/main.cpp scorecard/short_kernels.cu)
 target_link_libraries(scorecard_suite PUBLIC suite_references warpgauge_internals)
 add_custom_target(scorecard)

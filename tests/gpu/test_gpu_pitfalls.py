@@ -86,12 +86,14 @@ def test_the_graph_timer_leaves_to_events_what_it_cannot_capture(tmp_path):
 
 
 def test_a_failing_library_status_fails_and_sustained_work_has_both_times(tmp_path):
-    flags = ("--processes=1", "--sustained=0.3", "--benchmark_filter=bf16_product/n:8192")
+    flags = ("--processes=1", "--sustained=1", "--benchmark_filter=bf16_product/n:8192")
     result = run("tests/cublas_bench", tmp_path, *flags)
     sustained, mistaken = result.rows()
     assert "failing cublasStatus_t 7" in mistaken["error_message"]
     assert sustained["burst_us"] > 0
-    assert result.document["context"]["sustained_seconds"] == 0.3
+    assert result.document["context"]["sustained_seconds"] == 1
+    if "energy_j" in sustained:
+        assert 10 < sustained["energy_j"] / (1e-6 * sustained["real_time"]) < 2000  # watts
 
 
 def test_a_program_without_code_for_the_card_says_how_to_build_it(tmp_path):

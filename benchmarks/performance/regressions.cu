@@ -1,0 +1,166 @@
+// Ten kernels that each get slower in a common way when REGRESSED is 1. cause_score.py gates them.
+
+#include <cstdint>
+
+#include <warpgauge/warpgauge.hpp>
+
+#include "kernels/index.cuh"
+
+namespace {
+
+constexpr bool kRegressed = REGRESSED != 0;
+constexpr unsigned kCount = 1 << 21;
+constexpr unsigned kBlock = 256;
+constexpr unsigned kBlocks = kCount / kBlock;
+constexpr unsigned kSide = 2048;
+
+__global__ void invert(const std::uint8_t* pixels, std::uint8_t* inverted) {
+  const std::size_t i = kernels::global_thread();
+  if constexpr (kRegressed) {
+    for (std::size_t k = 16 * i; k < 16 * i + 16; ++k) inverted[k] = ~pixels[k];
+  } else {
+    const uint4 in = reinterpret_cast<const uint4*>(pixels)[i];
+    reinterpret_cast<uint4*>(inverted)[i] = {~in.x, ~in.y, ~in.z, ~in.w};
+  }
+}
+
+__global__ void smooth(float* values) {
+  constexpr std::conditional_t<kRegressed, double, float> kDecay = 0.9;
+  float value = values[kernels::global_thread()];
+  for (int step = 0; step < 32; ++step) value = static_cast<float>(kDecay * value + 1);
+  values[kernels::global_thread()] = value;
+}
+
+__global__ void __launch_bounds__(kBlock, kRegressed ? 8 : 1) mix(float* values, int steps) {
+  constexpr int kLanes = 48;
+  float lanes[kLanes];  // NOLINT(modernize-avoid-c-arrays): std::array is host code
+  float* own = values + kernels::global_thread();
+  const std::size_t stride = std::size_t{gridDim.x} * kBlock;
+#pragma unroll
+  for (int i = 0; i < kLanes; ++i) lanes[i] = own[i * stride];
+  for (int step = 0; step < steps; ++step) {
+#pragma unroll
+    for (int i = 0; i < kLanes; ++i) lanes[i] = 0.5F * lanes[i] + lanes[(i + 7) % kLanes];
+  }
+#pragma unroll
+  for (int i = 0; i < kLanes; ++i) own[i * stride] = lanes[i];
+}
+
+__global__ void transpose_tiles(const float* matrix, float* transposed) {
+  __shared__ float tile[32][kRegressed ? 32 : 33];
+  const unsigned column = 32 * blockIdx.x;
+  const unsigned row = 32 * blockIdx.y;
+  for (unsigned y = threadIdx.y; y < 32; y += 8)
+    tile[y][threadIdx.x] = matrix[(row + y) * kSide + column + threadIdx.x];
+  __syncthreads();
+  for (unsigned y = threadIdx.y; y < 32; y += 8)
+    transposed[(column + y) * kSide + row + threadIdx.x] = tile[threadIdx.x][y];
+}
+
+__global__ void scale_matrix(const float* matrix, float* scaled) {
+  const unsigned x = blockIdx.x * blockDim.x + threadIdx.x;
+  const unsigned i = kRegressed ? x * kSide + blockIdx.y : blockIdx.y * kSide + x;
+  scaled[i] = 2 * matrix[i];
+}
+
+__global__ void reverse_blocks(const float* values, float* reversed) {
+  __shared__ float staging[kRegressed ? 12000 : kBlock];
+  staging[threadIdx.x] = values[kernels::global_thread()];
+  __syncthreads();
+  reversed[kernels::global_thread()] = staging[kBlock - 1 - threadIdx.x];
+}
+
+__global__ void add_bias(float* values) {
+  values[kernels::global_thread()] += 1;
+}
+
+__global__ void clamp(float* values) {
+  values[kernels::global_thread()] = fmaxf(values[kernels::global_thread()], 0);
+}
+
+__global__ void activate(float* values) {
+  float value = values[kernels::global_thread()];
+  for (int step = 0; step < 8; ++step) value = kRegressed ? tanf(value) : __tanf(value);
+  values[kernels::global_thread()] = value;
+}
+
+__global__ void iterate(float* values, int steps) {
+  float value = values[kernels::global_thread()];
+  for (int step = 0; step < steps; ++step) value = value * value - 0.5F;
+  values[kernels::global_thread()] = value;
+}
+
+void vector_load(wg::Case& c) {
+  constexpr std::size_t kBytes = std::size_t{16} * kCount;
+  c.launch(invert, {kBlocks, kBlock}, c.input<std::uint8_t>(kBytes),
+           c.scratch<std::uint8_t>(kBytes));
+}
+
+void stray_double(wg::Case& c) {
+  c.launch(smooth, {kBlocks, kBlock}, c.inout<float>(kCount));
+}
+
+void spills(wg::Case& c) {
+  c.launch(mix, {512, kBlock}, c.inout<float>(std::size_t{48} * 512 * kBlock), 16);
+}
+
+void bank_conflict(wg::Case& c) {
+  const auto matrix = c.input<float>(std::size_t{kSide} * kSide);
+  c.launch(transpose_tiles, {dim3(kSide / 32, kSide / 32), dim3(32, 8)}, matrix,
+           c.scratch<float>(matrix.size()));
+}
+
+void uncoalesced(wg::Case& c) {
+  const auto matrix = c.input<float>(std::size_t{kSide} * kSide);
+  c.launch(scale_matrix, {dim3(kSide / kBlock, kSide), kBlock}, matrix,
+           c.scratch<float>(matrix.size()));
+}
+
+void occupancy(wg::Case& c) {
+  c.launch(reverse_blocks, {kBlocks, kBlock}, c.input<float>(kCount), c.scratch<float>(kCount));
+}
+
+// It ignores the stream that it is given, as much ported code does.
+void added_launch(wg::Case& c) {
+  float* values = c.inout<float>(kCount);
+  c.run([=] {
+    add_bias<<<kBlocks, kBlock>>>(values);
+    if (kRegressed) clamp<<<kBlocks, kBlock>>>(values);
+  });
+}
+
+void added_synchronisation(wg::Case& c) {
+  float* values = c.inout<float>(kCount);
+  c.run([=](cudaStream_t stream) {
+    for (int step = 0; step < 16; ++step) {
+      add_bias<<<kBlocks, kBlock, 0, stream>>>(values);
+      if (kRegressed) WARPGAUGE_CHECK(cudaStreamSynchronize(stream));
+    }
+  });
+}
+
+void inner_kernel(wg::Case& c) {
+  float* values = c.inout<float>(kCount);
+  c.run([=](cudaStream_t stream) {
+    add_bias<<<kBlocks, kBlock, 0, stream>>>(values);
+    activate<<<kBlocks, kBlock, 0, stream>>>(values);
+    clamp<<<kBlocks, kBlock, 0, stream>>>(values);
+  });
+}
+
+void argument(wg::Case& c) {
+  c.launch(iterate, {kBlocks, kBlock}, c.inout<float>(kCount), kRegressed ? 400 : 200);
+}
+
+WARPGAUGE_BENCHMARK(vector_load, vector_load);
+WARPGAUGE_BENCHMARK(stray_double, stray_double);
+WARPGAUGE_BENCHMARK(spills, spills);
+WARPGAUGE_BENCHMARK(bank_conflict, bank_conflict);
+WARPGAUGE_BENCHMARK(uncoalesced, uncoalesced);
+WARPGAUGE_BENCHMARK(occupancy, occupancy);
+WARPGAUGE_BENCHMARK(added_launch, added_launch);
+WARPGAUGE_BENCHMARK(added_synchronisation, added_synchronisation);
+WARPGAUGE_BENCHMARK(inner_kernel, inner_kernel);
+WARPGAUGE_BENCHMARK(argument, argument);
+
+}  // namespace

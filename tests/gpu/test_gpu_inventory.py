@@ -1,0 +1,69 @@
+"""What --kernels records, and what a gate makes of it, on the regressions of the benchmark."""
+
+import pytest
+from programs import program, run
+
+from judged import judge
+from warpgauge.results import load_results
+
+NAMES = "--benchmark_filter=^(spills|added_launch|added_synchronisation|inner_kernel|argument)/"
+
+
+def traced(name, directory, *flags):
+    result = run(name, directory, *flags)
+    if "lacks CUPTI" in result.out + result.err:
+        pytest.skip("the toolkit has no CUPTI")
+    (group,) = load_results(directory)
+    return {each.benchmark: each for each in group.configurations.values()}
+
+
+@pytest.fixture(scope="module")
+def sides(tmp_path_factory):
+    flags = (["--kernels", "--processes=1"], ["--kernels-only"])
+    return [
+        traced(f"regressed_{side}", tmp_path_factory.mktemp("traced"), NAMES, *flags[side])
+        for side in (0, 1)
+    ]
+
+
+def test_every_kernel_of_a_call_has_its_name_and_share(sides):
+    operations = sides[1]["inner_kernel"].operations
+    names = [each.kernel.name.removeprefix("(anonymous namespace)::") for each in operations]
+    assert names == ["add_bias(float*)", "activate(float*)", "clamp(float*)"]
+    assert sum(each.share for each in operations) == pytest.approx(1, abs=0.01)
+    assert (operations[0].grid, operations[0].block) == ((8192, 1, 1), (256, 1, 1))
+
+
+def test_the_default_stream_and_waits_are_seen(sides):
+    assert len(sides[1]["added_launch"].operations) == 2
+    counts = [(each.kind, each.count) for each in sides[1]["added_synchronisation"].operations]
+    assert counts == [("launch", 16), ("synchronisation", 16)]
+
+
+def test_a_traced_kernel_has_the_resources_that_the_runtime_reports(sides):
+    row, (launch,) = sides[1]["spills"].details, sides[1]["spills"].operations
+    assert launch.kernel.local_bytes == row["local_bytes"] > 0
+    assert (launch.kernel.registers, launch.occupancy) == (row["registers"], row["occupancy"])
+
+
+def test_fingerprints_follow_the_code(sides):
+    for name, is_same in (("argument", True), ("spills", False)):
+        before, after = (side[name].operations[0].kernel.fingerprint for side in sides)
+        assert before and (before == after) == is_same
+
+
+def test_a_library_call_is_seen_into(tmp_path):
+    flags = ("--kernels-only", "--benchmark_filter=bf16_product/n:8192")
+    traced("tests/cublas_bench", tmp_path, *flags)
+    (group,) = load_results(tmp_path)
+    (works,) = (each for each in group.configurations.values() if each.measured)
+    assert any(each.kernel and each.kernel.fingerprint for each in works.operations)
+
+
+def test_changed_only_skips_equal_code_and_explains_the_rest(tmp_path, sides):
+    programs = program("regressed_0"), program("regressed_1")
+    flags = ("--changed-only", "--no-counters", "--out-dir", tmp_path / "kept")
+    pattern = "--benchmark_filter=^(added_launch|argument)/"
+    result = judge(tmp_path, "gate", *programs, *flags, "--", pattern)
+    (verdict,) = result.document["verdicts"]
+    assert verdict["causes"][0]["what"].startswith("added 1 launch of clamp")
