@@ -11,7 +11,7 @@ extern "C" __global__ void edited(float* values) {
 }
 
 extern "C" __global__ void with_stack(const unsigned* indices, float* values) {
-  volatile float own[64];  // NOLINT(modernize-avoid-c-arrays): std::array is host code
-  for (int i = 0; i < 64; ++i) own[i] = values[i];
+  float own[64]{};  // NOLINT(modernize-avoid-c-arrays): std::array is host code
+  for (int i = 0; i < 64; ++i) own[indices[i] % 64] += values[i];
   values[threadIdx.x] = own[indices[threadIdx.x] % 64];
 }

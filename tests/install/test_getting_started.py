@@ -83,5 +83,5 @@ def test_a_gpu_gives_a_curve_and_a_failing_gate(project, tmp_path):
     keep("draw.txt", follow("draw", project).encode())
     keep("curve.png", curve.read_bytes())
     assert verdicts.startswith("Look first at gelu/")
-    assert re.search(r"registers \d+ → \d+", verdicts)
+    assert re.search(r"fp64 instructions 0 → |the machine code changed", verdicts)
     assert "Regression" in (project / "report/index.html").read_text()
