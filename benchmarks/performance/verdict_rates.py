@@ -72,7 +72,13 @@ CASES = [
     ),
     *(
         Case(processes, 0.005, NOISY, shape=shape)
-        for processes in ((2, 2), (5, 5), (14, 4), (4, 14))
+        for processes in ((2, 2), (3, 3), (5, 5), (14, 4), (4, 14), (14, 2))
+        for shape in SHAPES
+    ),
+    # All at once: the side with few processes is the noisy one, and its noise is not normal.
+    *(
+        Case(processes, 0.005, NOISY, factor, shape)
+        for processes, factor in (((14, 4), 4), ((4, 14), 0.25))
         for shape in SHAPES
     ),
     *(Case(n, 0.005, NOISY, 4, configurations=1) for n in ((3, 3), (5, 5), (14, 4))),
