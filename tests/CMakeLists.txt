@@ -55,6 +55,12 @@ foreach(program features_bench faults_bench cublas_bench pitfalls_bench wrong_ar
 endforeach()
 target_link_libraries(cublas_bench PRIVATE CUDA::cublas)
 
+foreach(regressed 0 1)
+  add_executable(traced_${regressed} gpu/regressions.cu)
+  target_compile_definitions(traced_${regressed} PRIVATE REGRESSED=${regressed})
+  target_link_libraries(traced_${regressed} PRIVATE suite_kernels warpgauge::main)
+endforeach()
+
 add_executable(busy_card gpu/busy_card.cu)
 target_link_libraries(busy_card PRIVATE suite_kernels warpgauge::occupancy)
 

@@ -1,5 +1,12 @@
 import pytest
-from programs import run
+from programs import BUILD, run
+
+
+@pytest.fixture(scope="session")
+def needs_cupti():
+    cache = BUILD / "CMakeCache.txt"
+    if cache.exists() and "WARPGAUGE_CUPTI_LIBRARY-NOTFOUND" in cache.read_text():
+        pytest.skip("the toolkit has no CUPTI")
 
 
 @pytest.fixture

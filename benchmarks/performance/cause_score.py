@@ -22,17 +22,16 @@ RIGHT = {
     "bank_conflict": r"bank conflicts",
     "uncoalesced": r"uncoalesced",
     "occupancy": r"^occupancy",
-    "added_launch": r"added 1 launch of clamp",
+    "added_launch": r"added 1 launch of negate",
     "added_synchronisation": r"added 16 synchronisations",
-    "inner_kernel": r"^activate: ",
+    "inner_kernel": r"^add_up: time",
     "argument": r"the cause is in the data or the arguments",
 }
 # The kernels whose regression shows in their code.
 IN_CODE = {
-    "invert": "vector_load",
-    "smooth": "stray_double",
-    "mix": "spills",
-    "reverse_blocks": "occupancy",
+    "halve": RIGHT["vector_load"],
+    "sigmoid": RIGHT["stray_double"],
+    "outer_products": RIGHT["spills"],
 }
 STEPS = ("causes", "diff", "times")
 
@@ -67,7 +66,7 @@ def score_diff(programs: list[str], out: Path) -> None:
         if kernel["status"] != "same":
             name = kernel["name"].removeprefix("(anonymous namespace)::").partition("(")[0]
             first = kernel["differences"][0]["text"]
-            right += name in IN_CODE and bool(re.search(RIGHT[IN_CODE[name]], first))
+            right += name in IN_CODE and bool(re.search(IN_CODE[name], first))
             print(f"{name}: {first}")
     print(f"`diff` alone is right about {right} of {len(IN_CODE)}, in {timing.seconds:.2f} s.")
 

@@ -76,7 +76,8 @@ def speed(build: Path) -> None:
 
     seconds = {
         "warpgauge, verified": median_seconds(),
-        "warpgauge, verified, `--processes 1`": median_seconds("--processes=1"),
+        "the same, `--no-kernels`": median_seconds("--no-kernels"),
+        "the same, `--processes 1`": median_seconds("--processes=1"),
         "plain event loop": run(build / "plain_loop", "--benchmark_filter=sweep").seconds,
     }
     print_table(["reference sweep", "seconds"], [[name, f"{s:.2f}"] for name, s in seconds.items()])

@@ -21,7 +21,7 @@ struct KernelCode {
   int registers = 0;
   std::size_t static_shared_bytes = 0;
   std::size_t local_bytes = 0;
-  /// A hash of its machine code and constants. Empty if its loading was not seen.
+  /// A hash of its machine code, constants and resources. Empty if its loading was not seen.
   std::string fingerprint;
 };
 
@@ -38,6 +38,8 @@ struct Operation {
   KernelCode kernel{};
   Extent grid{};
   Extent block{};
+  /// Zeros for a launch without clusters.
+  Extent cluster{};
   std::size_t dynamic_shared_bytes = 0;
   double occupancy = 0;
   std::string occupancy_limit{};

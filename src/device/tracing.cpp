@@ -16,6 +16,7 @@
 
 #include <warpgauge/cuda_error.hpp>
 
+#include "common/hash.hpp"
 #include "common/text.hpp"
 #include "device/cubin.hpp"
 
@@ -82,9 +83,15 @@ void add_launch(const CUpti_ActivityKernel9& record) {
   launch.kernel.registers = record.registersPerThread;
   launch.kernel.static_shared_bytes = record.staticSharedMemory;
   launch.kernel.local_bytes = loaded.local_bytes;
-  launch.kernel.fingerprint = loaded.fingerprint;
+  if (!loaded.fingerprint.empty()) {
+    // The same instructions may reserve other resources.
+    launch.kernel.fingerprint =
+        hash_text(fmt::format("{} {} {}", loaded.fingerprint, launch.kernel.registers,
+                              launch.kernel.static_shared_bytes));
+  }
   launch.grid = extent(record.gridX, record.gridY, record.gridZ);
   launch.block = extent(record.blockX, record.blockY, record.blockZ);
+  launch.cluster = {record.clusterX, record.clusterY, record.clusterZ};
   launch.dynamic_shared_bytes = record.dynamicSharedMemory;
   add_timed(record, std::move(launch));
 }
@@ -174,6 +181,10 @@ Operations collect() {
 
 }  // namespace
 
+bool can_trace() {
+  return true;
+}
+
 void start_tracing() {
   [[maybe_unused]] static const bool started = subscribe();
 }
@@ -191,6 +202,10 @@ Operations trace(const std::function<void()>& queue_work) {
 #else
 
 namespace warpgauge::detail {
+
+bool can_trace() {
+  return false;
+}
 
 void start_tracing() {
   throw std::runtime_error("warpgauge was built with a CUDA Toolkit that lacks CUPTI");

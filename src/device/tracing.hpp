@@ -7,6 +7,9 @@
 
 namespace warpgauge::detail {
 
+/// Whether the library was built with CUPTI. It does not touch CUDA.
+bool can_trace();
+
 /// Call it before the work's kernels are loaded, or they get no fingerprint. It slows every later
 /// launch of the process. Throws std::runtime_error where CUPTI is missing or taken.
 void start_tracing();

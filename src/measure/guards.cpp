@@ -1,10 +1,11 @@
 #include "measure/guards.hpp"
 
 #include <algorithm>
-#include <cstdlib>
 #include <vector>
 
 #include <warpgauge/cuda_error.hpp>
+
+#include "device/sanitizer.hpp"
 
 namespace warpgauge::detail {
 namespace {
@@ -28,8 +29,7 @@ Bytes fetch(const char* guard) {
 
 std::size_t guard_bytes() {
   constexpr std::size_t kBlockOfVectors = 1024 * 16;
-  static const bool sanitized = std::getenv("NV_SANITIZER_INJECTION_PORT_BASE") != nullptr;
-  return sanitized ? 0 : kBlockOfVectors;
+  return under_sanitizer() ? 0 : kBlockOfVectors;
 }
 
 void write_guards(void* buffer, std::size_t bytes, std::size_t number) {

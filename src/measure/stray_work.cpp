@@ -7,6 +7,7 @@
 
 #include "common/stopwatch.hpp"
 #include "device/driver.hpp"
+#include "device/sanitizer.hpp"
 
 namespace warpgauge::detail {
 namespace {
@@ -80,10 +81,14 @@ LoneLaunch launch_alone(const SamplePlan& plan) {
   const double given_seconds = stopwatch.seconds();
   check(cudaDeviceSynchronize(), "the launch");
   const double seconds = stopwatch.seconds();
-  return {seconds, seconds - given_seconds};
+  // On a slow host, waiting even for an idle device takes as long as stray work would.
+  check(cudaDeviceSynchronize(), "the launch");
+  const double idle_wait_seconds = stopwatch.seconds() - seconds;
+  return {seconds, seconds - given_seconds - idle_wait_seconds};
 }
 
 void refuse_stray_work(const SamplePlan& plan, const LoneLaunch& first, RoundTimer& timer) {
+  if (under_sanitizer()) return;  // its own work after each launch looks the same
   // The first launch's time includes loading the kernels.
   const LoneLaunch launch = first.seconds < 10 * kLongSeconds ? launch_alone(plan) : first;
   double stray_us = stray_us_by_host(plan, launch);

@@ -88,7 +88,7 @@ class WorkloadReport {
     const std::vector<double> rates = entry.rates(&Rates::bytes_per_second);
     const double l2_bytes = results_.context.value(Json::json_pointer("/gpu/l2_bytes"), 0.0);
     if (!rates.empty() && 1e-6 * mean(rates) * mean(entry.times_us()) <= 2 * l2_bytes)
-      return "fits L2";
+      return "maybe L2";
     return scaled(entry.rates(&Rates::share_of_peak), 100, "%");
   }
 

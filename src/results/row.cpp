@@ -130,6 +130,7 @@ void list_operation(Fields fields, Operation& operation) {
   list_code(fields.part("kernel"), operation.kernel);
   fields.always("grid", operation.grid);
   fields.always("block", operation.block);
+  fields.unless_empty("cluster", operation.cluster);
   fields.always("dynamic_shared_bytes", operation.dynamic_shared_bytes);
   fields.rounded("occupancy", operation.occupancy, 4);
   fields.always("occupancy_limit", operation.occupancy_limit);

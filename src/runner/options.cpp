@@ -7,6 +7,7 @@
 #include <set>
 
 #include "common/errors.hpp"
+#include "device/tracing.hpp"
 #include "runner/command_line.hpp"
 
 namespace warpgauge::detail {
@@ -69,8 +70,8 @@ class Parser {
         ->type_name("SECONDS");
     app_.add_flag("--plain-buffers", options_.settings.plain_buffers,
                   "Take buffers from cudaMalloc, and do not move them between rounds");
-    app_.add_flag("--kernels", options_.record_kernels,
-                  "Record the kernels that ran, in one more process");
+    app_.add_flag("--no-kernels", no_kernels_,
+                  "Do not record which kernels ran, which takes a process");
     app_.add_flag("--kernels-only", options_.settings.trace,
                   "Record them, and neither time nor check them");
     app_.add_option("--axis", axes_, "Replace an axis's values; may be repeated")
@@ -196,15 +197,13 @@ class Parser {
     if (options_.in_process && asked && options_.processes != 1) {
       throw UsageError("--in-process and --profile use one process: drop --processes");
     }
-    if (options_.in_process && options_.record_kernels) {
-      throw UsageError("--kernels needs a process of its own: use --kernels-only");
-    }
-    if (options_.in_process || options_.settings.limits.dry_run || options_.settings.trace)
-      options_.processes = 1;
-    if (options_.settings.trace) {
-      options_.record_kernels = false;
-      options_.settings.timer = Timer::events;
-    }
+    const bool is_quick_look =
+        options_.in_process || options_.settings.limits.dry_run || options_.settings.trace;
+    if (is_quick_look) options_.processes = 1;
+    if (options_.settings.trace) options_.settings.timer = Timer::events;
+    const bool writes_json = !options_.out_dir.empty() || options_.format == Format::json ||
+                             (!options_.out.empty() && options_.out_format == Format::json);
+    options_.record_kernels = writes_json && can_trace() && !no_kernels_ && !is_quick_look;
     options_.settings.watch_graphs =
         options_.settings.timer == Timer::graph && !options_.in_process;
   }
@@ -252,6 +251,7 @@ class Parser {
   std::vector<std::string> axes_;
   std::string shard_ = "1/1";
   bool no_heuristic_ = false;
+  bool no_kernels_ = false;
   int repetitions_ = 0;
   std::string min_time_;
   std::string format_ = "console";

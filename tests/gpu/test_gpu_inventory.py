@@ -1,4 +1,4 @@
-"""What --kernels records, and what a gate makes of it, on the regressions of the benchmark."""
+"""What a trace of regressions.cu records, and what a gate makes of it."""
 
 import pytest
 from programs import program, run
@@ -6,22 +6,20 @@ from programs import program, run
 from judged import judge
 from warpgauge.results import load_results
 
-NAMES = "--benchmark_filter=^(spills|added_launch|added_synchronisation|inner_kernel|argument)/"
+pytestmark = pytest.mark.usefixtures("needs_cupti")
 
 
 def traced(name, directory, *flags):
-    result = run(name, directory, *flags)
-    if "lacks CUPTI" in result.out + result.err:
-        pytest.skip("the toolkit has no CUPTI")
+    run(name, directory, *flags)
     (group,) = load_results(directory)
     return {each.benchmark: each for each in group.configurations.values()}
 
 
 @pytest.fixture(scope="module")
 def sides(tmp_path_factory):
-    flags = (["--kernels", "--processes=1"], ["--kernels-only"])
+    flags = (["--processes=1"], ["--kernels-only"])
     return [
-        traced(f"regressed_{side}", tmp_path_factory.mktemp("traced"), NAMES, *flags[side])
+        traced(f"tests/traced_{side}", tmp_path_factory.mktemp("traced"), *flags[side])
         for side in (0, 1)
     ]
 
@@ -47,7 +45,7 @@ def test_a_traced_kernel_has_the_resources_that_the_runtime_reports(sides):
 
 
 def test_fingerprints_follow_the_code(sides):
-    for name, is_same in (("argument", True), ("spills", False)):
+    for name, is_same in (("argument", True), ("spills", False), ("occupancy", False)):
         before, after = (side[name].operations[0].kernel.fingerprint for side in sides)
         assert before and (before == after) == is_same
 
@@ -60,8 +58,8 @@ def test_a_library_call_is_seen_into(tmp_path):
     assert any(each.kernel and each.kernel.fingerprint for each in works.operations)
 
 
-def test_changed_only_skips_equal_code_and_explains_the_rest(tmp_path, sides):
-    programs = program("regressed_0"), program("regressed_1")
+def test_changed_only_skips_equal_code_and_explains_the_rest(tmp_path):
+    programs = program("tests/traced_0"), program("tests/traced_1")
     flags = ("--changed-only", "--no-counters", "--out-dir", tmp_path / "kept")
     pattern = "--benchmark_filter=^(added_launch|argument)/"
     result = judge(tmp_path, "gate", *programs, *flags, "--", pattern)

@@ -37,6 +37,7 @@ WARPGAUGE_BENCHMARK(fault, nothing)
 WARPGAUGE_BENCHMARK(slow_reference, nothing);
 WARPGAUGE_BENCHMARK(fragile, nothing).tune("block", {64, 128});
 WARPGAUGE_BENCHMARK(hates_graphs, nothing);
+WARPGAUGE_BENCHMARK(hates_tracing, nothing);
 WARPGAUGE_BENCHMARK(wears_process, nothing).tune("turn", {1, 2});
 WARPGAUGE_BENCHMARK(one_block, nothing).tune("block", {64}).no_heuristic();
 WARPGAUGE_BENCHMARK(text, nothing).tune("label", {"a,\"b\" <µ>"});
@@ -60,7 +61,7 @@ void act_out(const std::string& kind, Outcome& outcome) {
 }
 
 void script_operations(const std::string& name, Outcome& outcome) {
-  if (name == "text") act_out("crash", outcome);
+  if (name == "hates_tracing") act_out("crash", outcome);
   Operation launch{Operation::Kind::launch, 1, 3};
   launch.kernel = {"_Z5sharev", "share()", 16, 0, 0, "f00d"};
   outcome.operations = tallied({launch, {Operation::Kind::copy, 1, 2, 64}, launch});

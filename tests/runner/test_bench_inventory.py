@@ -1,11 +1,15 @@
 """How traced operations get from a worker into the result file."""
 
+import pytest
+
 from warpgauge.results import load_results
 from warpgauge.results.inventory import inventory_document, read_inventory
 
+pytestmark = pytest.mark.usefixtures("needs_cupti")
+
 
 def test_a_kernels_facts_are_stored_once_and_tracing_adds_no_row(scripted):
-    result = scripted("^curve/", "--kernels", "--processes=2")
+    result = scripted("^curve/", "--processes=2")
     inventory = result.document["inventory"]
     assert [each["name"] for each in inventory["kernels"]] == ["share()"]
     assert len(result.rows()) == 2 * len(inventory["configurations"]) == 16
@@ -23,12 +27,17 @@ def test_python_reads_and_writes_what_the_program_wrote(scripted):
 
 
 def test_a_crash_while_tracing_costs_only_that_inventory(scripted):
-    result = scripted("^(text|one_block)/", "--kernels", "--processes=1")
+    result = scripted("^(hates_tracing|one_block)/", "--processes=1")
     assert result.code == 0
     assert len(result.document["inventory"]["configurations"]) == 1
     assert "not every kernel was recorded: crashed" in result.out
 
 
 def test_bytes_that_fit_in_the_cache_are_no_share_of_the_dram_peak(scripted):
-    assert "fits L2" not in scripted("^curve/", "--processes=1").out
-    assert "fits L2" in scripted("^curve/", "--processes=1", "--devices=1").out
+    assert "maybe L2" not in scripted("^curve/", "--processes=1").out
+    assert "maybe L2" in scripted("^curve/", "--processes=1", "--devices=1").out
+
+
+@pytest.mark.parametrize("flag", ["--no-kernels", "--in-process", "--benchmark_dry_run"])
+def test_these_flags_save_the_process_that_traces(scripted, flag):
+    assert "inventory" not in scripted("^curve/", flag).document

@@ -1,9 +1,9 @@
 """Finds the cause of a change in what two builds launched."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 
-from warpgauge.causes.counters import counter_causes
+from warpgauge.causes.counters import counter_causes, kinds_that_did_not_run
 from warpgauge.causes.kernels import Launches, has_same_code, pair_kernels, short_name
 from warpgauge.causes.model import Cause, Likelihood
 from warpgauge.diff.model import Direction, Kind
@@ -126,27 +126,29 @@ class _Search:
                 yield Cause(f"bytes to {kind}", *sizes, Likelihood.ADDED_WORK)
 
     def _within(self, old: Launches, new: Launches) -> Iterator[Cause]:
-        yield from self._code(old.kernel, new.kernel)
+        idle = kinds_that_did_not_run(*(each.longest.counters for each in (old, new)))
+        yield from self._code(old.kernel, new.kernel, idle)
         yield from self._launch(old.longest, new.longest)
         yield from counter_causes(old.longest.counters, new.longest.counters, self._slower)
 
-    def _code(self, old: Kernel, new: Kernel) -> Iterator[Cause]:
+    def _code(self, old: Kernel, new: Kernel, idle: Set[str]) -> Iterator[Cause]:
         if has_same_code(old, new):
             return
         if old.name != new.name and short_name(old) != short_name(new):
             yield Cause("kernel", short_name(old), short_name(new), Likelihood.LAUNCH)
-        found = list(self._differences(new)) if old.fingerprint == new.compared_with else []
-        if not found and self._sign * (new.local_bytes - old.local_bytes) > 0:
+        found = list(self._differences(new, idle)) if old.fingerprint == new.compared_with else []
+        has_more_stack = self._sign * (new.local_bytes - old.local_bytes) > 0
+        if not found and has_more_stack and Kind.SPILLS.value not in idle:
             sizes = str(old.local_bytes), str(new.local_bytes)
             found = [Cause("spills and local bytes", *sizes, Likelihood.CLEAR_CODE)]
         if not found and old.fingerprint and new.fingerprint:
             found = [Cause("the machine code changed", likelihood=Likelihood.OTHER_CODE)]
         yield from found[:_MOST_CODE_DIFFERENCES]
 
-    def _differences(self, kernel: Kernel) -> Iterator[Cause]:
+    def _differences(self, kernel: Kernel, idle: Set[str]) -> Iterator[Cause]:
         wanted = Direction.WORSE if self._slower else Direction.BETTER
         for each in kernel.differences:
-            if each.kind not in _RESOURCES and each.direction in (
+            if each.kind not in _RESOURCES | idle and each.direction in (
                 wanted.value,
                 Direction.NEUTRAL.value,
             ):
@@ -155,9 +157,10 @@ class _Search:
                 yield Cause(each.text, likelihood=likelihood or Likelihood.OTHER_CODE)
 
     def _launch(self, old: Operation, new: Operation) -> Iterator[Cause]:
-        for what, before, after in (("block", old.block, new.block), ("grid", old.grid, new.grid)):
-            if before and after and before != after:
-                yield Cause(what, format_extent(before), format_extent(after), Likelihood.LAUNCH)
+        for what in ("block", "grid", "cluster"):
+            before, after = (format_extent(getattr(each, what) or [1]) for each in (old, new))
+            if before != after:
+                yield Cause(what, before, after, Likelihood.LAUNCH)
         if old.occupancy and new.occupancy and self._sign * (old.occupancy - new.occupancy) > 0:
             shares = f"{old.occupancy:.0%}", f"{new.occupancy:.0%}"
             yield Cause("occupancy", *shares, Likelihood.OCCUPANCY)

@@ -35,7 +35,9 @@ class Binary:
     def run_once(self, flags: list[str]) -> tuple[str, dict[str, Any], Run]:
         """The result file's name, its content and its run. Failed rows are no error."""
         with tempfile.TemporaryDirectory(prefix="warpgauge-") as directory:
-            status, output = self._execute(["--out-dir", directory, "--processes", "1", *flags])
+            # A gate traces when it needs to, and not after each of its processes.
+            own = ["--processes", "1", *["--no-kernels"] * self.offers("--no-kernels")]
+            status, output = self._execute(["--out-dir", directory, *own, *flags])
             files = list(Path(directory).glob("*.json"))
             if status == ExitCode.INTERRUPTED:
                 raise KeyboardInterrupt

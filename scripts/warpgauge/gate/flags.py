@@ -16,7 +16,6 @@ _REFUSED = {
     "--processes": "the gate chooses the number of processes; see --budget",
     "--benchmark_repetitions": "the gate chooses the number of processes; see --budget",
     "--benchmark_list_tests": "it measures nothing",
-    "--kernels": "the gate records the kernels when it needs them",
     "--kernels-only": "it measures nothing",
     "--profile": "it takes no timings worth judging",
 }

@@ -44,6 +44,7 @@ class Operation:
     kernel: Kernel | None = None
     grid: tuple[int, ...] | None = None
     block: tuple[int, ...] | None = None
+    cluster: tuple[int, ...] | None = None
     dynamic_shared_bytes: int | None = None
     occupancy: float | None = None
     occupancy_limit: str | None = None
@@ -52,7 +53,8 @@ class Operation:
 
     @property
     def shape(self) -> tuple[object, ...]:
-        return self.kind, self.count, self.bytes, self.grid, self.block, self.dynamic_shared_bytes
+        launch = self.grid, self.block, self.cluster, self.dynamic_shared_bytes
+        return self.kind, self.count, self.bytes, *launch
 
 
 # By run name.
@@ -131,6 +133,7 @@ def _operation(stored: Mapping[str, Any], kernels: list[Kernel]) -> Operation:
         None if index is None else kernels[index],
         _extent(stored, "grid"),
         _extent(stored, "block"),
+        _extent(stored, "cluster"),
         fields.optional(stored, "dynamic_shared_bytes", int),
         fields.finite(stored, "occupancy"),
         fields.optional(stored, "occupancy_limit", str),

@@ -44,6 +44,8 @@ def _opening(comparison: Comparison) -> list[list[str]]:
     if not (step := next_step(comparison)):
         return []
     sentence = f"Look first at {markdown.code(_shortened(step.name))}: {step.reason}."
+    if step.why:
+        sentence += f" Likeliest cause: {_text(step.why)}."
     if not 0 < len(step.command.encode(errors="replace")) <= _MAX_COMMAND_BYTES:
         return [[sentence]]
     # An indented block is code whatever it holds.

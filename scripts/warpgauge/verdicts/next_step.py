@@ -11,6 +11,7 @@ from warpgauge.results import Configuration, Run, Workload
 from warpgauge.verdicts.tables import change_of, short_name
 
 _MOST_MEASURED_AGAIN = 5
+_MOST_CAUSES = 2
 
 
 @dataclass
@@ -21,6 +22,8 @@ class NextStep:
     # A sentence that leads to `command`, which is quoted for a shell. Both may be empty.
     invitation: str
     command: str
+    # The likeliest causes, which may be none.
+    why: str = ""
 
 
 def next_step(comparison: Comparison) -> NextStep | None:
@@ -48,7 +51,8 @@ def next_step(comparison: Comparison) -> NextStep | None:
     words = _command(comparison.gate_command, run, chosen) if run else []
     which = "just what fails" if len(again) == len(failing) else "the worst of what fails"
     invitation = f"To measure {which} again:" if words else ""
-    return NextStep(short_name(worst), _reason(worst), invitation, shlex.join(words))
+    why = "; ".join(map(str, worst.causes[:_MOST_CAUSES]))
+    return NextStep(short_name(worst), _reason(worst), invitation, shlex.join(words), why)
 
 
 def _candidate_run(comparison: Comparison, finding: Finding) -> Run | None:

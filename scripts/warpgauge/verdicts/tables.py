@@ -89,6 +89,8 @@ class Tables:
             last_message = message
             shared = self._shared_causes.get(finding.gpu, [])
             causes = [str(cause) for cause in finding.causes if cause not in shared]
+            if causes and finding.causes[0] in shared:
+                causes[0] = f"also {causes[0]}"
             why = "; ".join(filter(None, ["as above" if is_repeated else message, *causes]))
             verdict = Verdict.INCONCLUSIVE if _is_advice(finding) else finding.verdict
             rows.append(Row(verdict, [row.get(each, "") for each in titles], why))

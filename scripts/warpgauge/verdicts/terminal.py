@@ -50,6 +50,8 @@ def _opening(comparison: Comparison) -> list[Text]:
     lines = [_line(problem, "bold red") for problem in comparison.problems]
     if step := next_step(comparison):
         lines.append(_line(f"Look first at {step.name}: {step.reason}.", "bold red"))
+        if step.why:
+            lines.append(_line(f"Likeliest cause: {step.why}."))
         if step.command:
             lines += [_line(step.invitation), _line(f"  {step.command}")]
     return [*lines, Text()] if lines else []

@@ -138,3 +138,9 @@ def test_a_damaged_inventory_is_refused_with_its_file(tmp_path, capsys):
     inventory = inventory_document({NAME: (launch(),)}) | {"kernels": []}
     assert compare(tmp_path, rows, synthetic.document(rows) | {"inventory": inventory}).code == 2
     assert 'cand.json: inventory: "kernel" is 0' in capsys.readouterr().err
+
+
+def test_code_that_the_counters_never_saw_run_is_no_cause(causes):
+    counters = COUNTERS | {"sm__inst_executed_pipe_fp64.sum": 0}
+    after = edited(("fp64", "worse"), ("calls", "worse"), counters=counters)
+    assert causes([launch(counters=counters)], [after]) == ["calls"]
