@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from warpgauge.causes.model import Likelihood
 from warpgauge.compare import Comparison, CurveFinding, Verdict
 from warpgauge.compare.model import Finding
 from warpgauge.gate.flags import exact_filters, literal
@@ -51,7 +52,8 @@ def next_step(comparison: Comparison) -> NextStep | None:
     words = _command(comparison.gate_command, run, chosen) if run else []
     which = "just what fails" if len(again) == len(failing) else "the worst of what fails"
     invitation = f"To measure {which} again:" if words else ""
-    why = "; ".join(map(str, worst.causes[:_MOST_CAUSES]))
+    likely = [each for each in worst.causes if each.likelihood is not Likelihood.CIRCUMSTANCE]
+    why = "; ".join(map(str, likely[:_MOST_CAUSES]))
     return NextStep(short_name(worst), _reason(worst), invitation, shlex.join(words), why)
 
 
