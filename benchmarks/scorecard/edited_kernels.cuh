@@ -6,7 +6,7 @@
 
 namespace scorecard {
 
-/// Its code has another length in each program.
+/// Never launched. Its length differs between programs, which moves the code behind it.
 __global__ void unrelated(float* values, std::size_t n);
 __global__ void add(const float* a, const float* b, float* sum, std::size_t n);
 __global__ void total(const int* values, int* sum, std::size_t n);

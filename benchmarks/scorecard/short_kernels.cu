@@ -39,10 +39,8 @@ void blur_case(wg::Case& c) {
            [=](std::size_t i) { return values.host(i) + values.host(i + 1) + values.host(i + 2); });
 }
 
-WARPGAUGE_BENCHMARK(unrelated, [](wg::Case& c) {
-  constexpr std::size_t n = 3'000'000;
-  c.launch(unrelated, cover(n), c.scratch<float>(n), n);
-});
+// Only some programs keep it. Its kernel is the same in all, or two of them would really differ.
+WARPGAUGE_BENCHMARK(unrelated, add_case).workload("n", {3'000'000});
 
 WARPGAUGE_BENCHMARK(add_cold, add_case).workload("n", {1 << 18, 1 << 20, 1 << 21});
 WARPGAUGE_BENCHMARK(add_hot, add_case)
