@@ -82,5 +82,6 @@ def counter_causes(before: Counters, after: Counters, slower: bool) -> Iterator[
         if bad[metric] > max(_RATIO * good[metric], _SMALLEST_AMOUNT):
             yield cause(what, metric, "{:,.0f}", Likelihood.COUNTER)
     for metric, what in _PERCENTAGES.items():
-        if good[metric] - bad[metric] > _PERCENTAGE_POINTS:
+        # ncu gives hit rates far above 100% for tiny kernels.
+        if bad[metric] + _PERCENTAGE_POINTS < good[metric] <= 100:
             yield cause(what, metric, "{:.0f}%", Likelihood.COUNTER)
