@@ -86,7 +86,8 @@ std::map<std::string, KernelCode> read_kernels(std::string_view cubin) {
   std::map<std::string, KernelCode> kernels;
   for (auto& [symbol, hashes] : own_hashes) {
     // Bank 2 holds the compiler's own constants.
-    hashes += hash_text(sections[".nv.constant2." + symbol]) + common_hashes;
+    hashes += hash_text(sections[".nv.constant2." + symbol]);
+    hashes += common_hashes;
     kernels[symbol].fingerprint = hash_text(hashes);
     kernels[symbol].local_bytes = stacks[symbol];
   }

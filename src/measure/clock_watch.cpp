@@ -10,8 +10,9 @@ constexpr double kFullRate = 0.99;
 void ClockWatch::recover(const std::function<ClockSample()>& read) {
   constexpr double kGiveUpSeconds = 3;
   ClockSample sample;
-  for (double elapsed = 0; elapsed < kGiveUpSeconds; elapsed += sample.seconds) {
+  for (double elapsed = 0; elapsed < kGiveUpSeconds;) {
     sample = read();
+    elapsed += sample.seconds;
     if (sample.mhz >= kFullRate * expected_mhz_) return;
   }
   expected_mhz_ = sample.mhz;

@@ -136,6 +136,7 @@ class Trial {
 
   Timing sample_over_placements() {
     std::vector<Region*> regions;
+    regions.reserve(state_.buffers.size());
     for (const Storage* buffer : state_.buffers) regions.push_back(&buffer->region());
     Placement& placement = state_.store.placement();
     const std::size_t places = placement.places_for(regions);

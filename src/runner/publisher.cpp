@@ -35,8 +35,8 @@ std::filesystem::path Publisher::path_in_out_dir(const Results& results) {
     displaced_devices_.insert(device);
   }
   constexpr std::size_t kPrefixLength = 12;  // "GPU-" and eight digits
-  const auto own = path_of(
-      stem + "-" + file_stem(results.context.value("gpu_uuid", "").substr(0, kPrefixLength)));
+  auto own = path_of(stem + "-" +
+                     file_stem(results.context.value("gpu_uuid", "").substr(0, kPrefixLength)));
   if (displaced_devices_.count(device) != 0) return own;
   std::error_code absent;
   if (results.completed) std::filesystem::remove(own, absent);  // this card's earlier results
