@@ -107,9 +107,12 @@ target_link_libraries(warpgauge
           "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>" "$<BUILD_INTERFACE:CLI11::CLI11>")
 
 # CUPTI is optional, and is loaded at run time: from where it is now, or else by its name.
+# Only this toolkit's will do: another's folder would put all its CUDA headers ahead of the right ones.
 set(cupti_hints "${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI" "${CUDAToolkit_BIN_DIR}/../extras/CUPTI")
-find_path(WARPGAUGE_CUPTI_INCLUDE_DIR cupti.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${cupti_hints} PATH_SUFFIXES include)
-find_library(WARPGAUGE_CUPTI_LIBRARY cupti HINTS "${CUDAToolkit_LIBRARY_DIR}" ${cupti_hints} PATH_SUFFIXES lib64)
+find_path(WARPGAUGE_CUPTI_INCLUDE_DIR cupti.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${cupti_hints}
+          PATH_SUFFIXES include NO_DEFAULT_PATH)
+find_library(WARPGAUGE_CUPTI_LIBRARY cupti HINTS "${CUDAToolkit_LIBRARY_DIR}" ${cupti_hints}
+             PATH_SUFFIXES lib64 NO_DEFAULT_PATH)
 if(WARPGAUGE_CUPTI_INCLUDE_DIR AND WARPGAUGE_CUPTI_LIBRARY)
   set(major "${CUDAToolkit_VERSION_MAJOR}")
   target_include_directories(warpgauge SYSTEM PRIVATE "${WARPGAUGE_CUPTI_INCLUDE_DIR}")
