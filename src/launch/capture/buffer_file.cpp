@@ -28,14 +28,16 @@ std::string read_gzip(const fs::path& path, std::size_t limit) {
   if (!file) refuse(path, "cannot be read");
   std::string bytes;
   std::string piece(std::size_t{1} << 20, '\0');
-  int count = 0;
-  while ((count = gzread(file.get(), piece.data(), piece.size())) > 0) {
+  while (true) {
+    const int count = gzread(file.get(), piece.data(), piece.size());
+    // A truncated stream shows only in the status, which zlib 1.3.2 clears at the next read.
+    int status = Z_OK;
+    gzerror(file.get(), &status);
+    if (count < 0 || status != Z_OK) refuse(path, "is damaged: it does not decompress");
+    if (count == 0) return bytes;
     bytes.append(piece, 0, count);
     if (bytes.size() > limit) refuse(path, "expands to more than half of this machine's memory");
   }
-  // Closing is what reports a truncated stream.
-  if (count < 0 || gzclose(file.release()) != 0) refuse(path, "is damaged: it does not decompress");
-  return bytes;
 }
 
 }  // namespace
