@@ -70,7 +70,8 @@ def test_ctrl_c_keeps_what_was_measured(tmp_path):
 
 
 def test_two_runs_take_turns(tmp_path):
-    flags = ("--processes=1", "--benchmark_min_time=0.2")
+    # With a second process for tracing, either run might have to wait.
+    flags = ("--processes=1", "--no-kernels", "--benchmark_min_time=0.2")
     started = {name: start("warpgauge_spin", tmp_path / name, *flags) for name in "ab"}
     results = [finish(process, tmp_path / name) for name, process in started.items()]
     assert [each.code for each in results] == [0, 0]

@@ -29,7 +29,6 @@ class Scale:
     # Medians of the repetitions.
     seconds: float
     cpu_seconds: float
-    # An upper bound: the larger of compare's two processes at its peak, counted twice.
     peak_bytes: int
 
 
@@ -46,7 +45,7 @@ def measure_scale(directory: Path, configurations: int) -> None:
             sides[0].stat().st_size,
             median(each.seconds for each in runs),
             median(each.cpu_seconds for each in runs),
-            2 * max(each.peak_bytes for each in runs),
+            max(each.peak_bytes for each in runs),
         )
     write_json(directory / "scale.json", vars(scale))
 

@@ -22,8 +22,8 @@ Record = dict[str, Any]
 class RateTarget:
     title: str
     scenario: Scenario
-    # The most gates that may fail where nothing changed, and else the fewest that must flag the
-    # change. None for a case that is shown without a goal.
+    # The most resampled gates that may fail where nothing changed (no live one may), and else the
+    # fewest that must flag the change. None for a case that is shown without a goal.
     goal: float | None
 
     @property
@@ -93,18 +93,19 @@ def _pool_sizes(pool: Pool) -> Record:
 
 
 def _rate(target: RateTarget, resampled: Sequence[Trial], live: Sequence[Trial]) -> Record:
-    counted = target.count(resampled)
+    counted, counted_live = target.count(resampled), target.count(live)
     met = None
     if counted and target.goal is not None:
         rate = counted["rate"]
-        met = rate <= target.goal if target.is_ceiling else rate >= target.goal
+        live_alarms = counted_live["count"] if counted_live else 0
+        met = rate <= target.goal and not live_alarms if target.is_ceiling else rate >= target.goal
     slowdowns = {t.subject: t.slowdown for t in target.own(resampled) if t.slowdown is not None}
     return {
         "target": target.title,
         "goal": target.goal,
         "goal_is": "at most" if target.is_ceiling else "at least",
         "resampled": counted,
-        "live": target.count(live),
+        "live": counted_live,
         "kernels": len(slowdowns),
         "measured_slowdown": [min(slowdowns.values()), max(slowdowns.values())]
         if slowdowns
