@@ -1,8 +1,8 @@
 """Runs the commands of docs/getting-started.md, taken from the page, on a copy of its project.
 
 Each shell block there has a name after `sh`. The `install` block needs a network, so an
-installation of this build stands in for it. With $OUT set, the GPU's steps leave their output
-and the plot there, for the page.
+installation of this build stands in for it. With $TUTORIAL_OUTPUT_DIR set, the GPU steps leave
+their output and the plot there, for the page.
 """
 
 import json
@@ -43,7 +43,7 @@ def follow(step, project, exit_code=0):
 
 
 def keep(name, content):
-    if out := os.environ.get("OUT"):
+    if out := os.environ.get("TUTORIAL_OUTPUT_DIR"):
         Path(out, f"getting-started-{name}").write_bytes(content)
 
 
