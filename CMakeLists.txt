@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.22)
 
 include("${CMAKE_CURRENT_LIST_DIR}/cmake/Architectures.cmake")
-project(warpgauge VERSION 0.1.0 LANGUAGES CXX CUDA
+project(warpgauge VERSION 0.2.0 LANGUAGES CXX CUDA
         DESCRIPTION "A performance regression harness for CUDA kernels")
 warpgauge_choose_architectures()
 

@@ -1,3 +1,3 @@
 """Judges and draws CUDA kernel timings. The command line is public; these modules are not."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
