@@ -6,6 +6,7 @@
 #include <warpgauge/warpgauge.hpp>
 
 #include "kernels/index.cuh"
+#include "kernels/resident_threads.cuh"
 
 namespace {
 
@@ -36,7 +37,7 @@ __global__ void sigmoid(float* values) {
 }
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): std::array is host code
-__global__ void __launch_bounds__(kBlock, kRegressed ? 12 : 1)
+__global__ void __launch_bounds__(kBlock, kRegressed ? kernels::kResidentThreads / kBlock : 1)
     outer_products(const float* factors, float* products, int depth) {
   constexpr int kSide = 8;
   const std::size_t own = kernels::global_thread();

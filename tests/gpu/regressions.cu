@@ -3,6 +3,7 @@
 #include <warpgauge/warpgauge.hpp>
 
 #include "kernels/index.cuh"
+#include "kernels/resident_threads.cuh"
 
 namespace {
 
@@ -11,7 +12,8 @@ constexpr unsigned kCount = 1 << 21;
 constexpr unsigned kBlock = 256;
 constexpr unsigned kBlocks = kCount / kBlock;
 
-__global__ void __launch_bounds__(kBlock, kRegressed ? 8 : 1) mix(float* values, int steps) {
+__global__ void __launch_bounds__(kBlock, kRegressed ? kernels::kResidentThreads / kBlock : 1)
+    mix(float* values, int steps) {
   constexpr int kLanes = 48;
   float lanes[kLanes];  // NOLINT(modernize-avoid-c-arrays): std::array is host code
   float* own = values + kernels::global_thread();
