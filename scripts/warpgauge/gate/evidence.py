@@ -6,6 +6,7 @@ from dataclasses import replace
 from warpgauge.causes.kernels import pair_kernels
 from warpgauge.compare import Comparison, CurveFinding, Verdict
 from warpgauge.compare.model import Finding
+from warpgauge.diff.architectures import capability_of
 from warpgauge.diff.model import KernelDiff
 from warpgauge.diff.tools import require_tools
 from warpgauge.errors import WarpgaugeError
@@ -28,9 +29,7 @@ def gather_evidence(
     pairs = [pair for each in findings if (pair := _regressed(each))][:_MOST_TRACED]
     if not pairs or not (before.can_trace and after.can_trace):
         return []
-    names = {
-        side: {pair[index].name for pair in pairs} for index, side in enumerate((before, after))
-    }
+    names = {before: {old.name for old, _ in pairs}, after: {new.name for _, new in pairs}}
     on_both(lambda side: side.trace(names[side]), (before, after))
     pairs = [p for p in pairs if p[0].name in before.inventory and p[1].name in after.inventory]
     if not pairs:
@@ -41,9 +40,12 @@ def gather_evidence(
         _add_code_differences(pairs, before, after)
     except WarpgaugeError as error:
         notes.append(f"The machine code was not compared: {error}")
+    if not counters:
+        return notes
+    worst = _worst_of_each(pairs)
     try:
-        for index, side in enumerate((before, after) if counters else ()):
-            _add_counters(side, {pair[index].name for pair in _worst_of_each(pairs)})
+        _add_counters(before, {old.name for old, _ in worst})
+        _add_counters(after, {new.name for _, new in worst})
     except WarpgaugeError as error:
         notes.append(f"For hardware counters such as bank conflicts, {error}.")
     return notes
@@ -101,7 +103,6 @@ def _compared(
     changed: dict[Kernel, Kernel], before: Recording, after: Recording
 ) -> Iterator[tuple[Kernel, Kernel]]:
     """Each kernel of the candidate that its executable holds, and the same with its differences."""
-    from warpgauge.diff.architectures import capability_of
     from warpgauge.diff.comparison import diff_files
     from warpgauge.diff.differences import is_substantial
     from warpgauge.diff.names import readable

@@ -98,8 +98,8 @@ def run_gate(
         measured += " It went beyond the budget, because something looked slower."
     if outcome.unsettled and Verdict.INCONCLUSIVE in comparison.gated_verdicts:
         measured += " A larger --budget may decide what is inconclusive."
-    comparison.notes[:0] = [f"{measured} The results are in {kept[0]} and {kept[1]}."]
-    comparison.notes[1:1] = changes.notes
+    measured += f" The results are in {kept[0]} and {kept[1]}."
+    comparison.notes[:0] = [measured, *changes.notes]
     comparison.notes += timers.notes() + notes
     return comparison
 

@@ -7,6 +7,7 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
+from warpgauge.diff.architectures import capability_of
 from warpgauge.errors import WarpgaugeError
 from warpgauge.files import write_json
 from warpgauge.gate.binary import Binary
@@ -40,7 +41,7 @@ class Recording:
     def compute_capability(self) -> int:
         """90 for 9.0."""
         card = self._documents[0]["context"].get("gpu") or {}
-        return int(card.get("compute_capability", "0").replace(".", ""))
+        return capability_of(card.get("compute_capability", "0"))
 
     @property
     def can_trace(self) -> bool:

@@ -238,14 +238,9 @@ def _names_where(holds: Callable[[Judgement | None], bool], comparison: Comparis
 
 def _unsettled(comparison: Comparison, everything: bool) -> set[str]:
     """The run names to measure again."""
-    names = set()
-    for finding in comparison.curves:
-        if finding.gated and finding.judgement and not finding.judgement.settled:
-            names |= {finding.reference.name, finding.subject.name}
-    for verdict in comparison.verdicts:
-        judgement = verdict.judgement
-        if judgement and (everything or (verdict.gated and not judgement.settled)):
-            names.add(verdict.name)
+    names = _names_where(lambda each: each is not None and not each.settled, comparison)
+    if everything:
+        names |= {verdict.name for verdict in comparison.verdicts if verdict.judgement}
     if names and everything:
         # A new configuration needs no verdict, but the kept files should hold a usable time.
         names |= {

@@ -110,7 +110,7 @@ def _add_samples(
     series: dict[_Key, Series], run: Run, source: Source, measured: list[Configuration]
 ) -> None:
     program, version = run.program, str(run.context.get("timing_method", "none"))
-    load = "sustained" if run.context.get("sustained_seconds") else "burst"
+    load = "sustained" if run.sustained_seconds else "burst"
     methods: dict[str, Method] = {}  # Shared between the samples, to save memory.
     for each in measured:
         first = each.measurements[0]
