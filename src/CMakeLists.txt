@@ -48,6 +48,7 @@ add_library(warpgauge STATIC
   device/tracing.cpp
   measure/carry_over.cpp
   measure/case.cpp
+  measure/case_state.cpp
   measure/clock_watch.cpp
   measure/cuda_backend.cpp
   measure/estimate.cpp

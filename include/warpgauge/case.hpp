@@ -56,6 +56,7 @@ struct Criterion {
 
 struct CaseState;
 struct RuntimeLaunch;
+CaseState& state_of(Case& described);
 
 enum class BufferKind { input, inout, output, zeroed, scratch };
 
@@ -278,6 +279,7 @@ class Case {
 
  private:
   friend struct detail::RuntimeLaunch;
+  friend detail::CaseState& detail::state_of(Case& described);
 
   template <typename T>
   static detail::Source random() {

@@ -8,12 +8,16 @@
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
+#include <map>
 
 #include "common/errors.hpp"
 
 namespace warpgauge::detail {
 
-Descriptor take_turn(const std::string& gpu_uuid, const std::function<void()>& on_wait) {
+Turn take_turn(const std::string& gpu_uuid, const std::function<void()>& on_wait) {
+  thread_local std::map<std::string, Turn::weak_type> turns;
+  if (Turn own = turns[gpu_uuid].lock()) return own;
+
   // Not $TMPDIR: CI jobs on one machine each have their own.
   const char* directory = std::getenv("WARPGAUGE_LOCK_DIR");
   const std::string path =
@@ -35,7 +39,9 @@ Descriptor take_turn(const std::string& gpu_uuid, const std::function<void()>& o
     on_wait();
     if (flock(lock.get(), LOCK_EX) != 0) throw failure();
   }
-  return lock;
+  Turn turn = std::make_shared<const Descriptor>(std::move(lock));
+  turns[gpu_uuid] = turn;
+  return turn;
 }
 
 }  // namespace warpgauge::detail

@@ -24,6 +24,12 @@ void* driver_function(const char* name) {
   return library != nullptr ? dlsym(library, name) : nullptr;
 }
 
+bool driver_started() {
+  const auto count_devices = WARPGAUGE_DRIVER(cuDeviceGetCount);
+  int count = 0;
+  return count_devices != nullptr && count_devices(&count) == CUDA_SUCCESS;
+}
+
 void check_driver(CUresult result, const char* during) {
   check(static_cast<cudaError_t>(result), during);  // the two sets of codes agree
 }

@@ -9,6 +9,9 @@ namespace warpgauge::detail {
 
 /// Null if the installed driver is too old to have it.
 void* driver_function(const char* name);
+/// Whether anything in this process has initialised CUDA. A child that is forked then cannot use
+/// it.
+bool driver_started();
 /// Throws CudaError.
 void check_driver(CUresult result, const char* during);
 

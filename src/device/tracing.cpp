@@ -29,7 +29,9 @@ using RecordBuffer = std::array<std::uint64_t, 1 << 15>;
 /// Loaded when it is needed, so that a program starts on a machine without it.
 void* cupti_function(const char* name) {
   static void* const library = [] {
-    void* found = dlopen(WARPGAUGE_CUPTI_PATH, RTLD_LAZY);
+    // A process can use only one copy, and PyTorch brings its own.
+    void* found = dlopen(WARPGAUGE_CUPTI_NAME, RTLD_LAZY | RTLD_NOLOAD);
+    if (found == nullptr) found = dlopen(WARPGAUGE_CUPTI_PATH, RTLD_LAZY);
     return found != nullptr ? found : dlopen(WARPGAUGE_CUPTI_NAME, RTLD_LAZY);
   }();
   void* function = library != nullptr ? dlsym(library, name) : nullptr;

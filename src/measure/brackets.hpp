@@ -30,6 +30,8 @@ class Brackets {
  public:
   virtual ~Brackets() = default;
 
+  /// The stream that the script is given.
+  [[nodiscard]] virtual cudaStream_t stream() const = 0;
   /// Does what must not be done against a held stream. With `same_as_last`, the script would queue
   /// exactly what the last one did.
   virtual void prepare(const RoundScript& script, bool same_as_last) = 0;

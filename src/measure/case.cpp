@@ -10,7 +10,6 @@
 #include "common/errors.hpp"
 #include "common/launch_limits.hpp"
 #include "measure/case_state.hpp"
-#include "measure/verification.hpp"
 
 namespace warpgauge {
 namespace {
@@ -45,6 +44,10 @@ unsigned blocks_covering(std::size_t n, unsigned threads, std::size_t items_per_
 }
 
 }  // namespace
+
+detail::CaseState& detail::state_of(Case& described) {
+  return *described.state_;
+}
 
 const Parameters& Case::parameters() const {
   return state_->parameters;
@@ -100,42 +103,14 @@ void* Case::keep(const std::type_info& maker, const std::function<std::shared_pt
 }
 
 void Case::add_kernel(const void* kernel, const Shape& shape) {
-  if (shape.threads() == 0) throw std::invalid_argument("a block needs at least one thread");
   cudaFuncAttributes attributes{};
   WARPGAUGE_CHECK(cudaFuncGetAttributes(&attributes, kernel));
-  const std::string obstacle = detail::launch_obstacle(shape, attributes, device());
-
-  // The heuristic must not depend on how far earlier configurations happened to opt in.
-  const int allowed = attributes.maxDynamicSharedSizeBytes;
-  attributes.maxDynamicSharedSizeBytes =
-      static_cast<int>(detail::dynamic_shared_limit(attributes, device()));
-  if (!state_->outcome.kernel) {
-    const Occupancy occupancy =
-        occupancy_at(attributes, device(), shape.threads(), shape.shared_bytes());
-    state_->outcome.kernel = {
-        {shape.grid().x, shape.grid().y, shape.grid().z},
-        {shape.block().x, shape.block().y, shape.block().z},
-        attributes.numRegs,
-        attributes.sharedSizeBytes,
-        shape.shared_bytes(),
-        attributes.localSizeBytes,
-        occupancy.fraction,
-        to_string(occupancy.limit),
-        block_size_with_maximum_potential_occupancy(attributes, device(), [&](std::size_t threads) {
-          return shape.shared_bytes_at(threads);
-        })};
-    if (occupancy_is_estimated(device())) {
-      state_->outcome.warnings.emplace_back(
-          "occupancy and the heuristic's block are estimates: the GPU is newer than the toolkit");
-    }
-  }
-
-  if (!obstacle.empty()) skip("cannot launch: " + obstacle);
+  state_->describe_launch(attributes, shape);
   if (detail::cluster_blocks(shape) > detail::kLargestPortableCluster) {
     WARPGAUGE_CHECK(
         cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
   }
-  if (shape.shared_bytes() > static_cast<std::size_t>(allowed)) {
+  if (shape.shared_bytes() > static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes)) {
     WARPGAUGE_CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                          static_cast<int>(shape.shared_bytes())));
   }
@@ -171,19 +146,7 @@ void Case::reset(Work work) {
 
 void Case::add_expectation(detail::Storage& result, const detail::Source& source,
                            std::optional<detail::Criterion> asked) {
-  if (result.kind() == BufferKind::input || result.kind() == BufferKind::scratch) {
-    throw std::invalid_argument("expect() needs an output, zeroed or in/out buffer");
-  }
-  if (asked && asked->relative_norm && result.element().encoding == detail::Encoding::opaque) {
-    throw std::invalid_argument("a RelativeNorm needs a buffer of numbers");
-  }
-  if (state_->unchecked) return;
-  if (result.reference() == nullptr) {
-    const TimeoutPause pause(state_->pause_timeout);
-    result.set_reference(source);
-  }
-  const detail::Criterion usual{detail::default_tolerance(result.element()), std::nullopt};
-  state_->expectations.push_back({&result, asked.value_or(usual)});
+  state_->expect(result, source, asked);
 }
 
 void Case::add_expectations(const std::vector<detail::Storage*>& results,

@@ -22,11 +22,17 @@ struct CaseState {
   const PauseTimeout& pause_timeout;
   Outcome& outcome;
 
+  /// What must outlive the members below, and end with the configuration.
+  std::vector<std::shared_ptr<void>> owned{};
   std::vector<Storage*> buffers{};
+  /// Memory that the harness has lent to another allocator, and that moves like the buffers.
+  std::function<std::vector<Region*>()> lent_regions = [] { return std::vector<Region*>(); };
   std::size_t kept_objects = 0;
   std::vector<Work> steps{};
   /// Some step is not a plain launch, so it might use any stream.
   bool has_callable = false;
+  /// The work takes memory when it first sees a stream, which it could not do during a capture.
+  bool sets_up_each_stream = false;
   /// Some launch asks for lines that persist in L2.
   bool has_access_policy = false;
   std::vector<Work> resets{};
@@ -40,6 +46,16 @@ struct CaseState {
   bool timed_by_graph = false;
   /// The store holds something that the next configuration must not inherit.
   bool store_spoiled = false;
+
+  /// Queues what comes before every launch of the work.
+  void queue_reset(cudaStream_t stream) const;
+  void queue_work(cudaStream_t stream) const;
+  /// All the memory that may move between rounds.
+  [[nodiscard]] std::vector<Region*> regions() const;
+  /// Records the facts of the first kernel that is described. Throws Skip if it cannot launch.
+  void describe_launch(cudaFuncAttributes kernel, const Shape& shape) const;
+  /// Makes the result's reference, unless an earlier configuration did.
+  void expect(Storage& result, const Source& source, std::optional<Criterion> asked);
 };
 
 }  // namespace warpgauge::detail

@@ -94,7 +94,7 @@ class CudaBackend : public Backend {
       Outcome fresh = attempt_with_fallbacks(configuration, settings, pause_timeout);
       if (fresh.fatal || store_->fingerprint() != stale) outcome = std::move(fresh);
     }
-    if (outcome.status == Status::failed) store_->clear();
+    if (outcome.status == Status::failed && !outcome.fatal) store_->clear();
     return outcome;
   }
 
@@ -113,7 +113,7 @@ class CudaBackend : public Backend {
         store_->placement().economize();
       } else if (!last.graph_obstacle.empty()) {
         store_->clear();
-        timer_fallback = last.graph_obstacle;
+        timer_fallback = last.graph_obstacle.substr(0, last.graph_obstacle.find('\n'));
         settings.timer = Timer::events;
         // If the graph met a race, events must not pass by luck.
         settings.check_thoroughly = last.outcome.verification == Verification::failed;
@@ -133,6 +133,8 @@ class CudaBackend : public Backend {
       run_trial(configuration.definition->bodies.at(configuration.variant), state, settings, *rig_);
       outcome.device_memory_bytes =
           device_.properties.totalGlobalMem - free_device_bytes() - store_->spare_bytes();
+      for (const Region* region : state.lent_regions())
+        outcome.device_memory_bytes -= region->spare_bytes();
     } catch (...) {
       explain_exception(configuration, result);
       recover(outcome);

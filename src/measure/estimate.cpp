@@ -24,6 +24,20 @@ double mean_without_slowest(std::vector<double> samples_us) {
   return mean(samples_us);
 }
 
+// The cost of a launch scatters alike in both brackets, so the n-th shortest of the one is taken
+// from the n-th shortest of the other. A stall in the control is no part of that scatter.
+std::vector<double> net_launches_us(std::vector<double> gross, std::vector<double> control,
+                                    double control_us) {
+  std::sort(gross.begin(), gross.end());
+  std::sort(control.begin(), control.end());
+  for (std::size_t i = 0; i < gross.size(); ++i) {
+    const double cost_us = std::min(control[i], control_us + kEventSlackUs);
+    gross[i] = std::max(gross[i] - cost_us, kShortestReportedUs);
+  }
+  std::sort(gross.begin(), gross.end());
+  return gross;
+}
+
 }  // namespace
 
 double typical_us(const std::vector<double>& samples_us, double tick_us, Timer timer) {
@@ -60,6 +74,7 @@ Timing summarize(const std::vector<Round>& rounds, bool held, Timer timer) {
   timing.control_us = typical_us(control, timing.tick_us, timer);
   timing.net_us = std::max(timing.gross_us - timing.control_us, kShortestReportedUs);
   timing.mean_us = std::max(mean_without_slowest(gross) - timing.control_us, kShortestReportedUs);
+  timing.launches_us = net_launches_us(gross, control, timing.control_us);
   timing.below_resolution = timing.net_us < kTimerResolutionUs;
   timing.spread_us = robust_spread(gross);
   timing.queue_us = median(queueing);

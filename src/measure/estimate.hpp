@@ -55,6 +55,8 @@ struct Timing {
   std::optional<double> burst_us;
   /// What the whole card used for each launch of sustained work. 0 if it was not measured.
   double energy_j = 0;
+  /// The net time of each sample, in rising order. It is in no file.
+  std::vector<double> launches_us;
   double spread_us = 0;
   bool below_resolution = false;
   double queue_us = 0;

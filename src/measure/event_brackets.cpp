@@ -35,6 +35,8 @@ double microseconds_between(const Event& start, const Event& stop) {
 
 class EventBrackets : public Brackets {
  public:
+  [[nodiscard]] cudaStream_t stream() const override { return timed_stream(); }
+
   void prepare(const RoundScript& script, bool /*same_as_last*/) override {
     if (events_.size() < script.samples) events_.resize(script.samples);
   }

@@ -21,6 +21,8 @@ class GraphBrackets : public Brackets {
  public:
   GraphBrackets() { queue_stamp(&stamps()->unused, timed_stream()); }
 
+  [[nodiscard]] cudaStream_t stream() const override { return stream_.get(); }
+
   void prepare(const RoundScript& script, bool same_as_last) override {
     if (same_as_last && graph_) return;
     graph_.reset();

@@ -1,6 +1,7 @@
 #include "measure/placement.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include <warpgauge/cuda_error.hpp>
 
@@ -29,6 +30,14 @@ std::size_t Region::spare_bytes() const {
   for (const Pages& gap : gaps_) bytes += gap.bytes();
   for (std::size_t i = 1; i < places_.size(); ++i) bytes += places_[i].bytes();
   return bytes;
+}
+
+void Region::drop_spares() {
+  gaps_.clear();
+  staging_.reset();
+  if (places_.empty()) return;
+  std::swap(places_.front(), places_[std::exchange(current_place_, 0)]);
+  places_.resize(1);
 }
 
 Placement::Placement(int device, std::size_t card_bytes)
@@ -104,8 +113,9 @@ void Placement::move(std::vector<Region*> regions, std::size_t places) {
   WARPGAUGE_CHECK(cudaDeviceSynchronize());
   for (Region* region : regions) {
     const bool added = region->places_.size() < places && add_place(*region);
-    const auto& choice = region->places_;
-    region->addresses_->map(added ? choice.back() : choice[random_() % choice.size()]);
+    const std::size_t count = region->places_.size();
+    region->current_place_ = added ? count - 1 : random_() % count;
+    region->addresses_->map(region->places_[region->current_place_]);
   }
   for (const Region* region : regions)
     copy(region->start(), region->staging_.get(), region->bytes_);

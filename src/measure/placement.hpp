@@ -23,6 +23,10 @@ class Region {
   }
   /// Held only to vary the placement.
   [[nodiscard]] std::size_t spare_bytes() const;
+  /// Gives those back. The contents stay.
+  void drop_spares();
+  [[nodiscard]] std::size_t bytes() const { return bytes_; }
+  [[nodiscard]] bool can_move() const { return addresses_.has_value(); }
 
  private:
   friend class Placement;
@@ -32,6 +36,7 @@ class Region {
   DeviceMemory plain_;
   /// The places where a region that moves may be.
   std::vector<Pages> places_;
+  std::size_t current_place_ = 0;
   std::optional<AddressRange> addresses_;
   /// Holds the contents during a move.
   DeviceMemory staging_;

@@ -115,10 +115,21 @@ RoundScript RoundTimer::script_for(const SamplePlan& plan, std::size_t samples) 
   return {begin, before, plan.work, plan.after_sample, end, samples};
 }
 
+Brackets& RoundTimer::brackets_for(Timer timer) {
+  if (timer == Timer::graph && !graph_) graph_ = make_graph_brackets();
+  return timer == Timer::graph ? *graph_ : *events_;
+}
+
+void RoundTimer::rehearse_capture(const SamplePlan& plan) {
+  cudaStream_t stream = brackets_for(plan.timer).stream();
+  plan.reset(stream);
+  plan.work(stream);
+  check(cudaDeviceSynchronize(), "the launch");
+}
+
 Round RoundTimer::run(const SamplePlan& plan, std::size_t samples, bool held, bool same_as_last) {
   const Stopwatch stopwatch;
-  if (plan.timer == Timer::graph && !graph_) graph_ = make_graph_brackets();
-  Brackets& brackets = plan.timer == Timer::graph ? *graph_ : *events_;
+  Brackets& brackets = brackets_for(plan.timer);
   const RoundScript script = script_for(plan, samples);
   brackets.prepare(script, same_as_last);
   HoldSignals& signals = mailbox().hold;

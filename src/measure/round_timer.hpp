@@ -44,6 +44,8 @@ class RoundTimer {
   /// With `same_as_last`, the plan queues exactly what it did in the last round, so a graph can be
   /// launched again. Throws NotCapturable.
   Round run(const SamplePlan& plan, std::size_t samples, bool held, bool same_as_last = false);
+  /// Launches the work once, uncaptured, on the stream that the plan's timer will give it.
+  void rehearse_capture(const SamplePlan& plan);
   void flush_cache(cudaStream_t stream);
 
  private:
@@ -54,6 +56,7 @@ class RoundTimer {
   };
 
   [[nodiscard]] Mailbox& mailbox() const { return *static_cast<Mailbox*>(mailbox_.get()); }
+  Brackets& brackets_for(Timer timer);
   [[nodiscard]] RoundScript script_for(const SamplePlan& plan, std::size_t samples);
   ClockSample read_clock(std::chrono::microseconds duration);
   /// The mean over the last round.

@@ -55,6 +55,21 @@ Storage::Storage(BufferKind kind, Element element, std::size_t count, const Sour
   }
 }
 
+Storage::Storage(BufferKind kind, Element element, std::size_t count, std::size_t number,
+                 std::function<void*()> locate)
+    : kind_(kind), element_(element), number_(number), locate_(std::move(locate)) {
+  view_.owner = this;
+  view_.count = count;
+  if (kind != BufferKind::inout) return;
+  pristine_ = allocate_device(bytes());
+  Source current;
+  current.on_device = [this](void* copy, cudaStream_t stream) {
+    WARPGAUGE_CHECK(cudaMemcpyAsync(copy, memory(), bytes(), cudaMemcpyDeviceToDevice, stream));
+  };
+  produce(pristine_.get(), current);
+  view_.initial = pristine_.get();
+}
+
 void Storage::produce(void* destination, const Source& source) const {
   if (source.on_device) {
     WARPGAUGE_CHECK(cudaMemsetAsync(destination, 0, bytes(), timed_stream()));
@@ -86,12 +101,12 @@ void Storage::restore(cudaStream_t stream) const {
   if (kind_ == BufferKind::zeroed) fill_bytes(0, stream);
   if (kind_ == BufferKind::inout) {
     WARPGAUGE_CHECK(
-        cudaMemcpyAsync(view_.device, view_.initial, bytes(), cudaMemcpyDeviceToDevice, stream));
+        cudaMemcpyAsync(memory(), view_.initial, bytes(), cudaMemcpyDeviceToDevice, stream));
   }
 }
 
 void Storage::fill_bytes(int byte, cudaStream_t stream) const {
-  WARPGAUGE_CHECK(cudaMemsetAsync(view_.device, byte, bytes(), stream));
+  WARPGAUGE_CHECK(cudaMemsetAsync(memory(), byte, bytes(), stream));
 }
 
 const void* Storage::download() {

@@ -18,6 +18,10 @@ class Storage {
   /// Inputs and in/out buffers get their contents from `source`. Throws Skip if it does not fit.
   Storage(BufferKind kind, Element element, std::size_t count, const Source& source,
           std::size_t number, Placement& placement, bool may_move);
+  /// Over memory that somebody else owns, so it has neither guards nor a region. `locate` gives
+  /// its address, which may change from launch to launch. An in/out buffer keeps what it holds now.
+  Storage(BufferKind kind, Element element, std::size_t count, std::size_t number,
+          std::function<void*()> locate);
   Storage(const Storage&) = delete;
   Storage& operator=(const Storage&) = delete;
   ~Storage() = default;
@@ -25,7 +29,10 @@ class Storage {
   [[nodiscard]] const StorageView& view() const { return view_; }
   /// Its place among the body's buffers, from 1. It seeds the contents, and names it in messages.
   [[nodiscard]] std::size_t number() const { return number_; }
+  [[nodiscard]] bool borrowed() const { return region_ == nullptr; }
+  /// Needs a buffer that is not borrowed.
   [[nodiscard]] Region& region() const { return *region_; }
+  [[nodiscard]] void* memory() const { return locate_ ? locate_() : view_.device; }
   [[nodiscard]] BufferKind kind() const { return kind_; }
   [[nodiscard]] Element element() const { return element_; }
   [[nodiscard]] std::size_t bytes() const { return view_.count * element_.bytes; }
@@ -52,6 +59,7 @@ class Storage {
   std::size_t number_;
   StorageView view_;
   std::unique_ptr<Region> region_;
+  std::function<void*()> locate_;
   DeviceMemory pristine_;
   DeviceMemory reference_;
   HostMemory host_{nullptr, std::free};

@@ -10,7 +10,7 @@ detail::Timing measure(const Work& work, const TimerOptions& options) {
   int index = 0;
   WARPGAUGE_CHECK(cudaGetDevice(&index));
   const detail::DeviceInfo device = detail::query_device(index);
-  const detail::Descriptor turn = detail::take_turn(device.uuid, [] {});
+  const detail::Turn turn = detail::take_turn(device.uuid, [] {});
   detail::RoundTimer timer(device);
 
   detail::SamplePlan plan{work, options.cache};

@@ -52,13 +52,8 @@ class Trial {
         gpu_uuid_(rig.gpu_uuid),
         verifier_(state, rig.tallies) {
     plan_.cache = settings.cache;
-    plan_.work = [&state](cudaStream_t stream) {
-      for (const Work& step : state.steps) step(stream);
-    };
-    plan_.reset = [&state](cudaStream_t stream) {
-      for (const Storage* buffer : state.buffers) buffer->restore(stream);
-      for (const Work& reset : state.resets) reset(stream);
-    };
+    plan_.work = [&state](cudaStream_t stream) { state.queue_work(stream); };
+    plan_.reset = [&state](cudaStream_t stream) { state.queue_reset(stream); };
   }
 
   Timing profile() {
@@ -113,6 +108,7 @@ class Trial {
     if (state_.has_callable && plan_.timer == Timer::events) {
       refuse_stray_work(plan_, first_launch_, timer_);
     }
+    if (state_.sets_up_each_stream && state_.timed_by_graph) timer_.rehearse_capture(plan_);
     check_timed_launches();
     Timing timing = sample_over_placements();
     check_more_launches(timing);
@@ -135,11 +131,8 @@ class Trial {
   }
 
   Timing sample_over_placements() {
-    std::vector<Region*> regions;
-    regions.reserve(state_.buffers.size());
-    for (const Storage* buffer : state_.buffers) regions.push_back(&buffer->region());
     Placement& placement = state_.store.placement();
-    const std::size_t places = placement.places_for(regions);
+    const std::size_t places = placement.places_for(state_.regions());
     // A callable may queue something else each time.
     const bool repeats = !state_.has_callable && state_.resets.empty();
     bool piloted = false;
@@ -147,7 +140,7 @@ class Trial {
 
     const auto run_round = [&](std::size_t samples, bool held) {
       const Stopwatch stopwatch;
-      if (piloted && places > 1) placement.move(regions, places);
+      if (piloted && places > 1) placement.move(state_.regions(), places);
       Round round = timer_.run(plan_, samples, held, repeats && samples == last_samples);
       round.wall_seconds = stopwatch.seconds();
       if (piloted) last_samples = samples;

@@ -68,7 +68,7 @@ void Verifier::change_poison() {
 void Verifier::queue_check(cudaStream_t stream) const {
   Tally* tally = tallies_;
   for (const auto& [result, criterion] : state_.expectations) {
-    queue_comparison({result->view().device, result->reference(), result->element(),
+    queue_comparison({result->memory(), result->reference(), result->element(),
                       result->view().count, criterion, state_.nan_equals_nan},
                      tally++, stream);
   }
@@ -109,16 +109,21 @@ std::string Verifier::describe(const Expectation& expectation, const Findings& f
       result.kind() == BufferKind::output &&
       std::all_of(actual, actual + std::min(element.bytes, Findings::kShownBytes),
                   [&](unsigned char byte) { return byte == poison_byte_; });
-  return fmt::format("buffer {} at index {} is {}{}, expected {} ({} wrong of {})", result.number(),
-                     found.first_wrong, element_text(actual, element),
-                     unwritten ? " (never written)" : "", element_text(expected.data(), element),
-                     found.wrong_elements,
-                     element.encoding == Encoding::opaque ? fmt::format("{} bytes", result.bytes())
-                                                          : std::to_string(result.view().count));
+  const std::string value = element_text(actual, element);
+  // Only expect() made a borrowed array an output, so its owner may not know of the poison.
+  const bool maybe_read = result.borrowed() && (unwritten || value.find("nan") != value.npos);
+  return fmt::format(
+      "buffer {} at index {} is {}{}, expected {} ({} wrong of {}){}", result.number(),
+      found.first_wrong, value, unwritten ? " (never written)" : "",
+      element_text(expected.data(), element), found.wrong_elements,
+      element.encoding == Encoding::opaque ? fmt::format("{} bytes", result.bytes())
+                                           : std::to_string(result.view().count),
+      maybe_read ? "; if the work reads it, declare it with inout() or zeroed()" : "");
 }
 
 std::string Verifier::find_overrun() const {
   for (const Storage* buffer : state_.buffers) {
+    if (buffer->borrowed()) continue;
     const auto offset = find_damage(buffer->view().device, buffer->bytes(), buffer->number());
     if (!offset) continue;
     const auto size = static_cast<std::ptrdiff_t>(buffer->element().bytes);

@@ -2,9 +2,6 @@
 
 namespace warpgauge::detail {
 
-// Each takes whole pages, and time to move.
-constexpr std::size_t kMostMovingBuffers = 16;
-
 std::size_t WorkloadStore::spare_bytes() const {
   std::size_t bytes = placement_.spare_bytes();
   for (const auto& buffer : buffers_) bytes += buffer ? buffer->region().spare_bytes() : 0;

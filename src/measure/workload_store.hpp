@@ -10,6 +10,9 @@
 
 namespace warpgauge::detail {
 
+/// Each takes whole pages, and time to move.
+constexpr std::size_t kMostMovingBuffers = 16;
+
 /// A buffer is known by its position among the body's calls.
 class WorkloadStore {
  public:
@@ -19,6 +22,7 @@ class WorkloadStore {
   Placement& placement() { return placement_; }
   /// Whether buffers made from now on may change their pages.
   void allow_moving(bool allowed) { may_move_ = allowed; }
+  [[nodiscard]] bool allows_moving() const { return may_move_ && !placement_.economizing(); }
   /// Held only to vary the placement.
   [[nodiscard]] std::size_t spare_bytes() const;
 

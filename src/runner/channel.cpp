@@ -21,6 +21,11 @@ void Channel::send(const Json& message) {
   }
 }
 
+void Channel::hang_up() {
+  shutdown(socket_.get(), SHUT_RDWR);
+  socket_ = Descriptor();
+}
+
 std::optional<Json> Channel::receive(double& seconds_left) {
   constexpr double kSliceSeconds = 0.1;
   while (pending_.find('\n') == std::string::npos) {

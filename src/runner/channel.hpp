@@ -16,6 +16,8 @@ class Channel {
 
   /// A lost peer is no error here: the next receive() reports it.
   void send(const Json& message);
+  /// The peer's receive() then gives nothing, even if a forked process has a copy of this end.
+  void hang_up();
   /// Takes the time waited off `seconds_left`. Gives nothing when the peer is gone, or when no time
   /// is left. Throws Interrupted.
   std::optional<Json> receive(double& seconds_left);

@@ -12,12 +12,15 @@
 #include <cstdio>
 #include <cstring>
 #include <fstream>
+#include <map>
+#include <memory>
 #include <random>
 #include <system_error>
 #include <thread>
 #include <vector>
 
 #include "common/stopwatch.hpp"
+#include "runner/interpreter.hpp"
 
 namespace warpgauge::detail {
 namespace {
@@ -41,6 +44,33 @@ std::vector<std::string> child_environment(int channel) {
   return variables;
 }
 
+void require(bool succeeded, int error) {
+  if (!succeeded) throw std::system_error(error, std::generic_category(), "cannot start a worker");
+}
+
+pid_t spawn_with(const Descriptor& channel) {
+  const bool inherited = fcntl(channel.get(), F_SETFD, 0) == 0;
+  require(inherited, errno);
+  std::vector<std::string> arguments = original_arguments();
+  std::vector<std::string> environment = child_environment(channel.get());
+  pid_t pid = 0;
+  // The link names the running file even if a rebuild has replaced it on disk.
+  const int error = posix_spawn(&pid, "/proc/self/exe", nullptr, nullptr,
+                                pointers_to(arguments).data(), pointers_to(environment).data());
+  require(error == 0, error);
+  return pid;
+}
+
+pid_t fork_with(const Descriptor& channel) {
+  const bool named = setenv(kChannelVariable, std::to_string(channel.get()).c_str(), 1) == 0;
+  require(named, errno);
+  const std::shared_ptr<void> until_return(nullptr,
+                                           [](void* /*nothing*/) { unsetenv(kChannelVariable); });
+  return interpreter()->fork_child();
+}
+
+}  // namespace
+
 std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   std::vector<char*> pointers;
   pointers.reserve(texts.size() + 1);
@@ -49,28 +79,15 @@ std::vector<char*> pointers_to(std::vector<std::string>& texts) {
   return pointers;
 }
 
-void require(bool succeeded, int error) {
-  if (!succeeded) throw std::system_error(error, std::generic_category(), "cannot start a worker");
-}
-
-}  // namespace
-
 Child::Child() {
   std::array<int, 2> sockets{};
   const bool paired = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets.data()) == 0;
   require(paired, errno);
   channel_ = Channel(Descriptor(sockets[0]));
   const Descriptor theirs(sockets[1]);
-  const bool inherited = fcntl(theirs.get(), F_SETFD, 0) == 0;
-  require(inherited, errno);
-
-  std::vector<std::string> arguments = original_arguments();
-  std::vector<std::string> environment = child_environment(theirs.get());
   std::fflush(nullptr);
-  // The link names the running file even if a rebuild has replaced it on disk.
-  const int error = posix_spawn(&pid_, "/proc/self/exe", nullptr, nullptr,
-                                pointers_to(arguments).data(), pointers_to(environment).data());
-  require(error == 0, error);
+  const bool forks = interpreter() && interpreter()->fork_child;
+  pid_ = forks ? fork_with(theirs) : spawn_with(theirs);
 }
 
 Child::~Child() {
@@ -85,7 +102,7 @@ void Child::kill() {
 
 std::string Child::finish() {
   constexpr double kGraceSeconds = 30;
-  channel_ = Channel();
+  channel_.hang_up();
   int status = 0;
   for (const Stopwatch waited; pid_ != 0 && waitpid(pid_, &status, WNOHANG) == 0;) {
     if (waited.seconds() > kGraceSeconds) ::kill(pid_, SIGKILL);
@@ -97,6 +114,10 @@ std::string Child::finish() {
                        strsignal(WTERMSIG(status)));
   }
   return fmt::format("exited with status {}", WEXITSTATUS(status));
+}
+
+bool is_child() {
+  return std::getenv(kChannelVariable) != nullptr;
 }
 
 std::optional<Channel> connect_to_supervisor() {
@@ -111,11 +132,14 @@ std::optional<Channel> connect_to_supervisor() {
   return Channel(std::move(socket));
 }
 
-const std::string& process_id() {
-  static const std::string id = [] {
+std::string process_id() {
+  // By process, because a forked child inherits its parent's.
+  static std::map<pid_t, std::string> ids;
+  std::string& id = ids[getpid()];
+  if (id.empty()) {
     std::random_device random;
-    return fmt::format("{:08x}{:08x}{:08x}", random(), random(), random());
-  }();
+    id = fmt::format("{:08x}{:08x}{:08x}", random(), random(), random());
+  }
   return id;
 }
 

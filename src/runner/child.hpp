@@ -1,10 +1,11 @@
-// This program, started again to do the supervisor's bidding.
+// This program, started again or forked, to do the supervisor's bidding.
 #pragma once
 
 #include <sys/types.h>
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "runner/channel.hpp"
 
@@ -29,10 +30,15 @@ class Child {
   Channel channel_;
 };
 
+/// Whether this process is a Child that has yet to connect.
+bool is_child();
 /// In a Child: its channel, having tied its life to the supervisor's. Elsewhere: nothing.
 std::optional<Channel> connect_to_supervisor();
 
+/// As main() takes its arguments: with a null at the end.
+std::vector<char*> pointers_to(std::vector<std::string>& texts);
+
 /// Unique across processes, machines and time.
-const std::string& process_id();
+std::string process_id();
 
 }  // namespace warpgauge::detail

@@ -15,6 +15,7 @@
 #include "common/hash.hpp"
 #include "results/descriptions.hpp"
 #include "results/results.hpp"
+#include "runner/interpreter.hpp"
 
 namespace warpgauge::detail {
 namespace {
@@ -61,13 +62,19 @@ Json run_context(const Options& options, const Plan& plan) {
       {"timing_method", kTimingMethod},
       {"timer_resolution_us", kTimerResolutionUs},
       {"sustained_seconds", options.settings.sustained_seconds},
-      {"binary_hash", binary_hash()},
+      {"binary_hash", interpreter() ? "" : binary_hash()},
       {"git_commit", git_commit()},
       {"compiler", fmt::format("{}", fmt::join(compilers, "; "))},
       {"cache", caches.size() == 1 ? *caches.begin() : "mixed"},
       {"processes", options.processes},
       {"shard",
        {{"index", options.shard.index}, {"count", options.shard.count}, {"plan", plan.hash}}}};
+
+  if (const auto& script = interpreter()) {
+    context.update({{"binary_hash", script->script_hash},
+                    {"git_commit", script->git_commit},
+                    {"interpreter", script->command}});
+  }
 
   Json own = device_fields({});
   own.update({{"gpu_index", 0}, {"completed", false}, {"warnings", nullptr}});

@@ -3,7 +3,9 @@
 #include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
+#include <atomic>
 #include <cerrno>
+#include <memory>
 #include <set>
 #include <sstream>
 
@@ -78,6 +80,11 @@ Matches match(const std::vector<Configuration>& all, const std::string& filter) 
 }
 
 ManualRun run_as_benchmark(const std::string& name, const std::function<ManualRun()>& measure) {
+  // Google Benchmark runs one thing at a time, and a benchmark may time something itself.
+  static std::atomic<bool> running = false;
+  if (running.exchange(true)) return measure();
+  const std::shared_ptr<void> until_return(nullptr, [](void* /*nothing*/) { running = false; });
+
   benchmark::ClearRegisteredBenchmarks();
   // One call of one batch: no search for an iteration count, and the true count in the report.
   const auto run_once = [&](benchmark::State& state) {

@@ -1,7 +1,6 @@
 #include "runner/interrupt.hpp"
 
 #include <array>
-#include <csignal>
 
 namespace warpgauge::detail {
 namespace {
@@ -25,6 +24,16 @@ void catch_interrupts(bool second_kills) {
 
 void throw_if_interrupted() {
   if (caught != 0) throw Interrupted{caught};
+}
+
+SavedSignals::SavedSignals() {
+  sigaction(SIGPIPE, nullptr, &actions_[SIGPIPE]);
+  for (const int signal : kSignals) sigaction(signal, nullptr, &actions_[signal]);
+}
+
+SavedSignals::~SavedSignals() {
+  for (const auto& [signal, action] : actions_) sigaction(signal, &action, nullptr);
+  caught = 0;
 }
 
 }  // namespace warpgauge::detail

@@ -39,7 +39,7 @@ class LocalWorker : public Worker {
   [[nodiscard]] bool usable() const override { return usable_; }
 
  private:
-  Descriptor turn_;  // before the backend, so that the turn outlasts its clean-up
+  Turn turn_;  // before the backend, so that the turn outlasts its clean-up
   std::unique_ptr<Backend> backend_;
   PauseTimeout pause_timeout_;
   DeviceInfo device_;

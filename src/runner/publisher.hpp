@@ -21,12 +21,13 @@ class Publisher {
   /// run's file to be taken for this one's. That file is kept as a backup until this run completes.
   void checkpoint(const Results& results);
   void publish(const Results& results);
+  /// Writes the files, and prints nothing.
+  void save(const Results& results, bool final);
   /// Needs the card in the results' context.
   std::filesystem::path path_in_out_dir(const Results& results);
 
  private:
   [[nodiscard]] std::string render(const Results& results, Format format, bool aggregates) const;
-  void save(const Results& results, bool final);
   void replace(const std::filesystem::path& file, const std::string& text, bool completed);
 
   const Options& options_;
