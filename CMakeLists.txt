@@ -23,6 +23,8 @@ endif()
 cmake_dependent_option(WARPGAUGE_BUILD_SUITE "Build the kernel suite, its tools and the examples"
                        ${PROJECT_IS_TOP_LEVEL} WARPGAUGE_BUILD_HARNESS OFF)
 option(WARPGAUGE_BUILD_TESTS "Build the tests, which need the suite" ${WARPGAUGE_BUILD_SUITE})
+cmake_dependent_option(WARPGAUGE_BUILD_PYTHON "Build the Python binding, which needs nanobind" OFF
+                       WARPGAUGE_BUILD_HARNESS OFF)
 option(WARPGAUGE_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(WARPGAUGE_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -41,6 +43,9 @@ include(cmake/Warnings.cmake)
 add_subdirectory(src)
 if(WARPGAUGE_INSTALL)
   include(cmake/Install.cmake)
+endif()
+if(WARPGAUGE_BUILD_PYTHON)
+  add_subdirectory(bindings)
 endif()
 if(WARPGAUGE_BUILD_SUITE)
   add_subdirectory(kernels)

@@ -126,6 +126,17 @@ need_test_tools() {
   need_libraries gtest/gtest.h=libgtest-dev
 }
 
+# Sets $binding_options to what builds the Python binding for $python, if that can.
+find_binding_tools() {
+  binding_options=(-DWARPGAUGE_BUILD_PYTHON=OFF)
+  find_python "${python_packages[@]}" nanobind scikit-build-core || return
+  local include
+  include=$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')
+  [[ -f $include/Python.h ]] || apt_install python3-dev || return
+  python_packages+=(nanobind scikit-build-core)
+  binding_options=(-DWARPGAUGE_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(command -v "$python")")
+}
+
 is_configured() { [[ -f $build_dir/build.ninja || -f $build_dir/Makefile ]]; }
 
 # configure [CMAKE_OPTION...]

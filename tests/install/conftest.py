@@ -48,6 +48,7 @@ def repository(tmp_path_factory):
     generated = shutil.ignore_patterns("__pycache__", "*.egg-info")
     for name in (
         "benchmarks",
+        "bindings",
         "cmake",
         "examples",
         "include",

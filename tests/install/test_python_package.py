@@ -40,3 +40,30 @@ def test_the_installed_command_judges_and_draws(way, repository, tmp_path, monke
     assert warpgauge("report", "after.json", "--baseline=before.json", "--out=report") == 0
     assert "Regression" in (tmp_path / "report/index.html").read_text()
     assert list(tmp_path.glob("report/**/*.png"))
+
+
+@pytest.mark.skipif(
+    not all(map(find_spec, ("nanobind", "scikit_build_core"))),
+    reason="building the binding offline needs nanobind and scikit-build-core",
+)
+def test_the_binding_installs_from_a_git_url(toolchain, repository, tmp_path, monkeypatch):
+    """pip makes a wheel on the way, so one build shows both."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    monkeypatch.setenv("SKBUILD_CMAKE_BUILD_TYPE", "None")  # The optimiser would double the time.
+    url = f"git+{repository.as_uri()}"
+    pip("wheel", "--wheel-dir=dist", url, f"{url}#subdirectory=bindings")
+    pip("install", "--target=site", *tmp_path.glob("dist/*.whl"))
+    for package in ("warpgauge", "warpgauge_bindings"):
+        assert (tmp_path / "site" / package / "py.typed").exists()
+    assert (tmp_path / "site/warpgauge_bindings/_native.pyi").exists()
+
+    def python(*words):
+        environment = os.environ | {"PYTHONPATH": "site", "CUDA_VISIBLE_DEVICES": ""}
+        command = [sys.executable, *words]
+        return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+    script = "import warpgauge as wg\nwg.benchmark(name='one')(print)\nwg.main()"
+    assert python("-c", script, "--benchmark_list_tests").stdout == "one/manual_time\n"
+    assert python("-c", script).returncode == 4
+    assert "gpu_benchmark" in python("-m", "pytest", "--fixtures", "--ignore=site").stdout

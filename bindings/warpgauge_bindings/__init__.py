@@ -1,0 +1,1 @@
+"""What `import warpgauge` offers for kernels launched from Python. Import it from there."""

@@ -1,0 +1,225 @@
+"""What a benchmark's body is given: one configuration, and the means to describe its work."""
+
+from collections.abc import Callable, KeysView, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any, NoReturn, ParamSpec, TypeVar
+
+from warpgauge_bindings import _native, frameworks
+from warpgauge_bindings._native import BufferKind
+from warpgauge_bindings.arrays import Array, read_array, read_device_array
+from warpgauge_bindings.failures import Guard
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+
+class Returned:
+    """Stands for what the work returns, in `Case.expect`. Index it to reach into a tuple."""
+
+    def __init__(self, latest: Callable[[], Any]) -> None:
+        self._latest = latest
+
+    def __getitem__(self, key: object) -> "Returned":
+        return Returned(lambda: self._latest()[key])
+
+    def __iter__(self) -> NoReturn:
+        raise TypeError("the work has not run yet: index what run() returns, as in result[0]")
+
+
+class _Workload:
+    """What the configurations of one workload share."""
+
+    def __init__(self) -> None:
+        self.pools = frameworks.Pools()
+        self.made: dict[tuple[int, object], Any] = {}
+
+    def close(self) -> None:
+        self.made.clear()
+        self.pools.close()
+
+
+class Case:
+    """One configuration. `case["n"]` is the value of the axis n."""
+
+    def __init__(self, values: dict[str, Any], handle: _native.CaseHandle, guard: Guard) -> None:
+        #: While the work is being queued, the address of its stream. 0 is the default stream.
+        self.stream = 0
+        self._values = values
+        self._open_handle: _native.CaseHandle | None = handle
+        self._guard = guard
+        self._workload = handle.keep_for_workload(_Workload)
+        self._calls_of_once = 0
+        self._after_first_launch: list[Callable[[], None]] = []
+
+    def __getitem__(self, axis: str) -> Any:
+        if axis not in self._values:
+            raise KeyError(f"no axis {axis!r}; there are {', '.join(self._values) or 'none'}")
+        return self._values[axis]
+
+    def __contains__(self, axis: str) -> bool:
+        return axis in self._values
+
+    def keys(self) -> KeysView[str]:
+        """The axes' names, so that `**case` works."""
+        return self._values.keys()
+
+    def run(self, work: Callable[_P, object], /, *args: _P.args, **kwargs: _P.kwargs) -> Returned:
+        """Declares the work to time. It is called many times, after the body has returned."""
+        queue, returned = self._on_stream(work, args, kwargs)
+        self._handle.add_work(queue)
+        return returned
+
+    def launch(
+        self,
+        kernel: Any,
+        grid: Sequence[int],
+        block: Sequence[int],
+        args: Sequence[object],
+        shared_mem: int = 0,
+    ) -> None:
+        """Like `run`, for a CuPy RawKernel. It adds occupancy, and the heuristic's block size."""
+        facts = kernel.attributes
+        self._handle.describe(
+            facts["num_regs"],
+            facts["shared_size_bytes"],
+            facts["local_size_bytes"],
+            facts["max_threads_per_block"],
+            [*grid, 1, 1][:3],
+            [*block, 1, 1][:3],
+            shared_mem,
+        )
+        if shared_mem > facts["max_dynamic_shared_size_bytes"]:
+            kernel.max_dynamic_shared_size_bytes = shared_mem
+        self.run(kernel, tuple(grid), tuple(block), tuple(args), shared_mem=shared_mem)
+
+    def reset(self, work: Callable[_P, object], /, *args: _P.args, **kwargs: _P.kwargs) -> None:
+        """Declares untimed work that comes before every launch."""
+        self._handle.add_reset(self._on_stream(work, args, kwargs)[0])
+
+    def inout(self, array: _T) -> _T:
+        """Gives the array its present contents back before every launch, for in-place work."""
+        self._borrow(BufferKind.inout, read_device_array(array))
+        return array
+
+    def zeroed(self, array: _T) -> _T:
+        """Clears the array before every launch, for work that accumulates."""
+        self._borrow(BufferKind.zeroed, read_device_array(array))
+        return array
+
+    def expect(
+        self,
+        result: object,
+        expected: object,
+        *,
+        rtol: float | None = None,
+        atol: float | None = None,
+        relative_norm: float | None = None,
+    ) -> None:
+        """Checks `result` after the timed launches, and overwrites it before each.
+
+        Each element must lie within `atol + rtol * abs(expected)`, where the defaults depend on
+        the type. Or else the norm of the error must lie within `relative_norm` of the norm.
+        """
+        if relative_norm is not None and (rtol, atol) != (None, None):
+            raise ValueError("give relative_norm, or rtol and atol, but not both")
+        if not all(each is None or each >= 0 for each in (rtol, atol, relative_norm)):
+            raise ValueError("a tolerance must be 0 or more")
+        reference = read_array(expected)
+
+        def declare(array: Array, locate: Callable[[], int] | None = None) -> None:
+            walk = reference.in_order_of(array)
+            buffer = self._borrow(BufferKind.output, array, locate)
+            self._handle.expect(buffer, walk, atol, rtol, relative_norm)
+
+        if isinstance(result, Returned):
+            self._after_first_launch.append(lambda: declare(*self._follow(result)))
+        else:
+            declare(read_device_array(result))
+
+    def once(self, make: Callable[[], _T]) -> _T:
+        """Calls `make` once for all configurations of a workload, outside the time-out."""
+        self._calls_of_once += 1
+        key = self._calls_of_once, getattr(make, "__code__", None)
+        if key not in self._workload.made:
+            self._workload.made[key] = self._handle.call_untimed(make)
+        made: _T = self._workload.made[key]
+        return made
+
+    def bytes(self, count: float) -> None:
+        """How many one launch reads and writes, for the bandwidth."""
+        self._handle.set_bytes(float(count))
+
+    def flops(self, count: float) -> None:
+        self._handle.set_flops(float(count))
+
+    def items(self, count: float) -> None:
+        self._handle.set_items(float(count))
+
+    def counter(self, name: str, value: float) -> None:
+        """Adds a number of your own to the result file."""
+        self._handle.set_counter(name, float(value))
+
+    def skip(self, reason: str) -> NoReturn:
+        raise _native.Skip(reason)
+
+    @property
+    def _handle(self) -> _native.CaseHandle:
+        if self._open_handle is None:
+            raise RuntimeError("call this in the benchmark's body, not in its work")
+        return self._open_handle
+
+    def _describe_with(self, body: Callable[["Case"], object]) -> None:
+        handle = self._handle
+        try:
+            end = ExitStack()
+            handle.close_with_configuration(end)
+            if handle.lend_memory():
+                for warning in self._workload.pools.use_until(end):
+                    handle.warn(warning)
+            body(self)
+            # The first call compiles and autotunes, which no timed or probed launch must do.
+            self._open_handle = None
+            handle.launch_once()
+            self._open_handle = handle
+            for step in self._after_first_launch:
+                step()
+        finally:
+            self._open_handle = None
+            self._after_first_launch.clear()
+
+    def _on_stream(
+        self, work: Callable[..., object], args: tuple[object, ...], kwargs: dict[str, object]
+    ) -> tuple[Callable[[int], None], Returned]:
+        if not callable(work):
+            raise TypeError("pass a function that queues the work, as in lambda: kernel(...)")
+        latest: list[object] = [None]
+
+        def queue(stream: int) -> None:
+            latest[0] = None  # first, so that the allocator hands the same memory out again
+            self.stream = stream
+            with frameworks.current_stream(stream):
+                latest[0] = work(*args, **kwargs)
+
+        return self._guard.around(queue), Returned(lambda: latest[0])
+
+    def _borrow(
+        self, kind: BufferKind, array: Array, locate: Callable[[], int] | None = None
+    ) -> int:
+        return self._handle.borrow(kind, *array.elements(), locate or (lambda: array.address))
+
+    def _follow(self, returned: Returned) -> tuple[Array, Callable[[], int]]:
+        """The form of the returned array, and where the latest one is."""
+
+        def form_of(array: Array) -> Array:
+            return replace(array, address=0, owner=None)
+
+        form = form_of(read_device_array(returned._latest()))
+
+        def locate() -> int:
+            array = read_array(returned._latest())
+            if form_of(array) != form:
+                raise ValueError(f"the work returned {form} at first, and later {array}")
+            return array.address
+
+        return form, self._guard.around(locate)

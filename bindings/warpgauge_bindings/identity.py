@@ -1,0 +1,72 @@
+"""What a result file says of a script, in place of a binary's hash and its commit."""
+
+import hashlib
+import os
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from warpgauge_bindings import _native
+
+# Kernels' sources, which a script may read or import only when a benchmark runs.
+_SOURCES = [f":/*.{suffix}" for suffix in ("py", "cu", "cuh", "cpp", "h", "hpp", "ptx")]
+_STANDARD_LIBRARY = sysconfig.get_path("stdlib")
+
+
+def script_path() -> Path | None:
+    """None in a notebook, and for code from -c or standard input."""
+    path = Path(getattr(sys.modules["__main__"], "__file__", ""))
+    return path if path.is_file() else None
+
+
+def describe_script(folder: Path | None = None) -> None:
+    """Tells the harness what is being measured. `folder` lies in its repository."""
+    script = script_path()
+    folder = folder or (script.resolve().parent if script else Path.cwd())
+    described = _git(folder, "describe", "--always", "--abbrev=40", "--dirty", "--exclude=*")
+    commit = os.environ.get("WARPGAUGE_GIT_COMMIT") or described.decode().strip() or "unknown"
+    digest = hashlib.sha256(described.strip().removesuffix(b"-dirty"))
+    digest.update(_git(folder, "diff", "--no-ext-diff", "--no-textconv", "HEAD", "--", *_SOURCES))
+    for name, file in _imported_files():
+        with suppress(OSError):
+            # Installed modules count by their size, since a framework has so many.
+            size = f"{name} {Path(file).stat().st_size}".encode()
+            digest.update(size if _is_installed(file) else Path(file).read_bytes())
+    if script is None:
+        digest.update(os.urandom(8))  # No file shows what was typed.
+    _native.set_interpreter(sys.executable, digest.hexdigest()[:16], commit)
+
+
+def own_sources() -> list[str]:
+    """The files of the imported modules that are neither installed nor warpgauge's."""
+    return [
+        os.path.realpath(file)
+        for name, file in _imported_files()
+        if name.partition(".")[0] not in ("warpgauge", "warpgauge_bindings")
+        and not _is_installed(file)
+        and Path(file).is_file()
+    ]
+
+
+def _imported_files() -> Iterator[tuple[str, str]]:
+    for name, module in sorted(sys.modules.copy().items()):
+        with suppress(AttributeError):
+            # Not getattr, which would make a lazy module load.
+            file = object.__getattribute__(module, "__dict__").get("__file__")
+            if isinstance(file, str):
+                yield name, file
+
+
+def _is_installed(file: str) -> bool:
+    return any(part in file for part in ("/site-packages/", "/dist-packages/", _STANDARD_LIBRARY))
+
+
+def _git(folder: Path, *words: str) -> bytes:
+    """Nothing outside a repository, or without git."""
+    try:
+        return subprocess.run(["git", *words], cwd=folder, capture_output=True).stdout
+    except OSError:
+        return b""

@@ -1,0 +1,145 @@
+"""A script as a benchmark program, as far as that needs no GPU."""
+
+import textwrap
+
+import pytest
+from python_programs import ROOT, python, require_binding, run_pytest
+
+from pipeline import commit_all
+
+require_binding()
+
+ADD = """
+@wg.benchmark(workload={"n": [1 << 20]}, tune={"block": [128, 256]})
+def add(case): ...
+"""
+
+
+@pytest.fixture
+def script(tmp_path):
+    def write(benchmarks, name="bench.py"):
+        path = tmp_path / name
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(f"import warpgauge as wg\n{textwrap.dedent(benchmarks)}\nwg.main()\n")
+        return path
+
+    return write
+
+
+def listed(path, *flags):
+    done = python(path, "--benchmark_list_tests", *flags)
+    assert done.code == 0, done.err
+    return [name.removesuffix("/manual_time") for name in done.out.splitlines()]
+
+
+def test_it_lists_its_benchmarks_and_a_run_exits_4(script):
+    path = script(ADD)
+    names = python(path, "--benchmark_list_tests").out.split()
+    assert names == [f"add/n:1048576/block:{block}/manual_time" for block in (128, 256)]
+    done = python(path)
+    assert done.code == 4
+    assert done.err.startswith("warpgauge: no usable GPU")
+
+
+def test_it_takes_the_flags_of_a_compiled_program(script):
+    path = script(ADD)
+    assert listed(path, "--axis=block=64", "--axis=n=5") == ["add/n:5/block:64"]
+    assert listed(path, "--benchmark_filter=256") == ["add/n:1048576/block:256"]
+    assert python(path, "--version").out.startswith("warpgauge ")
+    assert python(path, "--no-such-flag").code == 2
+    assert python(path, "--benchmark_filter=nothing").code == 3
+
+
+def test_restrictions_see_the_values_and_not_their_names(script):
+    path = script("""
+        @wg.benchmark(
+            name="copy",
+            workload={"shape": [(2, 3), (4, 5)], "fast": [True, False]},
+            tune=[{"x": 1, "y": 2}, {"x": 3, "y": 4}],
+            where=lambda p: p["fast"] and p["shape"][0] > p["x"],
+        )
+        def body(case): ...
+
+        @wg.benchmark
+        def bare(case): ...
+    """)
+    assert listed(path) == [
+        "copy/shape:2x3/fast:True/x:1/y:2",
+        "copy/shape:4x5/fast:True/x:1/y:2",
+        "copy/shape:4x5/fast:True/x:3/y:4",
+        "bare",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        ('tune={"block": []}', "axis 'block' has no values"),
+        ('tune={"block": [1]}, ship={"blok": 1}', "blok"),
+        ('reference_for="absent"', "absent"),
+        ('tune={"block": [1]}, where=lambda p: p["blok"]', "KeyError: 'blok'"),
+    ],
+)
+def test_a_mistake_in_a_registration_is_named(script, options, complaint):
+    done = python(script(f"@wg.benchmark({options})\ndef add(case): ..."), "--benchmark_list_tests")
+    assert done.code in (2, 3)
+    assert complaint in done.err
+
+
+def test_a_script_imports_once_however_many_workers_start(script, tmp_path):
+    path = script(f"open({str(tmp_path / 'log')!r}, 'a').write('imported\\n')\n{ADD}")
+    assert python(path).code == 4
+    assert (tmp_path / "log").read_text() == "imported\n"
+
+
+def test_a_gate_takes_two_commands_and_imports_once_for_each(script, tmp_path):
+    noted = f"print('loading')\nopen({str(tmp_path / 'log')!r}, 'a').write('x')\n{ADD}"
+    old, new = (script(noted, f"{side}/bench.py") for side in ("old tree", "new"))
+    flags = ["--out-dir", tmp_path / "gate", "--", "--shard=1/2"]
+    done = python("-m", "warpgauge", "gate", old, f"A=1 '{new}' --cache hot", *flags)
+    assert (done.code, "no usable GPU" in done.err) == (4, True)
+    assert (tmp_path / "log").read_text() == "xx"
+
+
+def test_the_hash_follows_the_code_and_not_the_folder(tmp_path):
+    report = (
+        "import helper, unittest.mock, warpgauge_bindings.identity as identity\n"
+        "identity._native = unittest.mock.Mock(set_interpreter=lambda *facts: print(*facts[1:]))\n"
+        "identity.describe_script()\n"
+    )
+
+    def identity(folder, helper):
+        (tmp_path / folder).mkdir(exist_ok=True)
+        (tmp_path / folder / "bench.py").write_text(report)
+        (tmp_path / folder / "helper.py").write_text(helper)
+        return python("-B", tmp_path / folder / "bench.py", WARPGAUGE_GIT_COMMIT="").out.split()
+
+    assert identity("a", "n = 1") == identity("b", "n = 1") != identity("b", "n = 2")
+    (tmp_path / "a/kernel.cu").write_text("// first")
+    commit = commit_all(tmp_path / "a")
+    clean = identity("a", "n = 1")
+    (tmp_path / "a/kernel.cu").write_text("// second")
+    edited = identity("a", "n = 1")
+    assert (clean[1], edited[1]) == (commit, f"{commit}-dirty")
+    assert clean[0] != edited[0]
+
+
+def test_in_this_process_no_gpu_is_an_exception():
+    done = python("-c", "from warpgauge import do_bench; do_bench(print)")
+    assert "NoGpuError" in done.err.splitlines()[-1]
+
+
+def test_the_fixture_skips_without_a_gpu(tmp_path):
+    (tmp_path / "test_it.py").write_text("def test_it(gpu_benchmark): gpu_benchmark(print)")
+    done = run_pytest(tmp_path, "--warpgauge-out-dir=out")
+    assert (done.code, "no usable GPU" in done.out) == (0, True)
+    assert not (tmp_path / "out").exists()
+    assert run_pytest(tmp_path, "--warpgauge-flags=--nonsense").code == pytest.ExitCode.USAGE_ERROR
+
+
+def test_without_the_binding_the_package_says_what_to_install():
+    code = "import sys; sys.modules['warpgauge_bindings'] = None; import warpgauge as wg"
+    assert python("-c", code, cwd=ROOT).code == 0
+    last_line = python("-c", f"{code}; wg.benchmark", cwd=ROOT).err.splitlines()[-1]
+    assert "warpgauge-bindings" in last_line
+    assert "#subdirectory=bindings" in last_line
