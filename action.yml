@@ -6,9 +6,21 @@ description: >-
 inputs:
   binary:
     description: The benchmark binary that the build leaves, relative to working-directory.
-    required: true
+    default: ""
+  command:
+    description: >-
+      In place of binary, the command that runs the benchmarks in each side's tree, such as
+      `python bench.py`.
+    default: ""
+  base-command:
+    description: >-
+      The baseline's command, if it differs, as for another virtual environment. Without a base
+      commit, it runs in the same tree.
+    default: ""
   build:
-    description: The shell command that builds it. The default is a CMake Release build in build/.
+    description: >-
+      The shell command that builds each side. The default for a binary is a CMake Release build in
+      build/.
     default: ""
   name:
     description: Tells the jobs of a matrix apart, in the artifact's name and in the comment.
@@ -34,6 +46,8 @@ runs:
       working-directory: ${{ inputs.working-directory }}
       env:
         INPUT_BINARY: ${{ inputs.binary }}
+        INPUT_COMMAND: ${{ inputs.command }}
+        INPUT_BASE_COMMAND: ${{ inputs.base-command }}
         INPUT_BUILD: ${{ inputs.build }}
         INPUT_NAME: ${{ inputs.name }}
         INPUT_BASE: ${{ inputs.base }}

@@ -33,7 +33,9 @@ packages=()
 [[ $1 != ci-diff ]] || packages=("${diff_packages[@]}")
 need_python "${packages[@]}"
 status=0
-"$python" -m warpgauge "$1" --out="$out" --binary="$INPUT_BINARY" \
+"$python" -m warpgauge "$1" --out="$out" ${INPUT_BINARY:+--binary="$INPUT_BINARY"} \
+  ${INPUT_COMMAND:+--command="$INPUT_COMMAND"} \
+  ${INPUT_BASE_COMMAND:+--base-command="$INPUT_BASE_COMMAND"} \
   ${INPUT_BUILD:+--build="$INPUT_BUILD"} "${base[@]}" \
   "${arguments[@]}" || status=$?
 if [[ -f $out/summary.md ]]; then

@@ -1,13 +1,15 @@
-"""Builds the binary of the working tree, and of a base commit."""
+"""Builds the benchmark of the working tree, and of a base commit."""
 
 import subprocess
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 from warpgauge.ci.git import git
 from warpgauge.errors import ExitCode, WarpgaugeError
+from warpgauge.gate.command import Command
 
 # A header's path, the registering macro, or a name in the C++ namespace or among CMake's targets.
 _USE_OF_WARPGAUGE = r'[<"]warpgauge/|WARPGAUGE_BENCHMARK|warpgauge::'
@@ -26,17 +28,15 @@ class Recipe:
 
     command: str
     binary: Path
+    use_of_warpgauge: ClassVar[str] = _USE_OF_WARPGAUGE
+
+    @property
+    def name(self) -> str:
+        return str(self.binary)
 
     def run(self, directory: Path, side: str) -> Path:
         """Returns where the binary should be, whether or not the command left one."""
-        print(f"building the {side}", file=sys.stderr)
-        status = subprocess.call(
-            ["bash", "-e", "-o", "pipefail", "-c", self.command],
-            cwd=directory,
-            stdin=subprocess.DEVNULL,
-        )
-        if status:
-            raise BuildError(f"the {side} does not build: the command exited with {status}")
+        _build(self.command, directory, side)
         return (directory / self.binary).absolute()
 
     def build(self, directory: Path, side: str) -> Path:
@@ -45,11 +45,47 @@ class Recipe:
             raise BuildError(f"building the {side} left no {self.binary}")
         return binary
 
-    def build_benchmark(self, directory: Path, side: str) -> Path:
-        binary = self.build(directory, side)
-        if not _ask(binary, "--version").stdout.startswith(b"warpgauge "):
+    def build_benchmark(self, directory: Path, side: str) -> Command:
+        binary = str(self.build(directory, side))
+        if not _is_benchmark(_ask(Command(binary, (binary,)), "--version")):
             raise BuildError(f"the {side}'s {self.binary} does not run as a warpgauge benchmark")
-        return binary
+        return Command(binary, (binary,))
+
+
+@dataclass(frozen=True)
+class CommandRecipe:
+    """A shell command that may be empty, and as `name` the command that runs the benchmark."""
+
+    command: str
+    name: str
+    use_of_warpgauge: ClassVar[str] = _USE_OF_WARPGAUGE + "|(import|from) warpgauge"
+
+    def build_benchmark(self, directory: Path, side: str) -> Command:
+        if self.command:
+            _build(self.command, directory, side)
+        try:
+            command = Command.parse(self.name, directory.absolute())
+        except WarpgaugeError as error:
+            raise BuildError(f"the {side} cannot run {error}") from None
+        if not _is_benchmark(answer := _ask(command, "--version")):
+            why = "".join(answer.stderr.decode(errors="replace").strip().splitlines()[-1:])
+            raise BuildError(
+                f"the {side}'s {self.name} does not run as a warpgauge benchmark: "
+                + (why or "it must call warpgauge.main()")
+            )
+        return command
+
+
+AnyRecipe = Recipe | CommandRecipe
+
+
+def _build(command: str, directory: Path, side: str) -> None:
+    print(f"building the {side}", file=sys.stderr)
+    status = subprocess.call(
+        ["bash", "-e", "-o", "pipefail", "-c", command], cwd=directory, stdin=subprocess.DEVNULL
+    )
+    if status:
+        raise BuildError(f"the {side} does not build: the command exited with {status}")
 
 
 def project_in(tree: Path) -> Path:
@@ -57,8 +93,8 @@ def project_in(tree: Path) -> Path:
     return tree / git("rev-parse", "--show-prefix")
 
 
-def build_base(recipe: Recipe, tree: Path, flags: Sequence[str]) -> Path | None:
-    """The binary in the work tree `tree`, or None if that commit has no benchmarks to run yet.
+def build_base(recipe: AnyRecipe, tree: Path, flags: Sequence[str]) -> Command | None:
+    """The benchmark in the work tree `tree`, or None if that commit has no benchmarks to run yet.
 
     A base that uses warpgauge and does not build is an error, or the gate would pass unseen.
     """
@@ -68,21 +104,30 @@ def build_base(recipe: Recipe, tree: Path, flags: Sequence[str]) -> Path | None:
     try:
         binary = recipe.build_benchmark(directory, "base")
     except BuildError:
-        if _uses_warpgauge(directory):
+        if _uses_warpgauge(directory, recipe.use_of_warpgauge):
             raise
         return None
     nothing_matches = _ask(binary, *flags, "--benchmark_list_tests").returncode == ExitCode.BROKEN
     return None if nothing_matches else binary
 
 
-def _ask(binary: Path, *flags: str) -> "subprocess.CompletedProcess[bytes]":
+def _ask(command: Command, *flags: str) -> "subprocess.CompletedProcess[bytes]":
     return subprocess.run(
-        [binary, *flags], stdin=subprocess.DEVNULL, capture_output=True, check=False
+        [*command.words, *flags],
+        cwd=command.directory,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        check=False,
     )
 
 
-def _uses_warpgauge(directory: Path) -> bool:
+def _is_benchmark(version: "subprocess.CompletedProcess[bytes]") -> bool:
+    """A script may print something first."""
+    return any(line.startswith(b"warpgauge ") for line in version.stdout.splitlines())
+
+
+def _uses_warpgauge(directory: Path, pattern: str) -> bool:
     """Looks in files of every name, since any file can be included or be a template for one."""
-    search = ["git", "grep", "--quiet", "--recurse-submodules", "-E", _USE_OF_WARPGAUGE]
+    search = ["git", "grep", "--quiet", "--recurse-submodules", "-E", pattern]
     # 1 is "not found". A search that fails must not let the gate pass.
     return subprocess.call([*search, "--", ".", *_NOT_PROSE], cwd=directory) != 1

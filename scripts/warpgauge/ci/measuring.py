@@ -3,17 +3,18 @@
 import shutil
 import subprocess
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from warpgauge import markdown
-from warpgauge.ci.building import Recipe, build_base
+from warpgauge.ci.building import AnyRecipe, build_base
 from warpgauge.ci.comment import SUMMARY_FILE
 from warpgauge.ci.git import checked_out
 from warpgauge.compare import Comparison, Options
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.files import write_json
 from warpgauge.gate.binary import Binary
+from warpgauge.gate.command import Command
 from warpgauge.gate.flags import BinaryFlags
 from warpgauge.gate.live import Effort, run_gate
 from warpgauge.report.writing import write_report
@@ -31,7 +32,8 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Job:
-    recipe: Recipe
+    recipe: AnyRecipe
+    base_recipe: AnyRecipe
     flags: Sequence[str]
     options: Options
     effort: Effort
@@ -45,32 +47,44 @@ class Job:
         for name in ("verdicts.json", SUMMARY_FILE):
             (self.out / name).unlink(missing_ok=True)
 
-    def measure_alone(self) -> Outcome:
-        return self._alone(self.recipe.build_benchmark(Path(), "head"), "")
+    def measure_in_place(self) -> Outcome:
+        """Without a base commit, only a command of its own makes a baseline."""
+        flags = BinaryFlags.parse(self.flags) if self.base_recipe != self.recipe else None
+        head = self.recipe.build_benchmark(Path(), "head")
+        if flags is None:
+            return self._alone(head, "")
+        base = replace(self.base_recipe, command="").build_benchmark(Path(), "base")
+        return self._publish(self._gate(base, head, flags))
 
     def measure_against(self, commit: str) -> Outcome:
         flags = BinaryFlags.parse(self.flags)
         head = self.recipe.build_benchmark(Path(), "head")
         with checked_out(commit) as tree:
-            base = build_base(self.recipe, tree, self.flags)
+            base = build_base(self.base_recipe, tree, self.flags)
             if base is None:
                 return self._alone(head, f"The base, {commit[:12]}, has no benchmarks to run yet.")
-            binaries = Binary(base, flags), Binary(head, flags)
-            comparison = run_gate(*binaries, self.options, self.effort, self.out)
+            comparison = self._gate(base, head, flags)
         comparison.notes.append(f"The base is {commit[:12]}.")
+        return self._publish(comparison)
+
+    def _gate(self, base: Command, head: Command, flags: BinaryFlags) -> Comparison:
+        sides = Binary(base, flags), Binary(head, flags)
+        return run_gate(*sides, self.options, self.effort, self.out)
+
+    def _publish(self, comparison: Comparison) -> Outcome:
         write_json(self.out / "verdicts.json", verdict_document(comparison))
         baseline, candidate = (load_results(self.out / side) for side in ("baseline", "candidate"))
         write_report(candidate, self.out / "report", baseline, self.options)
         return Outcome(comparison.exit_code, render_comment(comparison), comparison)
 
-    def _alone(self, binary: Path, note: str) -> Outcome:
+    def _alone(self, command: Command, note: str) -> Outcome:
         results = self.out / "candidate"
-        status = subprocess.call([binary, *self.flags, "--out-dir", results])
+        status = subprocess.call([*command.words, *self.flags, "--out-dir", results])
         if status in (ExitCode.USAGE, ExitCode.NO_GPU):
             cause = "found no usable GPU" if status == ExitCode.NO_GPU else "refused its flags"
-            raise WarpgaugeError(f"{self.recipe.binary} {cause}", ExitCode(status))
+            raise WarpgaugeError(f"{self.recipe.name} {cause}", ExitCode(status))
         if not results.is_dir() or not result_files(results):
-            raise WarpgaugeError(f"{self.recipe.binary} measured nothing", ExitCode.BROKEN)
+            raise WarpgaugeError(f"{self.recipe.name} measured nothing", ExitCode.BROKEN)
         report = write_report(load_results(results), self.out / "report", None, self.options)
         outcome = "Broken" if status else "Measured"
         summary = f"### warpgauge: {outcome}: {markdown.escape(report.headline.text)}\n\n{note}\n"

@@ -22,9 +22,9 @@ _UNFINISHED = (
 )
 
 
-def add_job_arguments(parser: argparse.ArgumentParser) -> None:
+def add_job_arguments(parser: argparse.ArgumentParser, needs_binary: bool = True) -> None:
     add = parser.add_argument
-    add("--binary", type=Path, required=True, metavar="PATH", help="what the build leaves")
+    add("--binary", type=Path, required=needs_binary, metavar="PATH", help="what the build leaves")
     add("--base", metavar="REV", help="the commit to compare with")
     add(
         "--github-base",
@@ -34,9 +34,8 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add(
         "--build",
-        default=DEFAULT_BUILD,
         metavar="COMMAND",
-        help="run by bash in each side's tree (default: %(default)s)",
+        help=f"run by bash in each side's tree (default for a binary: {DEFAULT_BUILD})",
     )
     add(
         "--out",
@@ -50,7 +49,7 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
 def recipe_from(args: argparse.Namespace) -> Recipe:
     if args.binary.is_absolute() or ".." in args.binary.parts:
         raise WarpgaugeError(f"--binary {args.binary}: must be a relative path within the tree")
-    return Recipe(args.build, args.binary)
+    return Recipe(DEFAULT_BUILD if args.build is None else args.build, args.binary)
 
 
 def base_from(args: argparse.Namespace) -> str | None:

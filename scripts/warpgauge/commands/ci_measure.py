@@ -1,7 +1,8 @@
-"""`warpgauge ci-measure --binary PATH [--base REV] [-- flags]`."""
+"""`warpgauge ci-measure (--binary PATH | --command COMMAND) [--base REV] [-- flags]`."""
 
 import argparse
 
+from warpgauge.ci.building import AnyRecipe, CommandRecipe
 from warpgauge.ci.comment import SUMMARY_FILE
 from warpgauge.commands.ci_job import add_job_arguments, base_from, failures_in_summary, recipe_from
 from warpgauge.commands.gating import add_effort_arguments, effort_from
@@ -11,27 +12,50 @@ from warpgauge.files import write_atomically
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_job_arguments(parser)
+    add_job_arguments(parser, needs_binary=False)
+    parser.add_argument(
+        "--command",
+        dest="head_command",
+        metavar="COMMAND",
+        help="in place of --binary: what to run in each side's tree, such as 'python bench.py'",
+    )
+    parser.add_argument(
+        "--base-command",
+        metavar="COMMAND",
+        help="the baseline's, if it differs. Without a base commit, it runs in the working tree",
+    )
     add_effort_arguments(parser)
     add_judging_arguments(parser)
     parser.epilog = "Without a base it only measures. Flags after -- go to the binaries."
     parser.set_defaults(forwarded=[])
 
 
+def _recipes_from(args: argparse.Namespace) -> tuple[AnyRecipe, AnyRecipe]:
+    """The head's and the base's."""
+    if (args.binary is None) == (args.head_command is None):
+        raise WarpgaugeError("needs either --binary or --command")
+    if args.binary is None:
+        head = CommandRecipe(args.build or "", args.head_command)
+        return head, CommandRecipe(head.command, args.base_command or head.name)
+    if args.base_command:
+        raise WarpgaugeError("--base-command goes with --command, not with --binary")
+    return recipe_from(args), recipe_from(args)
+
+
 def run(args: argparse.Namespace) -> int:
     from warpgauge.ci.measuring import Job
 
-    recipe = recipe_from(args)
+    recipes = _recipes_from(args)
     if any(flag.partition("=")[0] == "--shard" for flag in args.forwarded):
         raise WarpgaugeError(
             "--shard needs one build for all jobs, and each job makes its own; "
             "give each job a --benchmark_filter instead"
         )
-    job = Job(recipe, args.forwarded, options_from(args), effort_from(args), args.out)
+    job = Job(*recipes, args.forwarded, options_from(args), effort_from(args), args.out)
     job.clear_outputs()
     with failures_in_summary(args.out):
         base = base_from(args)
-        outcome = job.measure_against(base) if base else job.measure_alone()
+        outcome = job.measure_against(base) if base else job.measure_in_place()
     write_atomically(args.out / SUMMARY_FILE, outcome.summary)
     if outcome.comparison:
         publish(outcome.comparison, args)

@@ -1,4 +1,4 @@
-"""`warpgauge gate BASE_BINARY CAND_BINARY [-- flags]`."""
+"""`warpgauge gate BASELINE CANDIDATE [-- flags]`."""
 
 import argparse
 from dataclasses import replace
@@ -9,8 +9,9 @@ from warpgauge.commands.judging import add_judging_arguments, options_from, publ
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("baseline", type=Path, metavar="BASE_BINARY")
-    parser.add_argument("candidate", type=Path, metavar="CAND_BINARY")
+    program = 'a benchmark binary, or a command in quotes such as "python old/bench.py"'
+    parser.add_argument("baseline", metavar="BASELINE", help=program)
+    parser.add_argument("candidate", metavar="CANDIDATE", help="the same, after the change")
     add_effort_arguments(parser)
     parser.add_argument(
         "--out-dir",
@@ -20,20 +21,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="keep the results in DIR/baseline and DIR/candidate (default: %(default)s)",
     )
     add_judging_arguments(parser)
-    parser.epilog = "Flags after -- go to both binaries."
+    parser.epilog = "Flags after -- go to both programs."
     parser.set_defaults(forwarded=[])
 
 
 def run(args: argparse.Namespace) -> int:
     from warpgauge.gate.binary import Binary
+    from warpgauge.gate.command import Command
     from warpgauge.gate.flags import BinaryFlags
     from warpgauge.gate.live import run_gate
 
     flags = BinaryFlags.parse(args.forwarded)
     options = replace(options_from(args), expect_all_shards=not flags.shard)
-    binaries = Binary(args.baseline, flags), Binary(args.candidate, flags)
-    comparison = run_gate(*binaries, options, effort_from(args), args.out_dir)
-    comparison.gate_command = ["warpgauge", "gate", str(args.baseline), str(args.candidate)]
+    binaries = [Binary(Command.parse(each), flags) for each in (args.baseline, args.candidate)]
+    comparison = run_gate(binaries[0], binaries[1], options, effort_from(args), args.out_dir)
+    comparison.gate_command = ["warpgauge", "gate", args.baseline, args.candidate]
     for flag in ("threshold", "config"):
         if (value := getattr(args, flag)) is not None:
             comparison.gate_command += [f"--{flag}", str(value)]

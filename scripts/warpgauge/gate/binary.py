@@ -1,16 +1,20 @@
-"""Runs one process of a benchmark binary, through its public flags and result file alone."""
+"""Runs one process of a benchmark program, through its public flags and result file alone."""
 
 import os
 import re
-import shutil
 import signal
+import socket
 import subprocess
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from warpgauge.errors import ExitCode, WarpgaugeError
+from warpgauge.gate.command import Command
 from warpgauge.gate.flags import BinaryFlags
+from warpgauge.gate.resident import SOCKET_VARIABLE, Resident
 from warpgauge.results import Run
 from warpgauge.results.reading import parse_runs, read_document
 
@@ -19,25 +23,30 @@ _STOP_WAIT_S = 5
 
 
 class Binary:
-    def __init__(self, path: Path, flags: BinaryFlags) -> None:
-        self.path = path
+    """A compiled benchmark, or a script that behaves as one. Close it to end a resident script."""
+
+    def __init__(self, program: Path | Command, flags: BinaryFlags) -> None:
+        self.command = Command.of_file(program) if isinstance(program, Path) else program
+        self.path = Path(self.command.name)
         self.flags = flags
+        self.resident: Resident | None = None
         self._offered: list[str] | None = None
-        found = path if path.exists() else shutil.which(path)
-        if not found:
-            raise WarpgaugeError(f"{path}: no such file")
-        self.executable = Path(found).absolute()
-        if path.is_dir() or not os.access(self.executable, os.X_OK):
-            raise WarpgaugeError(
-                f"{path}: not an executable file; for result files, use warpgauge compare"
-            )
+        self._started = False
+
+    def close(self) -> None:
+        if resident := self.resident:
+            self.resident = None
+            resident.hang_up()
+            with suppress(subprocess.TimeoutExpired):
+                resident.process.wait(_STOP_WAIT_S)
+            _stop(resident.process)
 
     def run_once(self, flags: list[str]) -> tuple[str, dict[str, Any], Run]:
         """The result file's name, its content and its run. Failed rows are no error."""
         with tempfile.TemporaryDirectory(prefix="warpgauge-") as directory:
             # A gate traces when it needs to, and not after each of its processes.
             own = ["--processes", "1", *["--no-kernels"] * self.offers("--no-kernels")]
-            status, output = self._execute(["--out-dir", directory, *own, *flags])
+            status, output, _ = self._execute(["--out-dir", directory, *own, *flags])
             files = list(Path(directory).glob("*.json"))
             if status == ExitCode.INTERRUPTED:
                 raise KeyboardInterrupt
@@ -54,7 +63,7 @@ class Binary:
 
     def list_names(self, flags: list[str]) -> list[str]:
         """The run names that `flags` select."""
-        status, errors, listing = self._ask(["--benchmark_list_tests", *flags])
+        status, errors, listing = self._execute(["--benchmark_list_tests", *flags])
         if status != ExitCode.PASSED:
             raise self._failure(status, errors, 0)
         return [os.fsdecode(line) for line in listing.splitlines()]
@@ -62,39 +71,51 @@ class Binary:
     def offers(self, flag: str) -> bool:
         """Whether its --help lists the flag."""
         if self._offered is None:
-            status, _, text = self._ask(["--help"])
+            status, _, text = self._execute(["--help"])
             self._offered = re.findall(r"--[\w-]+", os.fsdecode(text) * (status == ExitCode.PASSED))
         return flag in self._offered
 
-    def _ask(self, flags: list[str]) -> tuple[int, str, bytes]:
+    def _execute(self, flags: list[str]) -> tuple[int, str, bytes]:
         """The exit status, the error output and the standard output."""
-        with tempfile.TemporaryFile() as answer:
-            status, errors = self._execute(flags, answer)
-            answer.seek(0)
-            return status, errors, answer.read()
+        # Not pipes: reading one can miss a signal, and waits for the binary's own children.
+        with tempfile.TemporaryDirectory(prefix="warpgauge-") as directory:
+            stdout, stderr = Path(directory, "stdout"), Path(directory, "stderr")
+            status = None if self.resident else self._start(flags, stdout, stderr)
+            if status is None:
+                assert self.resident
+                with _stopping_at_interrupt(self.resident.process):
+                    status = self.resident.run(flags, stdout, stderr)
+            stdout.touch()
+            stderr.touch()
+            return status, stderr.read_text(errors="replace"), stdout.read_bytes()
 
-    def _execute(
-        self, flags: list[str], stdout: IO[bytes] | int = subprocess.DEVNULL
-    ) -> tuple[int, str]:
-        """The exit status and the error output."""
-        # Not a pipe: reading one can miss a signal, and waits for the binary's own children.
-        with tempfile.TemporaryFile() as errors:
+    def _start(self, flags: list[str], stdout: Path, stderr: Path) -> int | None:
+        """The exit status, or None if the process has become resident, and awaits its flags."""
+        with socket.socket(socket.AF_UNIX) as listener:
+            address = str(stdout.with_name("gate"))
+            environment = None
+            # A resident that measured in its own process would give every round the same one.
+            if not self._started and "--in-process" not in self.flags.common:
+                with suppress(OSError):  # A socket's path is limited to about 100 characters.
+                    listener.bind(address)
+                    listener.listen()
+                    environment = os.environ | {SOCKET_VARIABLE: address}
+            self._started = True
             try:
-                process = subprocess.Popen(
-                    [str(self.executable), *flags],
-                    stdin=subprocess.DEVNULL,
-                    stdout=stdout,
-                    stderr=errors,
-                )
+                with stdout.open("wb") as output, stderr.open("wb") as errors:
+                    process = subprocess.Popen(
+                        [*self.command.words, *flags],
+                        cwd=self.command.directory,
+                        env=environment,
+                        stdin=subprocess.DEVNULL,
+                        stdout=output,
+                        stderr=errors,
+                    )
             except OSError as error:
                 raise WarpgaugeError(f"{self.path}: cannot run: {error.strerror}") from error
-            try:
-                process.wait()
-            except KeyboardInterrupt:
-                _stop(process)
-                raise
-            errors.seek(0)
-            return process.returncode, errors.read().decode(errors="replace")
+            with _stopping_at_interrupt(process):
+                self.resident = Resident.wait_for(listener, process) if environment else None
+                return None if self.resident else process.wait()
 
     def _failure(self, status: int, output: str, files: int) -> WarpgaugeError:
         if status < 0:
@@ -111,6 +132,15 @@ class Binary:
             f"{self.path} {what}" + (f": {quoted}" if quoted else ""),
             ExitCode(status) if passed_on else ExitCode.BROKEN,
         )
+
+
+@contextmanager
+def _stopping_at_interrupt(process: subprocess.Popen[bytes]) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        _stop(process)
+        raise
 
 
 def _stop(process: subprocess.Popen[bytes]) -> None:

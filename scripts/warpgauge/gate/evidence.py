@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 from warpgauge.causes.kernels import pair_kernels
 from warpgauge.compare import Comparison, CurveFinding, Verdict
@@ -69,7 +70,7 @@ def _worst_of_each(pairs: list[Pair]) -> list[Pair]:
 
 
 def _add_counters(side: Recording, names: set[str]) -> None:
-    counters = profile(side.profiling_command(names), names)
+    counters = profile(side.profiling_command(names), names, side.directory)
     for name in names:
         side.inventory[name] = tuple(
             replace(each, counters=counters.get((name, each.kernel.symbol), {}))
@@ -88,10 +89,11 @@ def _add_code_differences(pairs: list[Pair], before: Recording, after: Recording
         ).common
         if old.kernel.fingerprint != new.kernel.fingerprint
     }
-    if not changed:
+    if not (changed and before.executable and after.executable):
         return
     require_tools()
-    compared = dict(_compared(changed, before, after))
+    files = before.executable, after.executable
+    compared = dict(_compared(changed, files, after.compute_capability))
     for name, operations in after.inventory.items():
         after.inventory[name] = tuple(
             replace(each, kernel=compared[each.kernel]) if each.kernel in compared else each
@@ -100,7 +102,7 @@ def _add_code_differences(pairs: list[Pair], before: Recording, after: Recording
 
 
 def _compared(
-    changed: dict[Kernel, Kernel], before: Recording, after: Recording
+    changed: dict[Kernel, Kernel], files: tuple[Path, Path], compute_capability: int
 ) -> Iterator[tuple[Kernel, Kernel]]:
     """Each kernel of the candidate that its executable holds, and the same with its differences."""
     from warpgauge.diff.comparison import diff_files
@@ -109,9 +111,9 @@ def _compared(
 
     # The card runs the newest code that is not too new for it.
     by_name: dict[str, KernelDiff] = {}
-    listed = diff_files(before.executable, after.executable).kernels
+    listed = diff_files(*files).kernels
     for each in sorted(listed, key=lambda each: capability_of(each.architecture)):
-        if each.old and each.new and capability_of(each.architecture) <= after.compute_capability:
+        if each.old and each.new and capability_of(each.architecture) <= compute_capability:
             by_name[each.name] = each
     for new, old in changed.items():
         if found := by_name.get(readable(new.symbol)):

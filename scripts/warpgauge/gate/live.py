@@ -20,7 +20,8 @@ from warpgauge.gate.binary import Binary
 from warpgauge.gate.changes import Changes
 from warpgauge.gate.evidence import gather_evidence
 from warpgauge.gate.kept_files import SIDES, KeptFiles
-from warpgauge.gate.recording import Recording
+from warpgauge.gate.recording import Recording, on_both
+from warpgauge.gate.resident import notes_on
 from warpgauge.gate.rounds import run_rounds
 from warpgauge.gate.sharding import baseline_share
 from warpgauge.gate.timers import Timers
@@ -45,9 +46,20 @@ def run_gate(
 ) -> Comparison:
     if effort.changed_only and candidate.flags.shard:
         raise WarpgaugeError("--changed-only and --shard both select configurations: give one")
+    threading.Thread(target=_import_while_measuring).start()
+    try:
+        # Both at once, and outside the budget: a script's imports can take longer than that.
+        on_both(lambda each: each.offers("--timer"), (baseline, candidate))
+        return _run_gate(baseline, candidate, options, effort, out_dir)
+    finally:
+        on_both(Binary.close, (baseline, candidate))
+
+
+def _run_gate(
+    baseline: Binary, candidate: Binary, options: Options, effort: Effort, out_dir: Path
+) -> Comparison:
     started = time.monotonic()
     timers = Timers(baseline, candidate)
-    threading.Thread(target=_import_while_measuring).start()
     share = baseline_share(baseline, candidate) if candidate.flags.shard else None
     before, after = Recording(baseline, timers, share), Recording(candidate, timers)
     schedule = Schedule(uuid.uuid4().hex)
@@ -100,7 +112,7 @@ def run_gate(
         measured += " A larger --budget may decide what is inconclusive."
     measured += f" The results are in {kept[0]} and {kept[1]}."
     comparison.notes[:0] = [measured, *changes.notes]
-    comparison.notes += timers.notes() + notes
+    comparison.notes += timers.notes() + notes_on(baseline.resident, candidate.resident) + notes
     return comparison
 
 

@@ -24,7 +24,7 @@ _NCU_FLAGS = (
 Profile = dict[tuple[str, str], Counters]
 
 
-def profile(command: list[str], run_names: Collection[str]) -> Profile:
+def profile(command: list[str], run_names: Collection[str], cwd: Path | None = None) -> Profile:
     """Raises WarpgaugeError with the end of a sentence, which says how to get counters."""
     if not (found := installations("ncu")):
         raise WarpgaugeError("install Nsight Compute, and put its ncu on PATH")
@@ -34,6 +34,7 @@ def profile(command: list[str], run_names: Collection[str]) -> Profile:
         try:
             subprocess.run(
                 [found[0], *_NCU_FLAGS, "--log-file", log, *command],
+                cwd=cwd,
                 stdin=subprocess.DEVNULL,
                 capture_output=True,
                 timeout=_TIMEOUT_S,

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import filterfalse
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from warpgauge.diff.architectures import capability_of
 from warpgauge.errors import WarpgaugeError
@@ -15,6 +15,8 @@ from warpgauge.gate.merging import merge_documents
 from warpgauge.gate.timers import Timers
 from warpgauge.results import Configuration, Run, Status
 from warpgauge.results.inventory import Inventory, inventory_document
+
+_Side = TypeVar("_Side")
 
 
 class Recording:
@@ -34,8 +36,13 @@ class Recording:
         self.trace_failure = ""
 
     @property
-    def executable(self) -> Path:
-        return self._binary.executable
+    def executable(self) -> Path | None:
+        """The file that holds its kernels. A script's are elsewhere."""
+        return None if self._binary.resident else self._binary.command.binary
+
+    @property
+    def directory(self) -> Path | None:
+        return self._binary.command.directory
 
     @property
     def compute_capability(self) -> int:
@@ -65,7 +72,7 @@ class Recording:
     def profiling_command(self, wanted: Set[str]) -> list[str]:
         """It launches each once."""
         flags = self._binary.flags.selecting(self._to_name(wanted))[0]
-        return [str(self.executable), *flags, "--profile", "--plain-buffers"]
+        return [*self._binary.command.words, *flags, "--profile", "--plain-buffers"]
 
     def leave_out(self, names: Set[str]) -> None:
         """Narrows the selection, before anything is measured."""
@@ -124,7 +131,7 @@ class Recording:
         return list(dict.fromkeys(names))
 
 
-def on_both(act: Callable[[Recording], None], sides: Iterable[Recording]) -> None:
+def on_both(act: Callable[[_Side], object], sides: Iterable[_Side]) -> None:
     """At once, so that one starts up while the other has its turn on the card."""
     with ThreadPoolExecutor() as executor:
         list(executor.map(act, sides))

@@ -2,7 +2,6 @@
 
 import argparse
 from collections.abc import Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from warpgauge.errors import ExitCode, WarpgaugeError
@@ -20,10 +19,8 @@ class Timers:
     def __init__(self, baseline: Binary, candidate: Binary) -> None:
         """Takes the user's --timer, or else the graph timer if both binaries have it."""
         self._timer: str | None = _parse(candidate.flags.common)[0].timer
-        if self._timer is None:
-            with ThreadPoolExecutor() as executor:
-                if all(executor.map(lambda each: each.offers("--timer"), (baseline, candidate))):
-                    self._timer = "graph"
+        if self._timer is None and baseline.offers("--timer") and candidate.offers("--timer"):
+            self._timer = "graph"
         # Run name -> why it fell back, or "" where it was told to.
         self._on_events: dict[str, str] = {}
 

@@ -93,7 +93,8 @@ def _command(gate: Sequence[str], run: Run, chosen: list[Configuration]) -> list
         flags += ["--sustained", f"{run.sustained_seconds:g}"]
     if any(each.timer == "graph" for each in chosen):
         flags += ["--timer", "graph"]
-    return [executable, *flags, _filter(chosen)]
+    interpreter = [str(run.context["interpreter"])] if run.context.get("interpreter") else []
+    return [*interpreter, executable, *flags, _filter(chosen)]
 
 
 def _filter(chosen: list[Configuration]) -> str:

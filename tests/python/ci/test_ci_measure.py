@@ -182,3 +182,30 @@ def test_no_gpu_exits_4(project):
 def test_bad_usage_names_the_cause(project, capsys, arguments, cause):
     assert project.measure(*arguments) == 2
     assert cause in capsys.readouterr().err
+
+
+def test_the_action_runs_a_command_in_each_sides_tree(project, tmp_path):
+    project.commit(100.0), project.commit(120.0)
+    runner = Runner(tmp_path)
+    assert runner.measure(project.tree, base="HEAD^1", command="sh bench.sh") == 1
+    assert "Regression" in (runner.out / "report/index.html").read_text()
+
+
+def test_two_commands_need_no_base_commit(project, tmp_path):
+    project.commit(100.0, folder="old"), project.commit(120.0, folder="new")
+    commands = {"command": "sh new/bench.sh", "base_command": "sh old/bench.sh"}
+    assert Runner(tmp_path).measure(project.tree, **commands) == 1
+
+
+def test_a_base_whose_script_is_broken_does_not_pass_unseen(project):
+    project.commit(script="# import warpgauge\necho No module named torch >&2; exit 1")
+    project.commit()
+    assert main(["ci-measure", "--command=sh bench.sh", "--base=HEAD^"]) == 3
+    assert "No module named torch" in project.summary()
+
+
+@pytest.mark.parametrize(
+    "flags", [[], ["--binary=a", "--command=b"], ["--binary=a", "--base-command=b"]]
+)
+def test_a_job_has_either_a_binary_or_a_command(project, flags):
+    assert main(["ci-measure", *flags]) == 2

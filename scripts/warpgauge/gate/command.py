@@ -1,0 +1,73 @@
+"""How a benchmark program is started: a binary, or a command such as `python bench.py`."""
+
+import os
+import re
+import shlex
+import shutil
+import sys
+from dataclasses import dataclass
+from itertools import takewhile
+from pathlib import Path
+
+from warpgauge.errors import WarpgaugeError
+
+_SETTING = re.compile(r"[A-Za-z_]\w*=")
+_SHELL_OPERATOR = re.compile(r"&&?|\|\|?|\d?>>?.*|<.*|.*;")
+
+
+@dataclass(frozen=True)
+class Command:
+    # As the user wrote it.
+    name: str
+    words: tuple[str, ...]
+    # Where it runs, if not here.
+    directory: Path | None = None
+
+    @property
+    def binary(self) -> Path | None:
+        """The program, if the command is nothing more."""
+        return Path(self.words[0]) if len(self.words) == 1 else None
+
+    @classmethod
+    def of_file(cls, path: Path, directory: Path | None = None) -> "Command":
+        """A Python script that is not executable runs under this interpreter."""
+        own = (directory or Path()) / path
+        found = own if own.exists() else shutil.which(path)
+        if not found:
+            raise WarpgaugeError(f"{path}: no such file")
+        file = Path(found).absolute()
+        if file.is_file() and os.access(file, os.X_OK):
+            return cls(str(path), (str(file),), directory)
+        if file.is_file() and file.suffix == ".py":
+            return cls(str(path), (sys.executable, str(file)), directory)
+        raise WarpgaugeError(
+            f"{path}: not an executable file; for result files, use warpgauge compare"
+        )
+
+    @classmethod
+    def parse(cls, text: str, directory: Path | None = None) -> "Command":
+        """A file's name, or else words that are split as a shell would. No shell runs them."""
+        if os.path.lexists((directory or Path()) / text):
+            return cls.of_file(Path(text), directory)
+        try:
+            words = shlex.split(text)
+        except ValueError as error:
+            raise WarpgaugeError(f"{text}: no such file, and as a command: {error}") from None
+        if len(words) == 1:
+            return cls.of_file(Path(words[0]), directory)
+        if operators := [word for word in words if _SHELL_OPERATOR.fullmatch(word)]:
+            raise WarpgaugeError(
+                f"{text}: no shell runs the command, so it cannot hold {operators[0]}. "
+                "To change the folder, write: env -C FOLDER python bench.py"
+            )
+        words = [os.path.expanduser(word) for word in words]  # noqa: PTH111
+        settings = list(takewhile(_SETTING.match, words))
+        program, *flags = words[len(settings) :] or [""]
+        # The settings may change where a program is found.
+        if settings and not program.endswith(".py"):
+            return cls(text, ("env", *words), directory)
+        try:
+            start = cls.of_file(Path(program), directory)
+        except WarpgaugeError as error:
+            raise WarpgaugeError(f"{text}: no such file, and as a command: {error}") from None
+        return cls(text, (*["env"] * bool(settings), *settings, *start.words, *flags), directory)

@@ -1,0 +1,67 @@
+"""What a gate's argument means, and what it says of two scripts."""
+
+import shlex
+import sys
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import fake_binary
+from warpgauge.cli import main
+from warpgauge.errors import WarpgaugeError
+from warpgauge.gate.command import Command
+from warpgauge.gate.resident import notes_on
+
+
+def test_a_file_is_never_split_into_words(tmp_path):
+    path = fake_binary.install(tmp_path / "my bench; 'x", {})
+    assert Command.parse(path).words == (path,)
+
+
+def test_a_script_runs_under_this_interpreter(tmp_path):
+    (tmp_path / "bench.py").touch()
+    command = Command.parse("bench.py --cache hot", tmp_path)
+    assert command.words == (sys.executable, str(tmp_path / "bench.py"), "--cache", "hot")
+    assert command.binary is None
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.lists(st.text("ab $`'\"\\*(", max_size=6), min_size=1, max_size=4))
+def test_quoted_words_arrive_as_they_are(words):
+    assert Command.parse(shlex.join([sys.executable, *words])).words[1:] == tuple(words)
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        ("cd old && python bench.py", "env -C FOLDER"),
+        ("true; touch x", "no shell"),
+        ("no such/bench", "no such/bench: no such file"),
+        ("it's", "No closing quotation"),
+        ("", "not an executable file"),
+    ],
+)
+def test_what_cannot_run_is_refused(text, complaint):
+    with pytest.raises(WarpgaugeError, match=complaint):
+        Command.parse(text)
+
+
+def test_a_gate_compares_two_commands(tmp_path, capsys):
+    commands = [
+        f"NAME=value {shlex.quote(fake_binary.install(tmp_path / name, {'scale/256': time}))}"
+        for name, time in (("old one", 100.0), ("new one", 120.0))
+    ]
+    assert main(["gate", *commands, f"--out-dir={tmp_path / 'out'}"]) == 1
+    assert shlex.quote(commands[0]) in capsys.readouterr().out
+
+
+def test_two_checkouts_that_import_one_module_are_told_so():
+    def script(folder, *sources):
+        return SimpleNamespace(forks=True, script=f"{folder}/bench.py", sources=set(sources))
+
+    (note,) = notes_on(script("/old", "/new/ops.py"), script("/new", "/new/ops.py"))
+    assert "/new/ops.py" in note
+    assert notes_on(script("/old", "/old/ops.py"), script("/new", "/new/ops.py")) == []
+    assert notes_on(script("/one", "/one/ops.py"), script("/one", "/one/ops.py")) == []
