@@ -1,0 +1,126 @@
+"""Kernels launched from PyTorch, Triton and CuPy."""
+
+import json
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from python_programs import ROOT, python, require_binding, run_pytest, run_script
+
+require_binding()
+SCRIPTS = Path(__file__).parent / "scripts"
+WAIT = """
+import warpgauge as wg
+from spinning import cp, spin
+{setup}
+wg.benchmark(name="wait")(lambda case: case.run(spin, {us}))
+wg.main()
+"""
+
+
+@pytest.fixture(scope="module", autouse=True)
+def needs_frameworks(needs_gpu):
+    if not all(map(find_spec, ("torch", "triton", "cupy"))):
+        pytest.skip("needs torch, triton and cupy")
+
+
+@pytest.fixture(scope="module", params=["events", "graph"])
+def features(request, needs_frameworks, tmp_path_factory):
+    flags = ("--processes=1", f"--timer={request.param}")
+    done = run_script(SCRIPTS / "features.py", tmp_path_factory.mktemp("features"), *flags)
+    assert done.code == 3, done.err
+    return done
+
+
+def test_right_work_passes_its_checks(features):
+    names = ("add/", "returned/", "in_place/", "accumulates/", "backward/", "autotuned/")
+    rows = [row for name in (*names, "tolerance/atol:0.5") for row in features.rows(name)]
+    assert len(rows) == 12
+    assert {row["name"]: row for row in rows if row["verification"] != "passed"} == {}
+    assert features.row("random_numbers")["real_time"] > 0
+
+
+def test_a_row_has_what_a_compiled_one_has(features):
+    row = features.row("add/n:262144/block:256")
+    assert row["bytes_per_second"] == pytest.approx(12 * row["flops_per_second"], rel=1e-3)
+    assert (row["counters"], row["timing"]) == ({"answer": 42}, "held")
+    assert "timer_fallback" not in row
+    assert "torch" in features.document["context"]["compiler"]
+
+
+def test_the_frameworks_memory_moves_between_rounds(features):
+    for name in ("add/n:262144/block:128", "accumulates"):
+        assert features.row(name)["placements"] > 1
+
+
+def test_the_kernels_that_ran_are_recorded(features, needs_cupti):
+    assert "add_kernel" in json.dumps(features.document["inventory"])
+
+
+def test_only_the_works_own_time_counts(features):
+    for name in ("own_current_stream", "slow_first_call"):
+        assert 150 < features.row(name)["real_time"] < 20_000
+
+
+def test_wrong_work_fails(features):
+    for name in ("tolerance/atol:0.01", "wrong_half"):
+        assert features.row(name)["verification"] == "failed"
+    assert "stream" in features.row("wrong_stream")["error_message"]
+
+
+def test_a_fault_fails_its_configuration_alone(features):
+    messages = {row["tuning"]["way"]: row.get("error_message") for row in features.rows("fault/")}
+    assert messages["raises"].startswith("ValueError: told to\nTraceback")
+    assert 'features.py", line' in messages["in work"]
+    assert "illegal" in messages["address"]
+    assert "signal 11" in messages["crash"]
+    assert "status 7" in messages["exits"]
+    assert messages["right"] is None
+
+
+def test_skips_give_their_reason(features):
+    assert features.row("skipped/why:asked")["skip_message"] == "not today"
+    assert "does not fit" in features.row("skipped/why:memory")["skip_message"]
+
+
+def test_the_examples_run(tmp_path):
+    matmul = run_script(ROOT / "examples/python/triton_matmul.py", tmp_path / "a", "--processes=1")
+    assert matmul.code == 0, matmul.out + matmul.err
+    assert "torch_matmul takes" in matmul.out
+    saxpy = run_script(ROOT / "examples/python/cupy_saxpy.py", tmp_path / "b", "--processes=2")
+    assert saxpy.code == 0, saxpy.out + saxpy.err
+    assert "occupancy heuristic" in saxpy.out
+    assert len({row["process_id"] for row in saxpy.rows()}) == 2
+    assert "CUDA was started" not in matmul.err + saxpy.err
+
+
+@pytest.fixture
+def waiting(tmp_path):
+    def write(name, us, setup=""):
+        (tmp_path / "spinning.py").write_text((SCRIPTS / "spinning.py").read_text())
+        (tmp_path / name).write_text(WAIT.format(us=us, setup=setup))
+        return tmp_path / name
+
+    return write
+
+
+def test_a_script_that_has_started_cuda_gets_fresh_workers(waiting, tmp_path):
+    done = run_script(waiting("early.py", 50, "x = cp.ones(4)"), tmp_path / "out", "--processes=2")
+    assert (done.code, done.err.count("CUDA was started")) == (0, 1)
+    assert len({row["process_id"] for row in done.rows()}) == 2
+
+
+def test_a_gate_finds_the_slower_script(waiting, tmp_path):
+    log = f"open({str(tmp_path / 'log')!r}, 'a').write('x')"
+    scripts = waiting("old.py", 50, log), waiting("new.py", 100, log)
+    done = python("-m", "warpgauge", "gate", *scripts, "--no-counters", cwd=tmp_path)
+    assert done.code == 1, done.out + done.err
+    assert (tmp_path / "log").read_text() == "xx"
+
+
+def test_do_bench_and_the_fixture(tmp_path):
+    flags = ("in_process.py", "--rootdir=.", "--noconftest", f"--warpgauge-out-dir={tmp_path}")
+    done = run_pytest(SCRIPTS, *flags, out_dir=tmp_path)
+    assert (done.code, "skipped" in done.out) == (0, False), done.out + done.err
+    assert done.row("in_process.test_sum/dtype:float16/chunks:4")["real_time"] > 0
+    assert python("-m", "warpgauge", "report", tmp_path, f"--out={tmp_path / 'report'}").code == 0
