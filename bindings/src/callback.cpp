@@ -32,17 +32,18 @@ Held hold_and_close(nb::object object) {
           }};
 }
 
-void bind_skips(nb::module_& module) {
+void bind_endings(nb::module_& module) {
   // Not an Exception, so that a body's own `except Exception` lets it through.
   skip_type = nb::exception<detail::Skip>(module, "Skip", PyExc_BaseException);
   no_room_type = nb::exception<detail::NoRoom>(module, "NoRoom", skip_type);
+  const nb::exception<Failure> failure(module, "Failure");
 }
 
 void throw_for(const nb::python_error& error) {
   const std::string message = nb::str(error.value()).c_str();
   if (error.matches(no_room_type)) throw detail::NoRoom(message);
   if (error.matches(skip_type)) throw detail::Skip(message);
-  throw std::runtime_error(message);
+  throw Failure(message);
 }
 
 }  // namespace warpgauge::python

@@ -4,6 +4,7 @@
 #include <nanobind/nanobind.h>
 
 #include <memory>
+#include <stdexcept>
 #include <utility>
 
 namespace warpgauge::python {
@@ -17,12 +18,17 @@ Held hold(nb::object object);
 /// Calls the object's close() when the last copy goes.
 Held hold_and_close(nb::object object);
 
-/// Adds Skip and NoRoom, which stand for the harness's exceptions of those names both ways.
-void bind_skips(nb::module_& module);
+/// Its text is a configuration's whole message, which Python passes on without a traceback.
+struct Failure : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// Adds Skip, NoRoom and Failure, which stand for the C++ exceptions of those names both ways.
+void bind_endings(nb::module_& module);
 /// Throws the harness's exception for it. Needs the lock.
 [[noreturn]] void throw_for(const nb::python_error& error);
 
-/// Takes the lock. Throws Skip, NoRoom or std::runtime_error for what the function raises.
+/// Takes the lock. Throws Skip, NoRoom or Failure for what the function raises.
 template <typename Result = void, typename... Arguments>
 Result call(const Held& function, Arguments&&... arguments) {
   const nb::gil_scoped_acquire lock;

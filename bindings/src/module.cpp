@@ -85,7 +85,7 @@ NB_MODULE(_native, module) {
   using namespace warpgauge::python;
   // A traceback or a notebook's history may keep a handle until the interpreter has gone.
   nb::set_leak_warnings(false);
-  bind_skips(module);
+  bind_endings(module);
   bind_case(module);
   bind_definition(module);
   const nb::exception<detail::NoGpuError> no_gpu(module, "NoGpuError", PyExc_RuntimeError);

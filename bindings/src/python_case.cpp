@@ -45,12 +45,14 @@ class CaseHandle {
   void add_work(nb::object function) { case_.run(work_of(std::move(function))); }
   void add_reset(nb::object function) { case_.reset(work_of(std::move(function))); }
 
-  void launch_once() {
+  void launch_once() try {
     const nb::gil_scoped_release unlocked;
     check(cudaDeviceSynchronize(), "the body");  // It may have made its inputs on any stream.
     state_.queue_reset(detail::timed_stream());
     state_.queue_work(detail::timed_stream());
     check(cudaDeviceSynchronize(), "the launch");
+  } catch (const CudaError& error) {
+    throw Failure(error.what());
   }
 
   std::size_t borrow(BufferKind kind, Encoding encoding, std::size_t element_bytes,

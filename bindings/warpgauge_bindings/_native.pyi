@@ -17,6 +17,9 @@ class Skip(BaseException): ...
 class NoRoom(Skip):
     """The harness gives up its spare memory, and tries once more."""
 
+class Failure(Exception):
+    """Its text is a configuration's whole message."""
+
 class NoGpuError(RuntimeError): ...
 class UsageError(ValueError): ...
 

@@ -30,7 +30,7 @@ class Guard:
                 raise _native.Skip("interrupted")
             try:
                 return function(*args, **kwargs)
-            except (_native.Skip, _Explained):
+            except (_native.Skip, _native.Failure):
                 raise
             except BaseException as error:
                 self.interrupted = isinstance(error, KeyboardInterrupt)
@@ -38,10 +38,6 @@ class Guard:
                 raise _for_harness(error) from None
 
         return guarded
-
-
-class _Explained(Exception):
-    """Its text is a configuration's message."""
 
 
 def _for_harness(error: BaseException) -> BaseException:
@@ -55,4 +51,4 @@ def _for_harness(error: BaseException) -> BaseException:
     report.stack[:] = [frame for frame in report.stack if Path(frame.filename).parent != own]
     summary = f"{type(error).__name__}: {first_line}".removesuffix(": ")
     text = f"{summary}\n{''.join(report.format())}".rstrip()
-    return _Explained(text.encode(errors="backslashreplace").decode())
+    return _native.Failure(text.encode(errors="backslashreplace").decode())

@@ -71,8 +71,9 @@ def test_wrong_work_fails(features):
 def test_a_fault_fails_its_configuration_alone(features):
     messages = {row["tuning"]["way"]: row.get("error_message") for row in features.rows("fault/")}
     assert messages["raises"].startswith("ValueError: told to\nTraceback")
+    assert messages["in work"].startswith("ZeroDivisionError: division by zero\nTraceback")
     assert 'features.py", line' in messages["in work"]
-    assert "illegal" in messages["address"]
+    assert messages["address"].count("illegal memory access") == 1
     assert "signal 11" in messages["crash"]
     assert "status 7" in messages["exits"]
     assert messages["right"] is None

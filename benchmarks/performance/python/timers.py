@@ -11,7 +11,6 @@ from functools import partial
 import cupy as cp
 import kernels
 import torch
-import torch.utils.benchmark
 import triton.testing
 from running import times_us
 
@@ -25,7 +24,9 @@ Work = Callable[[], object]
 
 
 def torch_timer_ms(work: Work) -> float:
-    timer = torch.utils.benchmark.Timer("work()", globals={"work": work})
+    from torch.utils import benchmark  # Importing it starts CUDA, which rules out a fork.
+
+    timer = benchmark.Timer("work()", globals={"work": work})
     return float(1e3 * timer.blocked_autorange(min_run_time=0.05).median)
 
 
