@@ -1,22 +1,20 @@
 cmake_minimum_required(VERSION 3.22)
 
-include("${CMAKE_CURRENT_LIST_DIR}/cmake/Architectures.cmake")
-project(warpgauge VERSION 0.2.0 LANGUAGES CXX CUDA
-        DESCRIPTION "A performance regression harness for CUDA kernels")
-warpgauge_choose_architectures()
+project(warpgauge VERSION 0.2.0 LANGUAGES CXX
+        DESCRIPTION "A performance regression harness for GPU kernels")
+include(cmake/Platform.cmake)
 
 include(CMakeDependentOption)
-find_package(CUDAToolkit 12.0 REQUIRED)
 option(WARPGAUGE_BUILD_HARNESS "Build the benchmark harness" ON)
 # Only warpgauge::launch needs these, so a project that only benchmarks builds without them.
 find_package(OpenSSL QUIET)
 find_package(ZLIB QUIET)
 # The runtime loads cubins since 12.8.
-set(launch_needs "CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8" "TARGET CUDA::nvrtc"
-                 "TARGET OpenSSL::Crypto" "TARGET ZLIB::ZLIB")
+set(launch_needs warpgauge_for_cuda "CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.8"
+                 "TARGET CUDA::nvrtc" "TARGET OpenSSL::Crypto" "TARGET ZLIB::ZLIB")
 cmake_dependent_option(WARPGAUGE_BUILD_LAUNCH "Build warpgauge::launch" ${WARPGAUGE_BUILD_HARNESS}
                        "${launch_needs}" OFF)
-if(NOT WARPGAUGE_BUILD_LAUNCH)
+if(warpgauge_for_cuda AND NOT WARPGAUGE_BUILD_LAUNCH)
   message(STATUS "warpgauge: warpgauge::launch is not built. It needs WARPGAUGE_BUILD_LAUNCH, "
                  "CUDA 12.8 with NVRTC, OpenSSL (libssl-dev) and zlib (zlib1g-dev)")
 endif()
@@ -24,7 +22,7 @@ cmake_dependent_option(WARPGAUGE_BUILD_SUITE "Build the kernel suite, its tools 
                        ${PROJECT_IS_TOP_LEVEL} WARPGAUGE_BUILD_HARNESS OFF)
 option(WARPGAUGE_BUILD_TESTS "Build the tests, which need the suite" ${WARPGAUGE_BUILD_SUITE})
 cmake_dependent_option(WARPGAUGE_BUILD_PYTHON "Build the Python binding, which needs nanobind" OFF
-                       WARPGAUGE_BUILD_HARNESS OFF)
+                       "WARPGAUGE_BUILD_HARNESS;warpgauge_for_cuda" OFF)
 option(WARPGAUGE_INSTALL "Add install rules" ${PROJECT_IS_TOP_LEVEL})
 option(WARPGAUGE_WERROR "Treat compiler warnings as errors" OFF)
 

@@ -1,6 +1,6 @@
 name: warpgauge
 description: >-
-  Builds and measures CUDA benchmarks on a GPU runner, gates a pull request against its base,
+  Builds and measures benchmarks on a GPU runner, gates a pull request against its base,
   writes the job summary and uploads the report.
 
 inputs:

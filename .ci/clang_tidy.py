@@ -49,9 +49,11 @@ def main(clang_tidy: str, build: str, *names: str) -> int:
     as_cuda = ["-xcuda", "--cuda-host-only", "--cuda-gpu-arch=sm_90", f"--cuda-path={toolkit}"]
     as_cuda += ["-Wno-unknown-cuda-version", "-isystem", f"{toolkit}/include/cccl"]
     as_cuda += ["-include", str(ROOT / ".ci/nvcc_intrinsics.cuh")]
+    as_hip = [f"-I{ROOT / 'include'}", f"-I{ROOT / 'src'}", "-DWARPGAUGE_HIP"]
+    as_hip += ["-D__HIP_PLATFORM_AMD__", "-idirafter", "/usr/include"]
 
     def check(name: str) -> subprocess.CompletedProcess[str]:
-        flags = known.get(Path(name).resolve(), as_consumer)
+        flags = known.get(Path(name).resolve(), as_hip if "/hip/" in name else as_consumer)
         language = as_cuda if name.endswith(".cu") else []
         command = [clang_tidy, "--quiet", name, "--", "-std=c++17", *language, *flags]
         return subprocess.run(command, capture_output=True, text=True, check=False)

@@ -1,15 +1,21 @@
+warpgauge_device_sources()
 add_library(suite_references STATIC references.cu)
-target_compile_options(suite_references PRIVATE --extended-lambda)
+target_compile_options(suite_references PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--extended-lambda>)
 target_link_libraries(suite_references PUBLIC suite_kernels warpgauge::warpgauge)
 
 # Object libraries, because a linker drops an archive's unreferenced registrations.
 add_library(reference_sweep OBJECT vector_add.cu reduce_sum.cu saxpy.cu)
-add_library(tuning_suite OBJECT
-  vector_mul.cu for_each.cu tuned_add.cu tuned_reduce.cu linear_ode.cu histogram.cu transpose.cu)
+set(tuning_sources vector_mul.cu for_each.cu thrust_for_each.cu tuned_add.cu cub_transform.cu
+                   tuned_reduce.cu cub_reduce.cu linear_ode.cu histogram.cu transpose.cu)
+if(NOT warpgauge_for_cuda)
+  list(FILTER tuning_sources EXCLUDE REGEX "^(thrust|cub)_")
+endif()
+add_library(tuning_suite OBJECT ${tuning_sources})
 add_library(spin_sweep OBJECT performance/spin.cu)
 foreach(objects reference_sweep tuning_suite spin_sweep)
   target_link_libraries(${objects} PUBLIC suite_references)
 endforeach()
+target_link_libraries(spin_sweep PUBLIC spin_kernel)
 
 add_executable(warpgauge_bench)
 target_link_libraries(warpgauge_bench PRIVATE reference_sweep tuning_suite warpgauge::main)
@@ -17,8 +23,13 @@ target_link_libraries(warpgauge_bench PRIVATE reference_sweep tuning_suite warpg
 add_executable(warpgauge_spin)
 target_link_libraries(warpgauge_spin PRIVATE spin_sweep warpgauge::main)
 
+# The rest measures warpgauge itself, on CUDA.
+if(NOT warpgauge_for_cuda)
+  return()
+endif()
+
 add_executable(plain_loop performance/plain_loop.cu)
-target_link_libraries(plain_loop PRIVATE suite_kernels warpgauge_internals)
+target_link_libraries(plain_loop PRIVATE spin_kernel warpgauge_internals)
 
 foreach(regressed 0 1)
   add_executable(regressed_${regressed} performance/regressions.cu)

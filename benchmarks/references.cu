@@ -15,14 +15,14 @@ __global__ void each_index(std::size_t n, F f) {
 }
 
 template <typename F>
-void for_indices(std::size_t n, cudaStream_t stream, F f) {
+void for_indices(std::size_t n, wg::gpu::Stream stream, F f) {
   each_index<<<4096, 128, 0, stream>>>(n, f);
-  WARPGAUGE_CHECK(cudaGetLastError());
+  WARPGAUGE_CHECK(WARPGAUGE_RUNTIME(GetLastError)());
 }
 
 template <typename In, typename Out>
 void sum_chunks(const In* values, std::size_t n, std::size_t chunk, Out* sums, std::size_t count,
-                cudaStream_t stream) {
+                wg::gpu::Stream stream) {
   for_indices(count, stream, [=] __device__(std::size_t k) {
     double sum = 0;
     for (std::size_t i = k * chunk; i < n && i < (k + 1) * chunk; ++i) sum += values[i];
@@ -33,7 +33,7 @@ void sum_chunks(const In* values, std::size_t n, std::size_t chunk, Out* sums, s
 }  // namespace
 
 void expect_sum(wg::Case& c, Floats sum, Floats a, Floats b) {
-  const auto add = [=](float* out, cudaStream_t stream) {
+  const auto add = [=](float* out, wg::gpu::Stream stream) {
     for_indices(a.size(), stream, [out, x = a.data(), y = b.data()] __device__(std::size_t i) {
       out[i] = x[i] + y[i];
     });
@@ -42,7 +42,7 @@ void expect_sum(wg::Case& c, Floats sum, Floats a, Floats b) {
 }
 
 void expect_chunk_sums(wg::Case& c, Floats sums, Floats values, std::size_t chunk) {
-  c.expect(sums, wg::on_device([=](float* out, cudaStream_t stream) {
+  c.expect(sums, wg::on_device([=](float* out, wg::gpu::Stream stream) {
              sum_chunks(values.data(), values.size(), chunk, out, sums.size(), stream);
            }));
 }
@@ -50,7 +50,7 @@ void expect_chunk_sums(wg::Case& c, Floats sums, Floats values, std::size_t chun
 void expect_total(wg::Case& c, Floats total, Floats values) {
   constexpr std::size_t kChunk = 8192;
   const auto partial = c.scratch<double>(values.size() / kChunk + 1);
-  const auto add_up = [=](float* out, cudaStream_t stream) {
+  const auto add_up = [=](float* out, wg::gpu::Stream stream) {
     sum_chunks(values.data(), values.size(), kChunk, partial.data(), partial.size(), stream);
     sum_chunks(partial.data(), partial.size(), partial.size(), out, 1, stream);
   };
@@ -62,7 +62,7 @@ void expect_total(wg::Case& c, Floats total, Floats values) {
 void expect_ode_end(wg::Case& c, Floats end, Floats matrices, Floats start, int steps) {
   constexpr int kOrder = kernels::kOdeOrder;
   const std::size_t n = start.size() / kOrder;
-  const auto integrate = [=](float* out, cudaStream_t stream) {
+  const auto integrate = [=](float* out, wg::gpu::Stream stream) {
     const float* a = matrices;
     const float* x0 = start;
     for_indices(n, stream, [=] __device__(std::size_t i) {
@@ -81,7 +81,7 @@ void expect_ode_end(wg::Case& c, Floats end, Floats matrices, Floats start, int 
 }
 
 void expect_counts(wg::Case& c, wg::Buffer<unsigned> counts, wg::Buffer<unsigned> keys) {
-  c.expect(counts, wg::on_device([=](unsigned* out, cudaStream_t stream) {
+  c.expect(counts, wg::on_device([=](unsigned* out, wg::gpu::Stream stream) {
              const unsigned* key = keys;
              for_indices(keys.size(), stream,
                          [=] __device__(std::size_t i) { atomicAdd(&out[key[i]], 1); });
@@ -89,7 +89,7 @@ void expect_counts(wg::Case& c, wg::Buffer<unsigned> counts, wg::Buffer<unsigned
 }
 
 void expect_transposed(wg::Case& c, Floats out, Floats in, std::size_t rows, std::size_t columns) {
-  const auto gather = [=](float* to, cudaStream_t stream) {
+  const auto gather = [=](float* to, wg::gpu::Stream stream) {
     const float* from = in;
     for_indices(in.size(), stream,
                 [=] __device__(std::size_t i) { to[i] = from[i % rows * columns + i / rows]; });

@@ -1,6 +1,6 @@
 # Chooses the GPU architectures to compile for, unless the user or a parent project has.
 #
-# Include this before project(), which fills in the compiler's default. Call
+# Include this before CUDA is enabled, which fills in the compiler's default. Call
 # warpgauge_choose_architectures() after it, when the compiler is known.
 if(DEFINED CMAKE_CUDA_ARCHITECTURES OR DEFINED ENV{CUDAARCHS})
   set(warpgauge_architectures_given TRUE)

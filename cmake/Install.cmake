@@ -8,8 +8,10 @@ function(warpgauge_install export)
 endfunction()
 
 # Separate exports, so that each loads where the later ones' dependencies are absent.
-set_target_properties(warpgauge_occupancy PROPERTIES EXPORT_NAME occupancy)
-warpgauge_install(warpgaugeOccupancy warpgauge_occupancy)
+if(warpgauge_for_cuda)
+  set_target_properties(warpgauge_occupancy PROPERTIES EXPORT_NAME occupancy)
+  warpgauge_install(warpgaugeOccupancy warpgauge_occupancy)
+endif()
 if(TARGET warpgauge_common)
   set_target_properties(warpgauge_common PROPERTIES EXPORT_NAME detail_common)
   warpgauge_install(warpgaugeCommon warpgauge_common)
@@ -35,6 +37,6 @@ configure_package_config_file(cmake/warpgaugeConfig.cmake.in warpgaugeConfig.cma
                               NO_CHECK_REQUIRED_COMPONENTS_MACRO)
 write_basic_package_version_file(warpgaugeConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES "${PROJECT_BINARY_DIR}/warpgaugeConfig.cmake"
-              "${PROJECT_BINARY_DIR}/warpgaugeConfigVersion.cmake" cmake/GitCommit.cmake
+              "${PROJECT_BINARY_DIR}/warpgaugeConfigVersion.cmake" cmake/GitCommit.cmake cmake/Hip.cmake
         DESTINATION "${package_directory}")
 install(FILES LICENSE TYPE DOC)

@@ -1,7 +1,11 @@
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/examples")
 
-add_executable(saxpy_by_heuristic saxpy_by_heuristic.cu)
-target_link_libraries(saxpy_by_heuristic PRIVATE suite_kernels warpgauge::occupancy)
+warpgauge_device_sources()
+
+if(TARGET warpgauge::occupancy)
+  add_executable(saxpy_by_heuristic saxpy_by_heuristic.cu)
+  target_link_libraries(saxpy_by_heuristic PRIVATE suite_kernels warpgauge::occupancy)
+endif()
 
 add_executable(block_32_against_automatic block_32_against_automatic.cu)
 target_link_libraries(block_32_against_automatic PRIVATE suite_kernels warpgauge::warpgauge)

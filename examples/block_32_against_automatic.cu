@@ -1,14 +1,24 @@
-// The classic experiment: vector_mul with one warp per block, then with the heuristic's block.
-// It is an ordinary Google Benchmark that adopts warpgauge's timer alone.
+// The classic experiment: vector_mul with blocks of 32, then with the heuristic's block.
+// It is an ordinary Google Benchmark that adopts warpgauge's timer alone, on CUDA or HIP:
+// WARPGAUGE_CALL(Name, ...) is a checked cudaName(...) or hipName(...).
 
-#include <cstdint>
 #include <cstdio>
 
-#include <warpgauge/occupancy.hpp>
+#include <warpgauge/grid.hpp>
 #include <warpgauge/timer.hpp>
 
 #include "device_floats.hpp"
 #include "kernels/textbook.cuh"
+
+static double theoretical_occupancy(int block) {
+  warpgauge::gpu::DeviceProperties device{};
+  int blocks = 0;
+  WARPGAUGE_CALL(GetDeviceProperties, &device, 0);
+  WARPGAUGE_CALL(OccupancyMaxActiveBlocksPerMultiprocessor, &blocks, kernels::vector_mul, block, 0);
+  // A block of 32 takes a whole wavefront of 64.
+  const int warps = (block + device.warpSize - 1) / device.warpSize;
+  return 1.0 * blocks * warps * device.warpSize / device.maxThreadsPerMultiProcessor;
+}
 
 int main(int argc, char** argv) try {
   benchmark::Initialize(&argc, argv);
@@ -19,25 +29,23 @@ int main(int argc, char** argv) try {
   const DeviceFloats b = to_device(std::vector<float>(n, -3.0F));
   const DeviceFloats product = to_device(std::vector<float>(n));
 
-  cudaDeviceProp device{};
-  cudaFuncAttributes kernel{};
-  WARPGAUGE_CHECK(cudaGetDeviceProperties(&device, 0));
-  WARPGAUGE_CHECK(cudaFuncGetAttributes(&kernel, kernels::vector_mul));
-  const std::size_t automatic =
-      warpgauge::block_size_with_maximum_potential_occupancy(kernel, device);
+  int filling_grid = 0;
+  int automatic = 0;
+  WARPGAUGE_CALL(OccupancyMaxPotentialBlockSize, &filling_grid, &automatic, kernels::vector_mul, 0,
+                 0);
 
   const auto vector_mul = [&](benchmark::State& state) {
     const auto block = static_cast<unsigned>(state.range(0));
     const unsigned grid = warpgauge::grid_size_covering(n, block);
-    warpgauge::time(state, [&](cudaStream_t stream) {
+    warpgauge::time(state, [&](warpgauge::gpu::Stream stream) {
       kernels::vector_mul<<<grid, block, 0, stream>>>(a.get(), b.get(), product.get(), n);
     });
-    state.counters["occupancy"] = warpgauge::occupancy_at(kernel, device, block).fraction;
+    state.counters["occupancy"] = theoretical_occupancy(static_cast<int>(block));
   };
   benchmark::RegisterBenchmark("vector_mul", vector_mul)
       ->ArgName("block")
       ->Arg(32)
-      ->Arg(static_cast<std::int64_t>(automatic))
+      ->Arg(automatic)
       ->UseManualTime()
       ->Unit(benchmark::kMicrosecond);
   benchmark::RunSpecifiedBenchmarks();

@@ -1,23 +1,23 @@
 #include "kernels/spin.cuh"
 
+#include <warpgauge/platform/device.cuh>
+
+#include "device/platform.hpp"
+
 namespace kernels {
-namespace {
 
-__device__ std::uint64_t now_ns() {
-  std::uint64_t time = 0;
-  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(time));
-  return time;
-}
+using warpgauge::gpu::steady_ticks;
 
-}  // namespace
+Ticks::Ticks(std::uint64_t nanoseconds)
+    : count(nanoseconds * warpgauge::detail::steady_ticks_per_microsecond() / 1000) {}
 
-__global__ void spin(std::uint64_t nanoseconds) {
-  if (nanoseconds == 0) return;
-  // From the edge of a tick: the timer of many cards ticks only every 1.024 µs.
-  const std::uint64_t entered = now_ns();
+__global__ void spin(Ticks length) {
+  if (length.count == 0) return;
+  // From the edge of a tick: the clock of many cards moves only every 1.024 µs.
+  const std::uint64_t entered = steady_ticks();
   std::uint64_t start = entered;
-  while (start == entered) start = now_ns();
-  while (now_ns() - start < nanoseconds) {
+  while (start == entered) start = steady_ticks();
+  while (steady_ticks() - start < length.count) {
   }
 }
 

@@ -2,6 +2,8 @@
 
 #include <cstddef>
 
+#include <warpgauge/platform/device.cuh>
+
 #include "kernels/index.cuh"
 
 namespace kernels {
@@ -20,15 +22,16 @@ constexpr std::size_t kFloatsIn = sizeof(Vector) / sizeof(float);
 /// sum = a + b, one float2 or float4 per thread. The arrays must be aligned like a Vector. Launch
 /// ceil(n / (block × kFloatsIn<Vector>)) blocks.
 ///
-/// Accesses bypass L1 but stay in L2. Streaming hints, and more vectors per thread, are slower on
-/// H100 and H200.
+/// On NVIDIA's cards, accesses bypass L1 but stay in L2. Streaming hints, and more vectors per
+/// thread, are slower on H100 and H200.
 template <typename Vector>
 __global__ void tuned_add(const float* a, const float* b, float* sum, std::size_t n) {
   const std::size_t first = global_thread() * kFloatsIn<Vector>;
   if (first + kFloatsIn<Vector> <= n) {
-    __stcg(reinterpret_cast<Vector*>(sum + first),
-           add(__ldcg(reinterpret_cast<const Vector*>(a + first)),
-               __ldcg(reinterpret_cast<const Vector*>(b + first))));
+    using warpgauge::gpu::load_from_l2, warpgauge::gpu::store_to_l2;
+    store_to_l2(reinterpret_cast<Vector*>(sum + first),
+                add(load_from_l2(reinterpret_cast<const Vector*>(a + first)),
+                    load_from_l2(reinterpret_cast<const Vector*>(b + first))));
   } else {
 #pragma unroll 1
     for (std::size_t i = first; i < n; ++i) sum[i] = a[i] + b[i];

@@ -2,31 +2,33 @@
 
 #include <cstddef>
 
+#include <warpgauge/platform/device.cuh>
+
 #include "kernels/index.cuh"
 
 namespace kernels {
 
-constexpr unsigned kWarpSize = 32;
+using warpgauge::gpu::warp_size;
 
 __device__ inline float warp_sum(float value) {
-  for (unsigned offset = kWarpSize / 2; offset > 0; offset /= 2) {
-    value += __shfl_down_sync(0xffffffff, value, offset);
+  for (unsigned offset = warp_size() / 2; offset > 0; offset /= 2) {
+    value += warpgauge::gpu::shuffle_down(value, offset);
   }
   return value;
 }
 
 /// Valid in thread 0. Calls need a barrier between them.
 __device__ inline float block_sum(float value) {
-  __shared__ float warp_sums[kWarpSize];
+  __shared__ float warp_sums[1024 / warpgauge::gpu::kLeastWarpSize];
   value = warp_sum(value);
-  if (threadIdx.x % kWarpSize == 0) warp_sums[threadIdx.x / kWarpSize] = value;
+  if (threadIdx.x % warp_size() == 0) warp_sums[threadIdx.x / warp_size()] = value;
   __syncthreads();
-  if (threadIdx.x >= kWarpSize) return 0;
-  return warp_sum(threadIdx.x < blockDim.x / kWarpSize ? warp_sums[threadIdx.x] : 0.0F);
+  if (threadIdx.x >= warp_size()) return 0;
+  return warp_sum(threadIdx.x < blockDim.x / warp_size() ? warp_sums[threadIdx.x] : 0.0F);
 }
 
 /// The sum of all values in one launch, the same on every run: the block that finishes last adds up
-/// the blocks' sums. Any grid of at least one block will do; the block is a multiple of 32.
+/// the blocks' sums. Any grid of at least one block will do; the block is whole warps.
 ///
 /// `values` is aligned to 16 bytes, `block_sums` has a float per block, and `*finished` is 0 before
 /// the launch and after it.
@@ -60,7 +62,8 @@ __global__ void tuned_reduce(const float* __restrict__ values, std::size_t n, fl
 
   sum = 0;
 #pragma unroll 8
-  for (unsigned i = threadIdx.x; i < gridDim.x; i += blockDim.x) sum += __ldcg(block_sums + i);
+  for (unsigned i = threadIdx.x; i < gridDim.x; i += blockDim.x)
+    sum += warpgauge::gpu::load_from_l2(block_sums + i);
   sum = block_sum(sum);
   if (threadIdx.x == 0) *total = sum;
 }

@@ -1,11 +1,15 @@
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(public_headers "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 
-add_library(warpgauge_occupancy STATIC occupancy/occupancy.cpp)
-add_library(warpgauge::occupancy ALIAS warpgauge_occupancy)
-target_include_directories(warpgauge_occupancy PUBLIC ${public_headers})
-target_compile_features(warpgauge_occupancy PUBLIC cxx_std_17)
-target_link_libraries(warpgauge_occupancy PUBLIC CUDA::toolkit)
+warpgauge_device_sources()
+
+if(warpgauge_for_cuda)
+  add_library(warpgauge_occupancy STATIC occupancy/occupancy.cpp)
+  add_library(warpgauge::occupancy ALIAS warpgauge_occupancy)
+  target_include_directories(warpgauge_occupancy PUBLIC ${public_headers})
+  target_compile_features(warpgauge_occupancy PUBLIC cxx_std_17)
+  target_link_libraries(warpgauge_occupancy PUBLIC CUDA::toolkit)
+endif()
 if(NOT WARPGAUGE_BUILD_HARNESS AND NOT WARPGAUGE_BUILD_LAUNCH)
   return()
 endif()
@@ -17,13 +21,16 @@ add_library(warpgauge_common STATIC
   common/launch_limits.cpp
   common/parameters.cpp
   common/statistics.cpp)
-target_include_directories(warpgauge_common PRIVATE .)
-target_link_libraries(warpgauge_common PUBLIC warpgauge::occupancy PRIVATE fmt::fmt)
-# CMake adds the runtime only in projects that enable CUDA. The property is the consumer's.
-set(runtime "$<UPPER_CASE:$<TARGET_PROPERTY:CUDA_RUNTIME_LIBRARY>>")
-target_link_libraries(warpgauge_common INTERFACE
-  "$<$<STREQUAL:${runtime},SHARED>:CUDA::cudart>"
-  "$<$<OR:$<STREQUAL:${runtime},>,$<STREQUAL:${runtime},STATIC>>:CUDA::cudart_static>")
+target_include_directories(warpgauge_common PUBLIC ${public_headers} PRIVATE .)
+target_compile_features(warpgauge_common PUBLIC cxx_std_17)
+target_link_libraries(warpgauge_common PUBLIC ${warpgauge_runtime} PRIVATE fmt::fmt)
+if(warpgauge_for_cuda)
+  # CMake adds the runtime only in projects that enable CUDA. The property is the consumer's.
+  set(runtime "$<UPPER_CASE:$<TARGET_PROPERTY:CUDA_RUNTIME_LIBRARY>>")
+  target_link_libraries(warpgauge_common PUBLIC warpgauge::occupancy INTERFACE
+    "$<$<STREQUAL:${runtime},SHARED>:CUDA::cudart>"
+    "$<$<OR:$<STREQUAL:${runtime},>,$<STREQUAL:${runtime},STATIC>>:CUDA::cudart_static>")
+endif()
 
 if(WARPGAUGE_BUILD_LAUNCH)
   add_subdirectory(launch)
@@ -33,27 +40,22 @@ if(NOT WARPGAUGE_BUILD_HARNESS)
 endif()
 
 add_library(warpgauge STATIC
-  device/capture.cpp
+  device/calls.cpp
   device/card_lock.cpp
-  device/cubin.cpp
+  device/cards.cpp
+  device/clock_rate.cpp
   device/device_info.cpp
-  device/driver.cpp
   device/element_kernels.cu
-  device/energy.cpp
   device/operation.cpp
-  device/pages.cpp
-  device/profiler_range.cpp
   device/resources.cpp
   device/timing_kernels.cu
-  device/tracing.cpp
   measure/carry_over.cpp
   measure/case.cpp
   measure/case_state.cpp
   measure/clock_watch.cpp
-  measure/cuda_backend.cpp
   measure/estimate.cpp
   measure/event_brackets.cpp
-  measure/graph_brackets.cpp
+  measure/gpu_backend.cpp
   measure/guards.cpp
   measure/library_status.cpp
   measure/placement.cpp
@@ -97,8 +99,8 @@ add_library(warpgauge STATIC
   sweep/registry.cpp
   sweep/shard.cpp)
 add_library(warpgauge::warpgauge ALIAS warpgauge)
-target_include_directories(warpgauge PUBLIC ${public_headers} PRIVATE .)
-target_compile_features(warpgauge PUBLIC cxx_std_17 cuda_std_17)
+target_include_directories(warpgauge PUBLIC ${public_headers} PRIVATE . device/${WARPGAUGE_PLATFORM})
+target_compile_features(warpgauge PUBLIC cxx_std_17)
 target_compile_definitions(warpgauge PRIVATE
   WARPGAUGE_VERSION="${PROJECT_VERSION}"
   WARPGAUGE_MIN_TIME_HAS_UNITS=$<VERSION_GREATER_EQUAL:${benchmark_VERSION},1.8>)
@@ -107,21 +109,7 @@ target_link_libraries(warpgauge
   PRIVATE fmt::fmt ${CMAKE_DL_LIBS} "$<BUILD_INTERFACE:warpgauge_git_commit>"
           "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>" "$<BUILD_INTERFACE:CLI11::CLI11>")
 
-# CUPTI is optional, and is loaded at run time: from where it is now, or else by its name.
-# Only this toolkit's will do: another's folder would put all its CUDA headers ahead of the right ones.
-set(cupti_hints "${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI" "${CUDAToolkit_BIN_DIR}/../extras/CUPTI")
-find_path(WARPGAUGE_CUPTI_INCLUDE_DIR cupti.h HINTS ${CUDAToolkit_INCLUDE_DIRS} ${cupti_hints}
-          PATH_SUFFIXES include NO_DEFAULT_PATH)
-find_library(WARPGAUGE_CUPTI_LIBRARY cupti HINTS "${CUDAToolkit_LIBRARY_DIR}" ${cupti_hints}
-             PATH_SUFFIXES lib64 NO_DEFAULT_PATH)
-if(WARPGAUGE_CUPTI_INCLUDE_DIR AND WARPGAUGE_CUPTI_LIBRARY)
-  set(major "${CUDAToolkit_VERSION_MAJOR}")
-  target_include_directories(warpgauge SYSTEM PRIVATE "${WARPGAUGE_CUPTI_INCLUDE_DIR}")
-  set_source_files_properties(device/tracing.cpp PROPERTIES COMPILE_DEFINITIONS
-    "WARPGAUGE_CUPTI_PATH=\"${WARPGAUGE_CUPTI_LIBRARY}.${major}\";WARPGAUGE_CUPTI_NAME=\"libcupti.so.${major}\"")
-else()
-  message(STATUS "warpgauge: CUPTI was not found, so results will not list the kernels that ran")
-endif()
+add_subdirectory(device/${WARPGAUGE_PLATFORM})
 
 add_library(warpgauge_main STATIC runner/main.cpp)
 add_library(warpgauge::main ALIAS warpgauge_main)

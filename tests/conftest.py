@@ -1,11 +1,10 @@
 import pytest
-from programs import BUILD, run
+from programs import is_configured_with, run
 
 
 @pytest.fixture(scope="session")
 def needs_cupti():
-    cache = BUILD / "CMakeCache.txt"
-    if cache.exists() and "WARPGAUGE_CUPTI_LIBRARY-NOTFOUND" in cache.read_text():
+    if is_configured_with("WARPGAUGE_CUPTI_LIBRARY-NOTFOUND"):
         pytest.skip("the toolkit has no CUPTI")
 
 

@@ -11,6 +11,15 @@ import pytest
 BUILD = Path(os.environ.get("WARPGAUGE_BUILD_DIR", Path(__file__).parents[1] / "build"))
 
 
+def is_configured_with(text):
+    cache = BUILD / "CMakeCache.txt"
+    return cache.exists() and text in cache.read_text()
+
+
+ON_HIP = is_configured_with("WARPGAUGE_PLATFORM:STRING=hip")
+cuda_only = pytest.mark.skipif(ON_HIP, reason="only CUDA has it")
+
+
 def program(name):
     path = BUILD / name
     if not path.exists():

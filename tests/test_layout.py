@@ -5,7 +5,8 @@ from pathlib import Path
 
 SOURCE = Path(__file__).parents[1] / "src"
 BASE = ["common", "occupancy"]
-HARNESS = [*BASE, "device", "sweep", "measure", "results", "runner"]
+LAYER = ["device", "device/cuda", "device/hip"]
+HARNESS = [*BASE, *LAYER, "sweep", "measure", "results", "runner"]
 LAUNCH_PARTS = ["support", "describe", "compile", "wisdom", "capture", "runtime"]
 LAUNCH = [*BASE, *(f"launch/{part}" for part in LAUNCH_PARTS)]
 # A folder may include itself and those before it in its list.
@@ -23,6 +24,12 @@ def folder_of(path):
 
 def test_every_source_file_is_in_a_known_folder():
     assert {folder_of(path) for path in FILES} == set(MAY_INCLUDE)
+
+
+def test_only_the_layer_knows_the_platform():
+    own_names = re.compile(r"\b(?:cuda|hip)[A-Z]\w*\s*\(|__HIP|WARPGAUGE_HIP")
+    knowing = {folder_of(path) for path in FILES if own_names.search(path.read_text())}
+    assert knowing & set(HARNESS) == {"occupancy", "device/cuda", "device/hip"}
 
 
 def test_includes_run_one_way():

@@ -52,7 +52,7 @@ class ExtraWork : public Backend {
   }
 
  private:
-  std::unique_ptr<Backend> cuda_ = make_cuda_backend();
+  std::unique_ptr<Backend> cuda_ = make_gpu_backend();
 };
 
 }  // namespace

@@ -12,8 +12,8 @@
 #include <warpgauge/main.hpp>
 
 #include "common/errors.hpp"
+#include "device/cuda/driver.hpp"
 #include "device/device_info.hpp"
-#include "device/driver.hpp"
 #include "lent_memory.hpp"
 #include "python_case.hpp"
 #include "python_definition.hpp"

@@ -90,7 +90,7 @@ class CaseHandle {
     kernel.localSizeBytes = local_bytes;
     kernel.maxThreadsPerBlock = most_threads;
     const Shape shape({grid[0], grid[1], grid[2]}, {block[0], block[1], block[2]});
-    state_.describe_launch(kernel, shape.shared(shared_bytes));
+    state_.describe_launch(nullptr, kernel, shape.shared(shared_bytes));
   }
 
   void set_bytes(double count) { case_.bytes(count); }

@@ -48,7 +48,7 @@ void Session::measure(const std::vector<detail::Definition>& definitions) {
   const int device = current_device();
   if (results_.context.value("gpu_index", device) != device)
     throw detail::UsageError("one result holds one GPU, and the current device has changed");
-  const auto worker = detail::make_local_worker(device, detail::make_cuda_backend());
+  const auto worker = detail::make_local_worker(device, detail::make_gpu_backend());
   if (results_.context.empty()) results_.context = detail::run_context(options_, plan);
   results_.context.update(worker->start([] {}));
   results_.context["gpu_index"] = device;

@@ -1,8 +1,6 @@
 // What one configuration does: its buffers, its work and its expected output.
 #pragma once
 
-#include <cuda_runtime_api.h>
-
 #include <array>
 #include <cstddef>
 #include <functional>
@@ -68,13 +66,13 @@ struct Source {
   std::optional<Uniform> uniform;
   Producer pieces;
   std::function<void(void* host)> whole;
-  std::function<void(void* device, cudaStream_t)> on_device;
+  std::function<void(void* device, gpu::Stream)> on_device;
 };
 
 /// Writes the references of several buffers at once, each into zeroed memory.
 struct JointSource {
   bool on_device;
-  std::function<void(void* const* references, cudaStream_t)> write;
+  std::function<void(void* const* references, gpu::Stream)> write;
 };
 
 template <typename T, typename F>
@@ -124,21 +122,21 @@ Source source_of(OnHost<F> host) {
 
 template <typename T, typename F>
 Source source_of(OnDevice<F> device) {
-  return {{}, {}, {}, [device](void* elements, cudaStream_t stream) mutable {
+  return {{}, {}, {}, [device](void* elements, gpu::Stream stream) mutable {
             Work([&] { return device.write(static_cast<T*>(elements), stream); })(stream);
           }};
 }
 
 template <typename... T, typename F, std::size_t... I>
 JointSource joint_source_of(OnHost<F> host, std::index_sequence<I...> /*places*/) {
-  return {false, [host](void* const* references, cudaStream_t /*stream*/) mutable {
+  return {false, [host](void* const* references, gpu::Stream /*stream*/) mutable {
             host.write(static_cast<T*>(references[I])...);
           }};
 }
 
 template <typename... T, typename F, std::size_t... I>
 JointSource joint_source_of(OnDevice<F> device, std::index_sequence<I...> /*places*/) {
-  return {true, [device](void* const* references, cudaStream_t stream) mutable {
+  return {true, [device](void* const* references, gpu::Stream stream) mutable {
             Work([&] { return device.write(static_cast<T*>(references[I])..., stream); })(stream);
           }};
 }
@@ -151,7 +149,7 @@ detail::OnHost<F> on_host(F write) {
   return {std::move(write)};
 }
 
-/// Contents written into zeroed device memory: `write(T* device, cudaStream_t)`.
+/// Contents written into zeroed device memory: `write(T* device, gpu::Stream)`.
 template <typename F>
 detail::OnDevice<F> on_device(F write) {
   return {std::move(write)};
@@ -172,7 +170,7 @@ class Case {
     return parameters().get<T>(axis);
   }
   [[nodiscard]] const Parameters& parameters() const;
-  [[nodiscard]] const cudaDeviceProp& device() const;
+  [[nodiscard]] const gpu::DeviceProperties& device() const;
 
   /// From the axis `block`, or from `block_x`, `block_y` and `block_z`.
   [[nodiscard]] dim3 block() const;
@@ -215,7 +213,7 @@ class Case {
     return buffer<T>(detail::BufferKind::scratch, count, {});
   }
   /// An object made once per workload, such as a library handle. It is made again after a
-  /// configuration that built a CUDA graph, which would hold that configuration's launches.
+  /// configuration that built a graph, which would hold that configuration's launches.
   template <typename F>
   auto& once(F make) {
     using T = decltype(make());

@@ -1,6 +1,8 @@
 // Kernels compiled at run time and launched in their tuned configuration. Link warpgauge::launch.
 #pragma once
 
+#include <warpgauge/platform/cuda_only.hpp>
+// After it, so that a build for HIP gets its message first.
 #include <warpgauge/cuda_error.hpp>
 #include <warpgauge/launch/arguments.hpp>
 #include <warpgauge/launch/builder.hpp>

@@ -4,10 +4,14 @@
 // Every function throws std::invalid_argument for properties that describe no GPU.
 #pragma once
 
+#include <warpgauge/platform/cuda_only.hpp>
+// Second, so that a build for HIP gets the message above.
 #include <driver_types.h>
 
 #include <cstddef>
 #include <functional>
+
+#include <warpgauge/grid.hpp>
 
 namespace warpgauge {
 
@@ -42,10 +46,5 @@ std::size_t block_size_with_maximum_potential_occupancy(const cudaFuncAttributes
 std::size_t block_size_with_maximum_potential_occupancy(
     const cudaFuncAttributes& kernel, const cudaDeviceProp& device,
     const std::function<std::size_t(std::size_t block_size)>& dynamic_shared_bytes);
-
-/// ceil(n / (block_size × items_per_thread)): 0 for no items. Throws std::invalid_argument for an
-/// empty block, and std::out_of_range beyond a grid's 2^31 - 1 blocks.
-unsigned grid_size_covering(std::size_t n, std::size_t block_size,
-                            std::size_t items_per_thread = 1);
 
 }  // namespace warpgauge

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <driver_types.h>
-#include <vector_types.h>
-
 #include <cstddef>
 #include <functional>
 #include <utility>
 #include <vector>
+
+#include <warpgauge/platform.hpp>
 
 namespace warpgauge {
 
@@ -33,26 +32,18 @@ class Shape {
 
   /// Groups the blocks into clusters of this many. The grid must be a multiple of it.
   [[nodiscard]] Shape cluster(dim3 blocks) const {
-    cudaLaunchAttribute setting{};
-    setting.id = cudaLaunchAttributeClusterDimension;
-    setting.val.clusterDim = {blocks.x, blocks.y, blocks.z};
-    return attribute(setting);
+    return attribute(gpu::cluster_attribute(blocks));
   }
   /// Lets the whole grid synchronise. All its blocks must fit on the GPU at once.
-  [[nodiscard]] Shape cooperative() const {
-    cudaLaunchAttribute setting{};
-    setting.id = cudaLaunchAttributeCooperative;
-    setting.val.cooperative = 1;
-    return attribute(setting);
-  }
-  /// Any attribute of cudaLaunchKernelEx, such as a priority or an L2 access policy.
-  [[nodiscard]] Shape attribute(const cudaLaunchAttribute& setting) const {
+  [[nodiscard]] Shape cooperative() const { return attribute(gpu::cooperative_attribute()); }
+  /// On CUDA, any attribute of cudaLaunchKernelEx, such as a priority or an L2 access policy.
+  [[nodiscard]] Shape attribute(const gpu::LaunchAttribute& setting) const {
     Shape shape = *this;
     shape.attributes_.push_back(setting);
     return shape;
   }
 
-  [[nodiscard]] const std::vector<cudaLaunchAttribute>& attributes() const { return attributes_; }
+  [[nodiscard]] const std::vector<gpu::LaunchAttribute>& attributes() const { return attributes_; }
   [[nodiscard]] dim3 grid() const { return grid_; }
   [[nodiscard]] dim3 block() const { return block_; }
   [[nodiscard]] std::size_t threads() const { return std::size_t{block_.x} * block_.y * block_.z; }
@@ -65,7 +56,7 @@ class Shape {
   dim3 grid_;
   dim3 block_;
   std::function<std::size_t(std::size_t)> shared_;
-  std::vector<cudaLaunchAttribute> attributes_;
+  std::vector<gpu::LaunchAttribute> attributes_;
 };
 
 }  // namespace warpgauge

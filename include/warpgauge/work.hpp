@@ -1,17 +1,15 @@
 #pragma once
 
-#include <cuda_runtime_api.h>
-
 #include <functional>
 #include <type_traits>
 #include <utility>
 
-#include <warpgauge/cuda_error.hpp>
+#include <warpgauge/gpu_error.hpp>
 
 namespace warpgauge {
 namespace detail {
 
-/// Throws if `signature` names the status type of a CUDA library, and `status` is a failure.
+/// Throws if `signature` names the status type of a GPU library, and `status` is a failure.
 void check_library_status(const char* signature, long long status);
 
 /// Those types are told apart by name, because their headers need not be installed.
@@ -22,20 +20,20 @@ void check_status(Status status) {
 
 }  // namespace detail
 
-/// A callable that queues GPU work. It takes a cudaStream_t, or nothing if it uses the default
-/// stream. The last launch error is checked, and so is a status that it returns: a cudaError_t, or
-/// that of cuBLAS or another CUDA library.
+/// A callable that queues GPU work. It takes a stream, or nothing if it uses the default
+/// stream. The last launch error is checked, and so is a status that it returns: the runtime's, or
+/// that of a library such as cuBLAS or rocBLAS.
 class Work {
  public:
   Work() = default;
 
   template <typename F,
             std::enable_if_t<!std::is_same_v<std::decay_t<F>, Work> &&
-                                 (std::is_invocable_v<F&, cudaStream_t> || std::is_invocable_v<F&>),
+                                 (std::is_invocable_v<F&, gpu::Stream> || std::is_invocable_v<F&>),
                              int> = 0>
   Work(F queue)
-      : queue_([queue = std::move(queue)]([[maybe_unused]] cudaStream_t stream) mutable {
-          if constexpr (std::is_invocable_v<F&, cudaStream_t>) {
+      : queue_([queue = std::move(queue)]([[maybe_unused]] gpu::Stream stream) mutable {
+          if constexpr (std::is_invocable_v<F&, gpu::Stream>) {
             return call(queue, stream);
           } else {
             return call(queue);
@@ -44,27 +42,27 @@ class Work {
 
   explicit operator bool() const { return static_cast<bool>(queue_); }
 
-  void operator()(cudaStream_t stream) const {
-    const cudaError_t returned = queue_(stream);
-    const cudaError_t launched = cudaGetLastError();
-    check(returned != cudaSuccess ? returned : launched, "the benchmark's work");
+  void operator()(gpu::Stream stream) const {
+    const gpu::Error returned = queue_(stream);
+    const gpu::Error launched = WARPGAUGE_RUNTIME(GetLastError)();
+    check(returned != gpu::kSuccess ? returned : launched, "the benchmark's work");
   }
 
  private:
   template <typename F, typename... Stream>
-  static cudaError_t call(F& queue, Stream... stream) {
-    if constexpr (std::is_same_v<decltype(queue(stream...)), cudaError_t>) {
+  static gpu::Error call(F& queue, Stream... stream) {
+    if constexpr (std::is_same_v<decltype(queue(stream...)), gpu::Error>) {
       return queue(stream...);
     } else if constexpr (std::is_enum_v<decltype(queue(stream...))>) {
       detail::check_status(queue(stream...));
-      return cudaSuccess;
+      return gpu::kSuccess;
     } else {
       queue(stream...);
-      return cudaSuccess;
+      return gpu::kSuccess;
     }
   }
 
-  std::function<cudaError_t(cudaStream_t)> queue_;
+  std::function<gpu::Error(gpu::Stream)> queue_;
 };
 
 }  // namespace warpgauge

@@ -106,7 +106,7 @@ cmake_is_recent() {
 }
 
 need_build_tools() {
-  need_cuda
+  grep -qsx WARPGAUGE_PLATFORM:STRING=hip "$build_dir/CMakeCache.txt" || need_cuda
   need_program "${CXX:-g++}" g++
   have ninja || need_program make make
   if ! have cmake || ! cmake_is_recent; then

@@ -37,7 +37,7 @@ COMMANDS: dict[str, str] = {
 def build_parser(command: str | None = None) -> argparse.ArgumentParser:
     """With `command`, only that one gets its flags, which spares importing the others."""
     parser = argparse.ArgumentParser(
-        prog="warpgauge", description="Judge and draw CUDA kernel timings.", allow_abbrev=False
+        prog="warpgauge", description="Judge and draw GPU kernel timings.", allow_abbrev=False
     )
     parser.add_argument("--version", action="version", version=f"warpgauge {__version__}")
     subparsers = parser.add_subparsers(dest="command", metavar="COMMAND", required=True)

@@ -19,16 +19,15 @@ std::string extent_obstacle(const char* what, dim3 extents, const int* limits) {
 }
 
 dim3 cluster_of(const Shape& shape) {
-  for (const cudaLaunchAttribute& attribute : shape.attributes()) {
-    if (attribute.id != cudaLaunchAttributeClusterDimension) continue;
-    return {attribute.val.clusterDim.x, attribute.val.clusterDim.y, attribute.val.clusterDim.z};
+  for (const gpu::LaunchAttribute& attribute : shape.attributes()) {
+    if (const auto cluster = gpu::cluster_of(attribute)) return *cluster;
   }
   return {};
 }
 
-std::string cluster_obstacle(const Shape& shape, const cudaDeviceProp& device) {
+std::string cluster_obstacle(const Shape& shape, const gpu::DeviceProperties& device) {
   if (cluster_blocks(shape) <= 1) return {};
-  if (device.clusterLaunch == 0) return "this GPU has no clusters";
+  if (!gpu::has_clusters(device)) return "this GPU has no clusters";
   const dim3 cluster = cluster_of(shape);
   const dim3 grid = shape.grid();
   if (grid.x % cluster.x == 0 && grid.y % cluster.y == 0 && grid.z % cluster.z == 0) return {};
@@ -43,12 +42,13 @@ std::size_t cluster_blocks(const Shape& shape) {
   return std::size_t{cluster.x} * cluster.y * cluster.z;
 }
 
-std::size_t dynamic_shared_limit(const cudaFuncAttributes& kernel, const cudaDeviceProp& device) {
-  return device.sharedMemPerBlockOptin - kernel.sharedSizeBytes;
+std::size_t dynamic_shared_limit(const gpu::KernelAttributes& kernel,
+                                 const gpu::DeviceProperties& device) {
+  return gpu::most_shared_bytes(device) - kernel.sharedSizeBytes;
 }
 
-std::string launch_obstacle(const Shape& shape, const cudaFuncAttributes& kernel,
-                            const cudaDeviceProp& device) {
+std::string launch_obstacle(const Shape& shape, const gpu::KernelAttributes& kernel,
+                            const gpu::DeviceProperties& device) {
   if (shape.threads() > static_cast<std::size_t>(device.maxThreadsPerBlock)) {
     return fmt::format("{} threads per block, and this GPU allows {}", shape.threads(),
                        device.maxThreadsPerBlock);
@@ -60,7 +60,7 @@ std::string launch_obstacle(const Shape& shape, const cudaFuncAttributes& kernel
   if (shape.shared_bytes() > dynamic_shared_limit(kernel, device)) {
     return fmt::format("{} bytes of shared memory per block, and this GPU allows {}",
                        shape.shared_bytes() + kernel.sharedSizeBytes,
-                       device.sharedMemPerBlockOptin);
+                       gpu::most_shared_bytes(device));
   }
   if (std::string cluster = cluster_obstacle(shape, device); !cluster.empty()) return cluster;
   const std::string block = extent_obstacle("block", shape.block(), device.maxThreadsDim);

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <driver_types.h>
-
 #include <string>
 
 #include <warpgauge/shape.hpp>
@@ -10,8 +8,8 @@ namespace warpgauge::detail {
 
 /// Why the launch cannot run on the device, or nothing if it can. The runtime would only say
 /// "invalid argument".
-std::string launch_obstacle(const Shape& shape, const cudaFuncAttributes& kernel,
-                            const cudaDeviceProp& device);
+std::string launch_obstacle(const Shape& shape, const gpu::KernelAttributes& kernel,
+                            const gpu::DeviceProperties& device);
 
 /// Larger clusters need the kernel's consent, and some GPUs refuse them.
 constexpr std::size_t kLargestPortableCluster = 8;
@@ -19,6 +17,7 @@ constexpr std::size_t kLargestPortableCluster = 8;
 std::size_t cluster_blocks(const Shape& shape);
 
 /// The most dynamic shared memory that the kernel can opt in to.
-std::size_t dynamic_shared_limit(const cudaFuncAttributes& kernel, const cudaDeviceProp& device);
+std::size_t dynamic_shared_limit(const gpu::KernelAttributes& kernel,
+                                 const gpu::DeviceProperties& device);
 
 }  // namespace warpgauge::detail

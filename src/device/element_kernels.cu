@@ -1,17 +1,13 @@
 #include "device/element_kernels.hpp"
 
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
-#include <cuda_fp8.h>
+#include <narrow_floats.cuh>  // in cuda/ or hip/
 
 #include <algorithm>
 #include <cstring>
 #include <iomanip>
 #include <sstream>
 
-#include <warpgauge/cuda_error.hpp>
-
-#include "device/resources.hpp"
+#include "device/calls.hpp"
 
 namespace warpgauge::detail {
 namespace {
@@ -43,11 +39,11 @@ void with_type(Element element, F visit) {
     case Encoding::ieee:
       return with_width<uint8_t, __half, float, double>(element.bytes, visit);
     case Encoding::bfloat:
-      return visit(Tag<__nv_bfloat16>{});
+      return visit(Tag<Bfloat>{});
     case Encoding::e4m3:
-      return visit(Tag<__nv_fp8_e4m3>{});
+      return visit(Tag<E4m3>{});
     case Encoding::e5m2:
-      return visit(Tag<__nv_fp8_e5m2>{});
+      return visit(Tag<E5m2>{});
     case Encoding::signed_integer:
       return with_width<int8_t, int16_t, int32_t, int64_t>(element.bytes, visit);
     case Encoding::unsigned_integer:
@@ -204,10 +200,10 @@ void queue_random_fill(void* memory, Element element, std::size_t count, Uniform
     fill_random<<<grid_for(count), kBlock, 0, timed_stream()>>>(static_cast<T*>(memory), count,
                                                                 range, seed);
   });
-  check(cudaGetLastError(), "the random fill");
+  check_launch("the random fill");
 }
 
-void queue_comparison(const Comparison& comparison, Tally* tally, cudaStream_t stream) {
+void queue_comparison(const Comparison& comparison, Tally* tally, gpu::Stream stream) {
   const Element element = comparison.element;
   const std::size_t parts = element.encoding == Encoding::opaque ? element.bytes : 1;
   const std::size_t count = comparison.count * parts;
@@ -222,13 +218,13 @@ void queue_comparison(const Comparison& comparison, Tally* tally, cudaStream_t s
   settle<<<1, kBlock, 0, stream>>>(tally, static_cast<const unsigned char*>(comparison.actual),
                                    element.bytes, parts, norm ? grid_for(count) : 0,
                                    norm.value_or(0));
-  check(cudaGetLastError(), "the output check");
+  check_launch("the output check");
 }
 
 void queue_checksum(const void* memory, std::size_t bytes, unsigned long long* sum) {
   add_checksum<<<grid_for(bytes / sizeof(ulonglong2)), kBlock, 0, timed_stream()>>>(
       static_cast<const unsigned char*>(memory), bytes, sum);
-  check(cudaGetLastError(), "the input check");
+  check_launch("the input check");
 }
 
 std::string element_text(const void* value, Element element) {

@@ -50,7 +50,7 @@ struct Tally {
   double2 squares[kMostBlocks];  // NOLINT(modernize-avoid-c-arrays): device code
 };
 
-void queue_comparison(const Comparison& comparison, Tally* tally, cudaStream_t stream);
+void queue_comparison(const Comparison& comparison, Tally* tally, gpu::Stream stream);
 
 /// Adds a hash of the bytes to `*sum`, in device memory. `memory` is aligned to 16 bytes.
 void queue_checksum(const void* memory, std::size_t bytes, unsigned long long* sum);

@@ -9,6 +9,8 @@ namespace warpgauge::detail {
 
 /// The size of a page, or 0 if the card cannot map pages. Needs no context.
 std::size_t page_bytes(int device);
+/// Without it, pages serve only as gaps between other memory.
+bool can_move_pages();
 
 /// Ordinary device memory that has no address of its own.
 class Pages {
@@ -20,8 +22,9 @@ class Pages {
   explicit operator bool() const { return handle_ != nullptr; }
   [[nodiscard]] std::size_t bytes() const { return handle_ ? bytes_ : 0; }
 
+  [[nodiscard]] std::uint64_t handle() const { return *handle_; }
+
  private:
-  friend class AddressRange;
   struct Release {
     void operator()(const std::uint64_t* handle) const;
   };
@@ -33,20 +36,14 @@ class Pages {
 /// Addresses that stay the same while the pages behind them change.
 class AddressRange {
  public:
-  AddressRange(int device, std::size_t bytes);
-  AddressRange(const AddressRange&) = delete;
-  AddressRange& operator=(const AddressRange&) = delete;
-  ~AddressRange();
+  virtual ~AddressRange() = default;
 
-  [[nodiscard]] void* start() const;
+  [[nodiscard]] virtual void* start() const = 0;
   /// Replaces the pages, and with them the contents. No work on the device may be using the range.
-  void map(const Pages& pages);
-
- private:
-  int device_;
-  std::size_t bytes_;
-  unsigned long long start_ = 0;
-  bool mapped_ = false;
+  virtual void map(const Pages& pages) = 0;
 };
+
+/// Needs can_move_pages().
+std::unique_ptr<AddressRange> reserve_addresses(int device, std::size_t bytes);
 
 }  // namespace warpgauge::detail

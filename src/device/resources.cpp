@@ -4,63 +4,52 @@
 
 #include <algorithm>
 
-#include <warpgauge/cuda_error.hpp>
-
 #include "common/errors.hpp"
+#include "device/platform.hpp"
 
 namespace warpgauge::detail {
 
-void forget(cudaError_t status) {
-  if (status != cudaSuccess) static_cast<void>(cudaGetLastError());
+void Release::operator()(gpu::Stream stream) const {
+  forget(WARPGAUGE_RUNTIME(StreamDestroy)(stream));
 }
 
-void Release::operator()(cudaStream_t stream) const {
-  forget(cudaStreamDestroy(stream));
-}
-
-void Release::operator()(cudaGraph_t graph) const {
-  forget(cudaGraphDestroy(graph));
-}
-
-void Release::operator()(cudaGraphExec_t graph) const {
-  forget(cudaGraphExecDestroy(graph));
-}
-
-void Release::operator()(cudaEvent_t event) const {
-  forget(cudaEventDestroy(event));
+void Release::operator()(gpu::Event event) const {
+  forget(WARPGAUGE_RUNTIME(EventDestroy)(event));
 }
 
 void ReleaseDevice::operator()(void* memory) const {
-  forget(cudaFree(memory));
+  forget(WARPGAUGE_RUNTIME(Free)(memory));
 }
 
 void ReleasePinned::operator()(void* memory) const {
-  forget(cudaFreeHost(memory));
+  forget(free_polled(memory));
 }
 
 Event make_event() {
-  cudaEvent_t event = nullptr;
-  WARPGAUGE_CHECK(cudaEventCreate(&event));
+  gpu::Event event = nullptr;
+  WARPGAUGE_CALL(EventCreateWithFlags, &event, timing_event_flags());
   return Event(event);
 }
 
-Stream make_stream(unsigned flags) {
-  cudaStream_t stream = nullptr;
-  WARPGAUGE_CHECK(cudaStreamCreateWithFlags(&stream, flags));
+Stream make_stream(bool blocking) {
+  gpu::Stream stream = nullptr;
+  WARPGAUGE_CALL(
+      StreamCreateWithFlags, &stream,
+      blocking ? WARPGAUGE_RUNTIME(StreamDefault) : WARPGAUGE_RUNTIME(StreamNonBlocking));
   return Stream(stream);
 }
 
 std::size_t free_device_bytes() {
   std::size_t free = 0;
   std::size_t total = 0;
-  WARPGAUGE_CHECK(cudaMemGetInfo(&free, &total));
+  WARPGAUGE_CALL(MemGetInfo, &free, &total);
   return free;
 }
 
 DeviceMemory try_allocate_device(std::size_t bytes) {
   void* memory = nullptr;
-  const cudaError_t status = cudaMalloc(&memory, std::max<std::size_t>(bytes, 1));
-  status == cudaErrorMemoryAllocation ? forget(status) : check(status, "cudaMalloc");
+  const gpu::Error status = WARPGAUGE_RUNTIME(Malloc)(&memory, std::max<std::size_t>(bytes, 1));
+  status == gpu::kOutOfMemory ? forget(status) : check(status, WARPGAUGE_RUNTIME_PREFIX "Malloc");
   return DeviceMemory(memory);
 }
 
@@ -80,7 +69,7 @@ void* Scratch::at_least(std::size_t bytes) {
 
 PinnedMemory allocate_pinned(std::size_t bytes) {
   void* memory = nullptr;
-  WARPGAUGE_CHECK(cudaHostAlloc(&memory, bytes, cudaHostAllocMapped));
+  check(allocate_polled(&memory, bytes), "allocating pinned memory");
   return PinnedMemory(memory);
 }
 

@@ -1,18 +1,17 @@
-// Owners of CUDA resources.
+// Owners of the runtime's resources.
 #pragma once
-
-#include <cuda_runtime_api.h>
 
 #include <cstddef>
 #include <memory>
+#include <type_traits>
+
+#include "device/calls.hpp"
 
 namespace warpgauge::detail {
 
 struct Release {
-  void operator()(cudaEvent_t event) const;
-  void operator()(cudaStream_t stream) const;
-  void operator()(cudaGraph_t graph) const;
-  void operator()(cudaGraphExec_t graph) const;
+  void operator()(gpu::Event event) const;
+  void operator()(gpu::Stream stream) const;
 };
 struct ReleaseDevice {
   void operator()(void* memory) const;
@@ -21,19 +20,14 @@ struct ReleasePinned {
   void operator()(void* memory) const;
 };
 
-using Event = std::unique_ptr<CUevent_st, Release>;
-using Stream = std::unique_ptr<CUstream_st, Release>;
-using Graph = std::unique_ptr<CUgraph_st, Release>;
-using GraphExec = std::unique_ptr<CUgraphExec_st, Release>;
+using Event = std::unique_ptr<std::remove_pointer_t<gpu::Event>, Release>;
+using Stream = std::unique_ptr<std::remove_pointer_t<gpu::Stream>, Release>;
 using DeviceMemory = std::unique_ptr<void, ReleaseDevice>;
 using PinnedMemory = std::unique_ptr<void, ReleasePinned>;
 
-/// Clears an error that needs no report. Releasing, for one, fails only once the context is lost,
-/// and the fault that lost it is reported already.
-void forget(cudaError_t status);
-
 Event make_event();
-Stream make_stream(unsigned flags);
+/// A blocking stream and the default stream wait for each other.
+Stream make_stream(bool blocking);
 /// Never null. Throws NoRoom.
 DeviceMemory allocate_device(std::size_t bytes);
 /// Null when the card has no room.
@@ -52,11 +46,5 @@ class Scratch {
   DeviceMemory memory_;
   std::size_t bytes_ = 0;
 };
-
-/// Everything runs on the legacy default stream. Code that passes no stream is then timed like any
-/// other, and so is every blocking stream, because this one waits for them.
-inline cudaStream_t timed_stream() {
-  return cudaStreamLegacy;
-}
 
 }  // namespace warpgauge::detail

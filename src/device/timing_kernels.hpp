@@ -1,10 +1,11 @@
-// The kernels around a sample. Each function queues one launch.
+// The kernels around a sample. Each function queues one launch. Times are in ticks of the
+// GPU's steady clock.
 #pragma once
-
-#include <driver_types.h>
 
 #include <cstddef>
 #include <cstdint>
+
+#include <warpgauge/platform.hpp>
 
 namespace warpgauge::detail {
 
@@ -13,38 +14,36 @@ struct HoldSignals {
   /// The host raises it as it queues, and sets kRelease when it is done.
   volatile std::uint32_t progress;
   volatile std::uint32_t expired;
-  volatile std::uint64_t longest_gap_ns;
+  volatile std::uint64_t longest_gap;
 
   static constexpr std::uint32_t kRelease = 0xffffffff;
 };
 
 struct ClockReading {
   std::uint64_t cycles;
-  std::uint64_t nanoseconds;
+  std::uint64_t ticks;
   /// The longest time for which the kernel did not run: another context had the card.
-  std::uint64_t longest_gap_ns;
-  /// The smallest step of the GPU's timer.
-  std::uint64_t tick_ns;
+  std::uint64_t longest_gap;
+  /// The smallest step of the clock.
+  std::uint64_t step;
 };
 
-/// One moment, by the first multiprocessor's cycle counter and by the GPU's timer.
+/// One moment, by the first multiprocessor's cycle counter and by the steady clock.
 struct alignas(16) ClockMark {
   std::uint64_t cycles;
-  std::uint64_t nanoseconds;
+  std::uint64_t ticks;
 };
 
 /// Waits for the release. It gives up, setting `expired`, when progress stalls for 50 ms or after
-/// 2 s in all: the host is then waiting for the GPU.
-void queue_hold(HoldSignals* signals, cudaStream_t stream);
-void queue_empty(cudaStream_t stream);
+/// 2 s in all: the host is then waiting for the GPU. With a wrong rate it ends within seconds, too.
+void queue_hold(HoldSignals* signals, std::uint64_t ticks_per_microsecond, gpu::Stream stream);
+void queue_empty(gpu::Stream stream);
 /// Reads `bytes`, a multiple of 16, of zeroed memory.
-void queue_read(void* memory, std::size_t bytes, int multiprocessors, cudaStream_t stream);
-void queue_clock_probe(ClockReading* reading, std::uint64_t nanoseconds, cudaStream_t stream);
+void queue_read(void* memory, std::size_t bytes, int multiprocessors, gpu::Stream stream);
+void queue_clock_probe(ClockReading* reading, std::uint64_t ticks, gpu::Stream stream);
 /// Leaves `mark` alone if no block of the launch reaches the first multiprocessor.
-void queue_clock_mark(ClockMark* mark, int multiprocessors, cudaStream_t stream);
-/// Stores the GPU's timer, in nanoseconds.
-void queue_stamp(std::uint64_t* stamp, cudaStream_t stream);
-/// Stores the launch's own number. Every launch in the context, on any stream, takes the next one.
-void queue_launch_number(std::uint64_t* number, cudaStream_t stream);
+void queue_clock_mark(ClockMark* mark, int multiprocessors, gpu::Stream stream);
+/// Stores the clock's reading.
+void queue_stamp(std::uint64_t* stamp, gpu::Stream stream);
 
 }  // namespace warpgauge::detail

@@ -3,6 +3,8 @@
 
 #include <functional>
 
+#include <warpgauge/platform.hpp>
+
 #include "device/operation.hpp"
 
 namespace warpgauge::detail {
@@ -15,7 +17,7 @@ bool can_trace();
 void start_tracing();
 
 /// Calls `queue_work` on an idle device and waits for it. The operations come in the order in which
-/// the GPU began them, followed by the host's. They lack their occupancy.
-Operations trace(const std::function<void()>& queue_work);
+/// the GPU began them, followed by the host's.
+Operations trace(const std::function<void()>& queue_work, const gpu::DeviceProperties& device);
 
 }  // namespace warpgauge::detail

@@ -18,7 +18,7 @@ struct RunSettings {
   SamplingLimits limits;
   /// Runs the work back to back for this long before timing it. 0 for a short burst.
   double sustained_seconds = 0;
-  /// Buffers come from cudaMalloc, and stay where they are.
+  /// Buffers are plain allocations, and stay where they are.
   bool plain_buffers = false;
   /// Checks ten times as many launches.
   bool check_thoroughly = false;
@@ -60,6 +60,6 @@ class Backend {
 
 using BackendFactory = std::function<std::unique_ptr<Backend>()>;
 
-std::unique_ptr<Backend> make_cuda_backend();
+std::unique_ptr<Backend> make_gpu_backend();
 
 }  // namespace warpgauge::detail

@@ -14,7 +14,7 @@
 namespace warpgauge::detail {
 
 /// Queues untimed work on the given stream.
-using Step = std::function<void(cudaStream_t)>;
+using Step = std::function<void(gpu::Stream)>;
 
 /// A round is: begin, then (before, work, after) for each sample, then end.
 struct RoundScript {
@@ -31,7 +31,7 @@ class Brackets {
   virtual ~Brackets() = default;
 
   /// The stream that the script is given.
-  [[nodiscard]] virtual cudaStream_t stream() const = 0;
+  [[nodiscard]] virtual gpu::Stream stream() const = 0;
   /// Does what must not be done against a held stream. With `same_as_last`, the script would queue
   /// exactly what the last one did.
   virtual void prepare(const RoundScript& script, bool same_as_last) = 0;
@@ -47,7 +47,7 @@ struct NotCapturable : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// CUDA events on the timed stream.
+/// Events on the timed stream.
 std::unique_ptr<Brackets> make_event_brackets();
 /// Kernels that store the GPU's timer, inside one CUDA graph. prepare() throws NotCapturable.
 std::unique_ptr<Brackets> make_graph_brackets();

@@ -1,42 +1,13 @@
 #include "measure/carry_over.hpp"
 
-#include <warpgauge/cuda_error.hpp>
-
-#include "device/capture.hpp"
-
 namespace warpgauge::detail {
 
-CarryOver::CarryOver() {
-  const cudaError_t status = cudaDeviceGetLimit(&persisting_bytes_, cudaLimitPersistingL2CacheSize);
-  persists_ = status != cudaErrorUnsupportedLimit;
-  persists_ ? check(status, "cudaDeviceGetLimit") : forget(status);
-}
-
 unsigned long long CarryOver::count_graphs() const {
-  return StreamCapture(stream_.get()).number();
+  return count_captures(stream_.get());
 }
 
 bool CarryOver::reset_persisting_l2(bool by_launch) const {
-  if (!persists_) return false;
-  std::size_t bytes = 0;
-  WARPGAUGE_CHECK(cudaDeviceGetLimit(&bytes, cudaLimitPersistingL2CacheSize));
-  cudaStreamAttrValue policy{};
-  WARPGAUGE_CHECK(
-      cudaStreamGetAttribute(timed_stream(), cudaStreamAttributeAccessPolicyWindow, &policy));
-  const bool had_window = policy.accessPolicyWindow.num_bytes != 0;
-  if (had_window) {
-    policy = {};
-    WARPGAUGE_CHECK(
-        cudaStreamSetAttribute(timed_stream(), cudaStreamAttributeAccessPolicyWindow, &policy));
-  }
-  // Only where it may be needed, since it counts as a stream for graphs_slowed().
-  if (bytes != 0 && (had_window || by_launch || bytes != persisting_bytes_)) {
-    WARPGAUGE_CHECK(cudaCtxResetPersistingL2Cache());
-  }
-  if (bytes != persisting_bytes_) {
-    WARPGAUGE_CHECK(cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, persisting_bytes_));
-  }
-  return had_window || bytes != persisting_bytes_;
+  return persisting_bytes_ && detail::reset_persisting_l2(*persisting_bytes_, by_launch);
 }
 
 bool CarryOver::graphs_slowed(RoundTimer& timer, Timer next) {

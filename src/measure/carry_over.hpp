@@ -3,19 +3,17 @@
 
 #include <cstddef>
 
+#include "device/persisting_l2.hpp"
 #include "measure/round_timer.hpp"
 
 namespace warpgauge::detail {
 
+/// Notes the card's settings, as the program left them before any benchmark ran.
 class CarryOver {
  public:
-  /// Notes the card's settings, as the program left them before any benchmark ran.
-  CarryOver();
-
-  /// A count that grows by one with each call, and by more if a CUDA graph was made in between.
+  /// A count that grows by one with each call, and by more if a graph was made in between.
   [[nodiscard]] unsigned long long count_graphs() const;
   /// Undoes the benchmark's settings for lines that persist in L2. Returns whether it had any.
-  /// `by_launch` says that a launch may have had a setting of its own, which leaves no trace.
   [[nodiscard]] bool reset_persisting_l2(bool by_launch) const;
   /// Whether launches in a graph have become slower since the first call, and `next` would see it.
   /// Once a process has used about eight streams they take 0.35 µs longer on Hopper, and scatter
@@ -23,10 +21,8 @@ class CarryOver {
   [[nodiscard]] bool graphs_slowed(RoundTimer& timer, Timer next);
 
  private:
-  Stream stream_ = make_stream(cudaStreamNonBlocking);
-  /// Whether the card has persisting lines at all.
-  bool persists_ = false;
-  std::size_t persisting_bytes_ = 0;
+  Stream stream_ = make_stream(false);
+  std::optional<std::size_t> persisting_bytes_ = persisting_l2_bytes();
   double first_graph_launch_us_ = 0;
 };
 

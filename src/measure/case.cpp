@@ -4,11 +4,12 @@
 
 #include <algorithm>
 
-#include <warpgauge/occupancy.hpp>
+#include <warpgauge/grid.hpp>
 
 #include "common/block_axes.hpp"
 #include "common/errors.hpp"
-#include "common/launch_limits.hpp"
+#include "device/persisting_l2.hpp"
+#include "device/platform.hpp"
 #include "measure/case_state.hpp"
 
 namespace warpgauge {
@@ -28,7 +29,7 @@ void produce_jointly(const std::vector<detail::Storage*>& results,
   };
   detail::Source own;
   if (source.on_device) {
-    own.on_device = [&](void* reference, cudaStream_t /*stream*/) { go_on(reference); };
+    own.on_device = [&](void* reference, gpu::Stream /*stream*/) { go_on(reference); };
   } else {
     own.whole = go_on;
   }
@@ -53,7 +54,7 @@ const Parameters& Case::parameters() const {
   return state_->parameters;
 }
 
-const cudaDeviceProp& Case::device() const {
+const gpu::DeviceProperties& Case::device() const {
   return state_->device;
 }
 
@@ -103,36 +104,23 @@ void* Case::keep(const std::type_info& maker, const std::function<std::shared_pt
 }
 
 void Case::add_kernel(const void* kernel, const Shape& shape) {
-  cudaFuncAttributes attributes{};
-  WARPGAUGE_CHECK(cudaFuncGetAttributes(&attributes, kernel));
-  state_->describe_launch(attributes, shape);
-  if (detail::cluster_blocks(shape) > detail::kLargestPortableCluster) {
-    WARPGAUGE_CHECK(
-        cudaFuncSetAttribute(kernel, cudaFuncAttributeNonPortableClusterSizeAllowed, 1));
-  }
-  if (shape.shared_bytes() > static_cast<std::size_t>(attributes.maxDynamicSharedSizeBytes)) {
-    WARPGAUGE_CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
-                                         static_cast<int>(shape.shared_bytes())));
-  }
+  const gpu::KernelAttributes attributes = detail::attributes_of(kernel);
+  state_->describe_launch(kernel, attributes, shape);
+  detail::permit_launch(kernel, attributes, shape);
 }
 
 void Case::add_launch(const void* kernel, const Shape& shape, std::vector<void*> arguments,
                       const std::shared_ptr<void>& argument_owner) {
   add_kernel(kernel, shape);
-  for (const cudaLaunchAttribute& attribute : shape.attributes()) {
-    if (attribute.id == cudaLaunchAttributeAccessPolicyWindow) state_->has_access_policy = true;
-  }
+  if (detail::asks_to_persist(shape)) state_->has_access_policy = true;
   const dim3 grid = shape.grid();
-  cudaLaunchConfig_t launch{grid, shape.block(), shape.shared_bytes(), nullptr, nullptr, 0};
+  detail::Launch launch{
+      kernel, grid, shape.block(), shape.shared_bytes(), shape.attributes(), std::move(arguments)};
   const bool empty = grid.x == 0 || grid.y == 0 || grid.z == 0;
-  state_->steps.emplace_back([kernel, launch, empty, attributes = shape.attributes(),
-                              arguments = std::move(arguments),
-                              argument_owner](cudaStream_t stream) mutable {
-    launch.stream = stream;
-    launch.attrs = attributes.data();
-    launch.numAttrs = static_cast<unsigned>(attributes.size());
-    return empty ? cudaSuccess : cudaLaunchKernelExC(&launch, kernel, arguments.data());
-  });
+  state_->steps.emplace_back(
+      [launch = std::move(launch), empty, argument_owner](gpu::Stream stream) mutable {
+        return empty ? gpu::kSuccess : detail::queue_launch(launch, stream);
+      });
 }
 
 void Case::run(Work work) {

@@ -1,19 +1,18 @@
 #include "measure/case_state.hpp"
 
-#include <warpgauge/occupancy.hpp>
-
 #include "common/errors.hpp"
 #include "common/launch_limits.hpp"
+#include "device/platform.hpp"
 #include "measure/verification.hpp"
 
 namespace warpgauge::detail {
 
-void CaseState::queue_reset(cudaStream_t stream) const {
+void CaseState::queue_reset(gpu::Stream stream) const {
   for (const Storage* buffer : buffers) buffer->restore(stream);
   for (const Work& reset : resets) reset(stream);
 }
 
-void CaseState::queue_work(cudaStream_t stream) const {
+void CaseState::queue_work(gpu::Stream stream) const {
   for (const Work& step : steps) step(stream);
 }
 
@@ -25,26 +24,22 @@ std::vector<Region*> CaseState::regions() const {
   return all;
 }
 
-void CaseState::describe_launch(cudaFuncAttributes kernel, const Shape& shape) const {
+void CaseState::describe_launch(const void* kernel, const gpu::KernelAttributes& attributes,
+                                const Shape& shape) const {
   if (shape.threads() == 0) throw std::invalid_argument("a block needs at least one thread");
-  const std::string obstacle = launch_obstacle(shape, kernel, device);
-
-  // The heuristic must not depend on how far earlier configurations happened to opt in.
-  kernel.maxDynamicSharedSizeBytes = static_cast<int>(dynamic_shared_limit(kernel, device));
+  const std::string obstacle = launch_obstacle(shape, attributes, device);
   if (!outcome.kernel) {
-    const Occupancy occupancy = occupancy_at(kernel, device, shape.threads(), shape.shared_bytes());
-    outcome.kernel = {
-        {shape.grid().x, shape.grid().y, shape.grid().z},
-        {shape.block().x, shape.block().y, shape.block().z},
-        kernel.numRegs,
-        kernel.sharedSizeBytes,
-        shape.shared_bytes(),
-        kernel.localSizeBytes,
-        occupancy.fraction,
-        to_string(occupancy.limit),
-        block_size_with_maximum_potential_occupancy(
-            kernel, device, [&](std::size_t threads) { return shape.shared_bytes_at(threads); })};
-    if (occupancy_is_estimated(device)) {
+    const KernelFit fit = fit_of(kernel, attributes, shape, device);
+    outcome.kernel = {{shape.grid().x, shape.grid().y, shape.grid().z},
+                      {shape.block().x, shape.block().y, shape.block().z},
+                      attributes.numRegs,
+                      attributes.sharedSizeBytes,
+                      shape.shared_bytes(),
+                      attributes.localSizeBytes,
+                      fit.occupancy,
+                      fit.limit,
+                      fit.heuristic_block};
+    if (fit.estimated) {
       outcome.warnings.emplace_back(
           "occupancy and the heuristic's block are estimates: the GPU is newer than the toolkit");
     }

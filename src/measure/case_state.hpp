@@ -17,7 +17,7 @@ struct Expectation {
 
 struct CaseState {
   Parameters parameters;
-  const cudaDeviceProp& device;
+  const gpu::DeviceProperties& device;
   WorkloadStore& store;
   const PauseTimeout& pause_timeout;
   Outcome& outcome;
@@ -48,12 +48,13 @@ struct CaseState {
   bool store_spoiled = false;
 
   /// Queues what comes before every launch of the work.
-  void queue_reset(cudaStream_t stream) const;
-  void queue_work(cudaStream_t stream) const;
+  void queue_reset(gpu::Stream stream) const;
+  void queue_work(gpu::Stream stream) const;
   /// All the memory that may move between rounds.
   [[nodiscard]] std::vector<Region*> regions() const;
   /// Records the facts of the first kernel that is described. Throws Skip if it cannot launch.
-  void describe_launch(cudaFuncAttributes kernel, const Shape& shape) const;
+  void describe_launch(const void* kernel, const gpu::KernelAttributes& attributes,
+                       const Shape& shape) const;
   /// Makes the result's reference, unless an earlier configuration did.
   void expect(Storage& result, const Source& source, std::optional<Criterion> asked);
 };

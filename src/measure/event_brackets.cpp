@@ -24,18 +24,12 @@ struct SampleEvents {
 };
 
 void record(const Event& event) {
-  WARPGAUGE_CHECK(cudaEventRecord(event.get(), timed_stream()));
-}
-
-double microseconds_between(const Event& start, const Event& stop) {
-  float elapsed_ms = 0;
-  WARPGAUGE_CHECK(cudaEventElapsedTime(&elapsed_ms, start.get(), stop.get()));
-  return elapsed_ms * 1e3;
+  detail::record(event.get(), timed_stream());
 }
 
 class EventBrackets : public Brackets {
  public:
-  [[nodiscard]] cudaStream_t stream() const override { return timed_stream(); }
+  [[nodiscard]] gpu::Stream stream() const override { return timed_stream(); }
 
   void prepare(const RoundScript& script, bool /*same_as_last*/) override {
     if (events_.size() < script.samples) events_.resize(script.samples);
@@ -64,8 +58,10 @@ class EventBrackets : public Brackets {
   void read(Round& round, std::size_t samples) const override {
     for (std::size_t i = 0; i < samples; ++i) {
       const SampleEvents& events = events_[i];
-      round.control_us.push_back(microseconds_between(events.control_start, events.control_stop));
-      round.gross_us.push_back(microseconds_between(events.work_start, events.work_stop));
+      round.control_us.push_back(
+          microseconds_between(events.control_start.get(), events.control_stop.get()));
+      round.gross_us.push_back(
+          microseconds_between(events.work_start.get(), events.work_stop.get()));
     }
     round.queue_us = 1e6 * queue_seconds_ / static_cast<double>(samples);
   }

@@ -1,7 +1,7 @@
 #include <vector>
 
 #include "common/stopwatch.hpp"
-#include "device/capture.hpp"
+#include "device/cuda/capture.hpp"
 #include "device/timing_kernels.hpp"
 #include "measure/brackets.hpp"
 
@@ -21,13 +21,13 @@ class GraphBrackets : public Brackets {
  public:
   GraphBrackets() { queue_stamp(&stamps()->unused, timed_stream()); }
 
-  [[nodiscard]] cudaStream_t stream() const override { return stream_.get(); }
+  [[nodiscard]] gpu::Stream stream() const override { return stream_.get(); }
 
   void prepare(const RoundScript& script, bool same_as_last) override {
     if (same_as_last && graph_) return;
     graph_.reset();
     // What the benchmark set on the stream that it was given, such as an L2 access policy.
-    WARPGAUGE_CHECK(cudaStreamCopyAttributes(stream_.get(), timed_stream()));
+    copy_stream_settings(stream_.get(), timed_stream());
     const std::uint64_t first_launch = launch_number();
     try {
       const Graph captured = capture(script);
@@ -43,13 +43,12 @@ class GraphBrackets : public Brackets {
   }
 
   void queue(const RoundScript& /*script*/, const std::function<bool()>& /*go_on*/) override {
-    WARPGAUGE_CHECK(cudaGraphLaunch(graph_.get(), timed_stream()));
+    queue_graph(graph_, timed_stream());
   }
 
   void read(Round& round, std::size_t samples) const override {
     std::vector<Stamps> read(samples);
-    WARPGAUGE_CHECK(
-        cudaMemcpy(read.data(), stamps(), samples * sizeof(Stamps), cudaMemcpyDeviceToHost));
+    copy_to_host(read.data(), stamps(), samples * sizeof(Stamps));
     for (const Stamps& each : read) {
       round.control_us.push_back(1e-3 *
                                  static_cast<double>(each.before_work - each.before_control));
@@ -64,12 +63,12 @@ class GraphBrackets : public Brackets {
   [[nodiscard]] std::uint64_t launch_number() const {
     auto* number = static_cast<std::uint64_t*>(launch_number_.get());
     queue_launch_number(number, timed_stream());
-    WARPGAUGE_CHECK(cudaStreamSynchronize(timed_stream()));
+    wait_for(timed_stream(), "the launch count");
     return *number;
   }
 
   Graph capture(const RoundScript& script) {
-    cudaStream_t stream = stream_.get();
+    gpu::Stream stream = stream_.get();
     StreamCapture capture(stream);
     queue_seconds_ = 0;
     script.begin(stream);
@@ -93,7 +92,7 @@ class GraphBrackets : public Brackets {
   }
 
   /// A blocking stream, so that CUDA refuses any use of the default stream during the capture.
-  Stream stream_ = make_stream(cudaStreamDefault);
+  Stream stream_ = make_stream(true);
   DeviceMemory stamps_ = allocate_device(kMostRoundSamples * sizeof(Stamps));
   PinnedMemory launch_number_ = allocate_pinned(sizeof(std::uint64_t));
   GraphExec graph_;

@@ -3,8 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include <warpgauge/cuda_error.hpp>
-
+#include "device/calls.hpp"
 #include "device/sanitizer.hpp"
 
 namespace warpgauge::detail {
@@ -21,7 +20,7 @@ Bytes pattern(std::size_t number) {
 
 Bytes fetch(const char* guard) {
   Bytes bytes(guard_bytes());
-  WARPGAUGE_CHECK(cudaMemcpy(bytes.data(), guard, bytes.size(), cudaMemcpyDeviceToHost));
+  copy_to_host(bytes.data(), guard, bytes.size());
   return bytes;
 }
 
@@ -36,7 +35,7 @@ void write_guards(void* buffer, std::size_t bytes, std::size_t number) {
   const Bytes guard = pattern(number);
   char* start = static_cast<char*>(buffer);
   for (char* side : {start - guard.size(), start + bytes}) {
-    WARPGAUGE_CHECK(cudaMemcpy(side, guard.data(), guard.size(), cudaMemcpyHostToDevice));
+    copy_to_device(side, guard.data(), guard.size());
   }
 }
 

@@ -10,7 +10,9 @@ void check_library_status(const char* signature, long long status) {
   // GCC and Clang both name the type after "Status = ". All of these libraries use 0 for success.
   static const std::regex library(
       R"(Status = ((?:cudaError_enum|CUresult|cutlass::Status|NppStatus|)"
-      R"((?:cublas|cudnn|cudss|cufft|curand|cusolver|cusparse|custatevec|cutensor|nccl|nvcomp|)"
+      R"((?:rocblas|rocfft|rocrand|rocsparse)_status\w*|)"
+      R"((?:hipblas|hipfft|hiprand|hipsolver|hipsparse|miopen|)"
+      R"(cublas|cudnn|cudss|cufft|curand|cusolver|cusparse|custatevec|cutensor|nccl|nvcomp|)"
       R"(nvjpeg|nvrtc)\w*(?:Status|Result)(?:_t)?))[\];])");
   std::cmatch type;
   if (!std::regex_search(signature, type, library)) return;

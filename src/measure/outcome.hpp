@@ -48,7 +48,7 @@ struct Outcome {
   Status status = Status::measured;
   /// Why it was skipped or failed.
   std::string message;
-  /// The CUDA context is unusable, so the process must end.
+  /// The context is unusable, so the process must end.
   bool fatal = false;
   /// Nothing was tried, since earlier work in this process would distort the time.
   bool needs_fresh_process = false;

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include <warpgauge/cuda_error.hpp>
-
 #include "common/errors.hpp"
 
 namespace warpgauge::detail {
@@ -18,10 +16,6 @@ constexpr std::size_t kMostPlaces = 32;
 constexpr std::size_t kLongestGapPages = 15;
 // The spacer takes at most this share of the card.
 constexpr std::size_t kSpacerDivisor = 128;
-
-void copy(void* to, const void* from, std::size_t bytes) {
-  WARPGAUGE_CHECK(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, timed_stream()));
-}
 
 }  // namespace
 
@@ -77,8 +71,8 @@ std::unique_ptr<Region> Placement::allocate(std::size_t bytes, bool may_move) {
   auto region = std::make_unique<Region>();
   region->bytes_ = bytes;
   if (page_bytes_ != 0 && !economizing_) {
-    if (may_move && bytes <= kLargestMovingBytes && add_place(*region)) {
-      region->addresses_.emplace(device_, region->places_[0].bytes());
+    if (may_move && can_move_pages() && bytes <= kLargestMovingBytes && add_place(*region)) {
+      region->addresses_ = reserve_addresses(device_, region->places_[0].bytes());
       region->addresses_->map(region->places_[0]);
       return region;
     }
@@ -109,8 +103,8 @@ void Placement::move(std::vector<Region*> regions, std::size_t places) {
   regions.erase(std::remove_if(regions.begin(), regions.end(), stays), regions.end());
   std::shuffle(regions.begin(), regions.end(), random_);
   for (const Region* region : regions)
-    copy(region->staging_.get(), region->start(), region->bytes_);
-  WARPGAUGE_CHECK(cudaDeviceSynchronize());
+    queue_copy(region->staging_.get(), region->start(), region->bytes_, timed_stream());
+  wait_for_device("moving the buffers");
   for (Region* region : regions) {
     const bool added = region->places_.size() < places && add_place(*region);
     const std::size_t count = region->places_.size();
@@ -118,7 +112,7 @@ void Placement::move(std::vector<Region*> regions, std::size_t places) {
     region->addresses_->map(region->places_[region->current_place_]);
   }
   for (const Region* region : regions)
-    copy(region->start(), region->staging_.get(), region->bytes_);
+    queue_copy(region->start(), region->staging_.get(), region->bytes_, timed_stream());
 }
 
 }  // namespace warpgauge::detail

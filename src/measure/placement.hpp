@@ -6,7 +6,6 @@
 #pragma once
 
 #include <memory>
-#include <optional>
 #include <random>
 #include <vector>
 
@@ -26,7 +25,7 @@ class Region {
   /// Gives those back. The contents stay.
   void drop_spares();
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
-  [[nodiscard]] bool can_move() const { return addresses_.has_value(); }
+  [[nodiscard]] bool can_move() const { return addresses_ != nullptr; }
 
  private:
   friend class Placement;
@@ -37,7 +36,7 @@ class Region {
   /// The places where a region that moves may be.
   std::vector<Pages> places_;
   std::size_t current_place_ = 0;
-  std::optional<AddressRange> addresses_;
+  std::unique_ptr<AddressRange> addresses_;
   /// Holds the contents during a move.
   DeviceMemory staging_;
 };

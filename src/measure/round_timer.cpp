@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/stopwatch.hpp"
+#include "device/platform.hpp"
 
 namespace warpgauge::detail {
 namespace {
@@ -14,7 +15,7 @@ using std::chrono::milliseconds;
 // Contexts share a card in slices of a millisecond or two, so a probe must outlast one.
 constexpr microseconds kLongProbe{3000};
 constexpr microseconds kShortProbe{20};
-constexpr std::uint64_t kForeignGapNs = 300'000;
+constexpr microseconds kForeignGap{300};
 constexpr milliseconds kStaysWarm{250};
 
 /// Holds the timed stream while it lives, so that an exception releases it too.
@@ -23,8 +24,8 @@ class Hold {
   Hold(HoldSignals& signals, bool engage) : signals_(signals) {
     signals_.progress = 0;
     signals_.expired = 0;
-    signals_.longest_gap_ns = 0;
-    if (engage) queue_hold(&signals_, timed_stream());
+    signals_.longest_gap = 0;
+    if (engage) queue_hold(&signals_, steady_ticks_per_microsecond(), timed_stream());
   }
   Hold(const Hold&) = delete;
   Hold& operator=(const Hold&) = delete;
@@ -40,15 +41,23 @@ class Hold {
   HoldSignals& signals_;
 };
 
+std::uint64_t ticks_in(microseconds duration) {
+  return duration.count() * steady_ticks_per_microsecond();
+}
+
+double microseconds_in(std::uint64_t ticks) {
+  return static_cast<double>(ticks) / static_cast<double>(steady_ticks_per_microsecond());
+}
+
 }  // namespace
 
 RoundTimer::RoundTimer(const DeviceInfo& device)
     : multiprocessors_(device.properties.multiProcessorCount),
-      flush_bytes_(2 * static_cast<std::size_t>(device.properties.l2CacheSize)),
+      flush_bytes_(2 * device.cache_bytes),
       flush_memory_(allocate_device(flush_bytes_)),
       mailbox_(allocate_pinned(sizeof(Mailbox))),
       clock_(device.max_sm_clock_mhz) {
-  WARPGAUGE_CHECK(cudaMemsetAsync(flush_memory_.get(), 0, flush_bytes_, timed_stream()));
+  queue_fill(flush_memory_.get(), 0, flush_bytes_, timed_stream());
   // Each kernel runs once now, so that none is loaded against a held stream.
   {
     const Hold hold(mailbox().hold, true);
@@ -59,7 +68,7 @@ RoundTimer::RoundTimer(const DeviceInfo& device)
   read_clock(kShortProbe);
 }
 
-void RoundTimer::flush_cache(cudaStream_t stream) {
+void RoundTimer::flush_cache(gpu::Stream stream) {
   // By reading: a memset would leave dirty lines, whose write-back the work would pay for.
   queue_read(flush_memory_.get(), flush_bytes_, multiprocessors_, stream);
 }
@@ -67,17 +76,17 @@ void RoundTimer::flush_cache(cudaStream_t stream) {
 ClockSample RoundTimer::read_clock(microseconds duration) {
   const Stopwatch stopwatch;
   ClockReading& reading = mailbox().clock;
-  queue_clock_probe(&reading, std::chrono::nanoseconds(duration).count(), timed_stream());
-  check(cudaStreamSynchronize(timed_stream()), "a timed launch");
-  return {1e3 * static_cast<double>(reading.cycles) / static_cast<double>(reading.nanoseconds),
-          stopwatch.seconds(), reading.longest_gap_ns > kForeignGapNs};
+  queue_clock_probe(&reading, ticks_in(duration), timed_stream());
+  wait_for(timed_stream(), "a timed launch");
+  return {static_cast<double>(reading.cycles) / microseconds_in(reading.ticks), stopwatch.seconds(),
+          reading.longest_gap > ticks_in(kForeignGap)};
 }
 
 double RoundTimer::clock_during_round() {
   const auto [first, last] = mailbox().marks;
   if (first.cycles == 0 || last.cycles <= first.cycles) return read_clock(kShortProbe).mhz;
-  return 1e3 * static_cast<double>(last.cycles - first.cycles) /
-         static_cast<double>(last.nanoseconds - first.nanoseconds);
+  return static_cast<double>(last.cycles - first.cycles) /
+         microseconds_in(last.ticks - first.ticks);
 }
 
 void RoundTimer::warm_up(double min_seconds) {
@@ -96,19 +105,19 @@ void RoundTimer::warm_up(double min_seconds) {
 }
 
 RoundScript RoundTimer::script_for(const SamplePlan& plan, std::size_t samples) {
-  const auto begin = [this, &plan](cudaStream_t stream) {
+  const auto begin = [this, &plan](gpu::Stream stream) {
     for (std::size_t i = 0; i < plan.lead_in_launches; ++i) {
       plan.reset(stream);
       plan.work(stream);
     }
     queue_clock_mark(&mailbox().marks.front(), multiprocessors_, stream);
   };
-  const auto before = [this, &plan](cudaStream_t stream) {
+  const auto before = [this, &plan](gpu::Stream stream) {
     plan.before_sample(stream);
     plan.reset(stream);
     if (plan.cache == Cache::cold) flush_cache(stream);
   };
-  const auto end = [this, &plan](cudaStream_t stream) {
+  const auto end = [this, &plan](gpu::Stream stream) {
     queue_clock_mark(&mailbox().marks.back(), multiprocessors_, stream);
     plan.after_round(stream);
   };
@@ -121,10 +130,10 @@ Brackets& RoundTimer::brackets_for(Timer timer) {
 }
 
 void RoundTimer::rehearse_capture(const SamplePlan& plan) {
-  cudaStream_t stream = brackets_for(plan.timer).stream();
+  gpu::Stream stream = brackets_for(plan.timer).stream();
   plan.reset(stream);
   plan.work(stream);
-  check(cudaDeviceSynchronize(), "the launch");
+  wait_for_device("the launch");
 }
 
 Round RoundTimer::run(const SamplePlan& plan, std::size_t samples, bool held, bool same_as_last) {
@@ -139,15 +148,15 @@ Round RoundTimer::run(const SamplePlan& plan, std::size_t samples, bool held, bo
     brackets.queue(script, [&] { return hold.renew(); });
     if (held) std::this_thread::sleep_for(plan.linger);
   }
-  check(cudaStreamSynchronize(timed_stream()), "a timed launch");
+  wait_for(timed_stream(), "a timed launch");
 
   Round round;
   round.hold_expired = signals.expired != 0;
   if (round.hold_expired) return round;
   brackets.read(round, samples);
-  round.tick_us = 1e-3 * static_cast<double>(mailbox().clock.tick_ns);
+  round.tick_us = microseconds_in(mailbox().clock.step);
   round.sm_clock_mhz = clock_during_round();
-  round.contended = contended_ || signals.longest_gap_ns > kForeignGapNs;
+  round.contended = contended_ || signals.longest_gap > ticks_in(kForeignGap);
   round.throttled = clock_.throttled(round.sm_clock_mhz);
   throttled_ = throttled_ || round.throttled;
   round.wall_seconds = stopwatch.seconds();

@@ -23,7 +23,7 @@ struct SamplePlan {
   Cache cache = Cache::cold;
   Timer timer = Timer::events;
   /// Before every launch of the work, ahead of the flush.
-  Step reset = [](cudaStream_t /*stream*/) {};
+  Step reset = [](gpu::Stream /*stream*/) {};
   /// Before and after each timed launch, and after the round's last.
   Step before_sample = reset;
   Step after_sample = reset;
@@ -46,7 +46,7 @@ class RoundTimer {
   Round run(const SamplePlan& plan, std::size_t samples, bool held, bool same_as_last = false);
   /// Launches the work once, uncaptured, on the stream that the plan's timer will give it.
   void rehearse_capture(const SamplePlan& plan);
-  void flush_cache(cudaStream_t stream);
+  void flush_cache(gpu::Stream stream);
 
  private:
   struct Mailbox {

@@ -63,8 +63,8 @@ Storage::Storage(BufferKind kind, Element element, std::size_t count, std::size_
   if (kind != BufferKind::inout) return;
   pristine_ = allocate_device(bytes());
   Source current;
-  current.on_device = [this](void* copy, cudaStream_t stream) {
-    WARPGAUGE_CHECK(cudaMemcpyAsync(copy, memory(), bytes(), cudaMemcpyDeviceToDevice, stream));
+  current.on_device = [this](void* copy, gpu::Stream stream) {
+    queue_copy(copy, memory(), bytes(), stream);
   };
   produce(pristine_.get(), current);
   view_.initial = pristine_.get();
@@ -72,14 +72,14 @@ Storage::Storage(BufferKind kind, Element element, std::size_t count, std::size_
 
 void Storage::produce(void* destination, const Source& source) const {
   if (source.on_device) {
-    WARPGAUGE_CHECK(cudaMemsetAsync(destination, 0, bytes(), timed_stream()));
-    WARPGAUGE_CHECK(cudaDeviceSynchronize());  // the function may use a stream of its own
+    queue_fill(destination, 0, bytes(), timed_stream());
+    wait_for_device("clearing a buffer");  // the function may use a stream of its own
     source.on_device(destination, timed_stream());
   } else if (source.whole) {
     const HostMemory host = allocate_host(bytes());
     std::memset(host.get(), 0, bytes());
     source.whole(host.get());
-    WARPGAUGE_CHECK(cudaMemcpy(destination, host.get(), bytes(), cudaMemcpyHostToDevice));
+    copy_to_device(destination, host.get(), bytes());
   } else if (source.pieces) {
     const std::size_t piece = std::max<std::size_t>(kPieceBytes / element_.bytes, 1);
     const HostMemory host = allocate_host(piece * element_.bytes);
@@ -87,32 +87,31 @@ void Storage::produce(void* destination, const Source& source) const {
     for (std::size_t first = 0; first < view_.count; first += piece) {
       const std::size_t count = std::min(piece, view_.count - first);
       source.pieces(host.get(), first, count, random);
-      WARPGAUGE_CHECK(cudaMemcpy(static_cast<char*>(destination) + first * element_.bytes,
-                                 host.get(), count * element_.bytes, cudaMemcpyHostToDevice));
+      copy_to_device(static_cast<char*>(destination) + first * element_.bytes, host.get(),
+                     count * element_.bytes);
     }
   } else {
     queue_random_fill(destination, element_, view_.count,
                       source.uniform.value_or(default_range(element_)), number_);
   }
-  check(cudaDeviceSynchronize(), "making an input or a reference");
+  wait_for_device("making an input or a reference");
 }
 
-void Storage::restore(cudaStream_t stream) const {
+void Storage::restore(gpu::Stream stream) const {
   if (kind_ == BufferKind::zeroed) fill_bytes(0, stream);
   if (kind_ == BufferKind::inout) {
-    WARPGAUGE_CHECK(
-        cudaMemcpyAsync(memory(), view_.initial, bytes(), cudaMemcpyDeviceToDevice, stream));
+    queue_copy(memory(), view_.initial, bytes(), stream);
   }
 }
 
-void Storage::fill_bytes(int byte, cudaStream_t stream) const {
-  WARPGAUGE_CHECK(cudaMemsetAsync(memory(), byte, bytes(), stream));
+void Storage::fill_bytes(int byte, gpu::Stream stream) const {
+  queue_fill(memory(), byte, bytes(), stream);
 }
 
 const void* Storage::download() {
   if (!has_contents()) throw std::invalid_argument("host() needs an input or in/out buffer");
   host_ = allocate_host(bytes());
-  WARPGAUGE_CHECK(cudaMemcpy(host_.get(), view_.initial, bytes(), cudaMemcpyDeviceToHost));
+  copy_to_host(host_.get(), view_.initial, bytes());
   view_.host = host_.get();
   return view_.host;
 }
@@ -123,8 +122,7 @@ std::size_t Storage::fingerprint() const {
   for (const void* memory : {view_.initial, reference()}) {
     for (std::size_t done = 0; memory != nullptr && done < bytes(); done += piece.size()) {
       piece.resize(std::min(bytes() - done, kPieceBytes));
-      WARPGAUGE_CHECK(cudaMemcpy(piece.data(), static_cast<const char*>(memory) + done,
-                                 piece.size(), cudaMemcpyDeviceToHost));
+      copy_to_host(piece.data(), static_cast<const char*>(memory) + done, piece.size());
       hash = 31 * hash + std::hash<std::string>()(piece);
     }
   }

@@ -39,8 +39,8 @@ class Storage {
   [[nodiscard]] bool has_contents() const { return view_.initial != nullptr; }
 
   /// Queues what makes an in/out or zeroed buffer ready for a launch.
-  void restore(cudaStream_t stream) const;
-  void fill_bytes(int byte, cudaStream_t stream) const;
+  void restore(gpu::Stream stream) const;
+  void fill_bytes(int byte, gpu::Stream stream) const;
   const void* download();
 
   /// A hash of the initial contents and the reference, as they are on the device now.

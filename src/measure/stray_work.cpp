@@ -6,7 +6,7 @@
 #include <limits>
 
 #include "common/stopwatch.hpp"
-#include "device/driver.hpp"
+#include "device/all_streams.hpp"
 #include "device/sanitizer.hpp"
 
 namespace warpgauge::detail {
@@ -38,12 +38,12 @@ double stray_us_by_device(const SamplePlan& plan, const LoneLaunch& first, Round
   const Event start = make_event();
   const Event end = make_event();
   const auto on_all_streams = [&](const Work& work) {
-    return [&, work](cudaStream_t stream) {
-      WARPGAUGE_CHECK(cudaEventRecord(start.get(), stream));
+    return [&, work](gpu::Stream stream) {
+      record(start.get(), stream);
       make_all_streams_wait(start.get());
       work(stream);
       record_all_streams(end.get());
-      return cudaStreamWaitEvent(stream, end.get());
+      make_wait(stream, end.get());
     };
   };
   SamplePlan usual{plan.work, Cache::hot, Timer::events, plan.reset};
@@ -71,18 +71,18 @@ double stray_us_by_device(const SamplePlan& plan, const LoneLaunch& first, Round
 
 LoneLaunch launch_alone(const SamplePlan& plan) {
   plan.reset(timed_stream());
-  check(cudaDeviceSynchronize(), "the reset");
+  wait_for_device("the reset");
   const Stopwatch stopwatch;
   plan.work(timed_stream());
   // An event, because it waits for blocking streams as the timers' events do.
   const Event done = make_event();
-  WARPGAUGE_CHECK(cudaEventRecord(done.get(), timed_stream()));
-  check(cudaEventSynchronize(done.get()), "the launch");
+  record(done.get(), timed_stream());
+  wait_for(done.get(), "the launch");
   const double given_seconds = stopwatch.seconds();
-  check(cudaDeviceSynchronize(), "the launch");
+  wait_for_device("the launch");
   const double seconds = stopwatch.seconds();
   // On a slow host, waiting even for an idle device takes as long as stray work would.
-  check(cudaDeviceSynchronize(), "the launch");
+  wait_for_device("the launch");
   const double idle_wait_seconds = stopwatch.seconds() - seconds;
   return {seconds, seconds - given_seconds - idle_wait_seconds};
 }

@@ -7,9 +7,7 @@ namespace warpgauge {
 namespace {
 
 detail::Timing measure(const Work& work, const TimerOptions& options) {
-  int index = 0;
-  WARPGAUGE_CHECK(cudaGetDevice(&index));
-  const detail::DeviceInfo device = detail::query_device(index);
+  const detail::DeviceInfo device = detail::query_device(detail::selected_device());
   const detail::Turn turn = detail::take_turn(device.uuid, [] {});
   detail::RoundTimer timer(device);
 

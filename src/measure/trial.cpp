@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include <warpgauge/occupancy.hpp>
-
 #include "common/stopwatch.hpp"
 #include "device/energy.hpp"
 #include "device/profiler_range.hpp"
@@ -32,17 +30,6 @@ constexpr double kNotableSlowdown = 0.03;
 constexpr double kShortestEnergySeconds = 1;
 constexpr int kTracedLaunches = 3;
 
-void add_occupancy(Operation& launch, const cudaDeviceProp& device) {
-  cudaFuncAttributes attributes{};
-  attributes.numRegs = launch.kernel.registers;
-  attributes.sharedSizeBytes = launch.kernel.static_shared_bytes;
-  attributes.maxDynamicSharedSizeBytes = static_cast<int>(launch.dynamic_shared_bytes);
-  const Occupancy occupancy =
-      occupancy_at(attributes, device, volume(launch.block), launch.dynamic_shared_bytes);
-  launch.occupancy = occupancy.fraction;
-  launch.occupancy_limit = to_string(occupancy.limit);
-}
-
 class Trial {
  public:
   Trial(CaseState& state, const RunSettings& settings, Rig& rig)
@@ -52,20 +39,20 @@ class Trial {
         gpu_uuid_(rig.gpu_uuid),
         verifier_(state, rig.tallies) {
     plan_.cache = settings.cache;
-    plan_.work = [&state](cudaStream_t stream) { state.queue_work(stream); };
-    plan_.reset = [&state](cudaStream_t stream) { state.queue_reset(stream); };
+    plan_.work = [&state](gpu::Stream stream) { state.queue_work(stream); };
+    plan_.reset = [&state](gpu::Stream stream) { state.queue_reset(stream); };
   }
 
   Timing profile() {
     verifier_.poison(timed_stream());
-    WARPGAUGE_CHECK(cudaDeviceSynchronize());
+    wait_for_device("the poison");
     SamplePlan marked = plan_;
-    marked.work = [this](cudaStream_t stream) {
+    marked.work = [this](gpu::Stream stream) {
       const ProfilerRange range("warpgauge work");  // lets a profiler leave out our own kernels
       plan_.work(stream);
     };
     const Round round = timer_.run(marked, 1, false);
-    check(cudaDeviceSynchronize(), "the launch");
+    wait_for_device("the launch");
     require_right();
     return summarize({round}, false, Timer::events);
   }
@@ -77,11 +64,8 @@ class Trial {
     for (int i = 0; i < kTracedLaunches && total_us(quickest) < kLongWorkUs; ++i) {
       plan_.reset(timed_stream());
       if (plan_.cache == Cache::cold) timer_.flush_cache(timed_stream());
-      Operations traced = trace([this] { plan_.work(timed_stream()); });
+      Operations traced = trace([this] { plan_.work(timed_stream()); }, state_.device);
       if (i == 0 || total_us(traced) < total_us(quickest)) quickest = std::move(traced);
-    }
-    for (Operation& each : quickest) {
-      if (each.kind == Operation::Kind::launch) add_occupancy(each, state_.device);
     }
     return quickest;
   }
@@ -90,7 +74,7 @@ class Trial {
   void check_first_launch() {
     verifier_.poison(timed_stream());
     SamplePlan first = plan_;
-    first.reset = [this](cudaStream_t stream) {
+    first.reset = [this](gpu::Stream stream) {
       plan_.reset(stream);
       verifier_.remember_inputs();
     };
@@ -121,9 +105,9 @@ class Trial {
  private:
   // A check between hot samples would push their data out of the cache.
   void check_timed_launches() {
-    const Step check = [this](cudaStream_t stream) { verifier_.queue_check(stream); };
+    const Step check = [this](gpu::Stream stream) { verifier_.queue_check(stream); };
     if (plan_.cache == Cache::cold) {
-      plan_.before_sample = [this](cudaStream_t stream) { verifier_.poison(stream); };
+      plan_.before_sample = [this](gpu::Stream stream) { verifier_.poison(stream); };
       plan_.after_sample = check;
     } else {
       plan_.after_round = check;
@@ -190,7 +174,7 @@ class Trial {
         plan_.reset(timed_stream());
         plan_.work(timed_stream());
       }
-      check(cudaStreamSynchronize(timed_stream()), "a sustained launch");
+      wait_for(timed_stream(), "a sustained launch");
     }
     return launches;
   }

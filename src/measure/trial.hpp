@@ -24,7 +24,7 @@ struct Rig {
 };
 
 /// Runs the body and then its work, and fills in the state's outcome. Throws WrongOutput,
-/// NotCapturable, CudaError, or whatever the body or the work throws.
+/// NotCapturable, GpuError, or whatever the body or the work throws.
 void run_trial(const Body& body, CaseState& state, const RunSettings& settings, Rig& rig);
 
 }  // namespace warpgauge::detail

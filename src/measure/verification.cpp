@@ -15,8 +15,7 @@ constexpr int kSecondPoison = 0x7f;
 
 std::vector<unsigned char> fetch(const void* buffer, std::size_t index, Element element) {
   std::vector<unsigned char> bytes(element.bytes);
-  WARPGAUGE_CHECK(cudaMemcpy(bytes.data(), static_cast<const char*>(buffer) + index * bytes.size(),
-                             bytes.size(), cudaMemcpyDeviceToHost));
+  copy_to_host(bytes.data(), static_cast<const char*>(buffer) + index * bytes.size(), bytes.size());
   return bytes;
 }
 
@@ -51,11 +50,10 @@ Verifier::Verifier(const CaseState& state, Scratch& tallies)
 
 void Verifier::clear_tallies() const {
   if (state_.expectations.empty()) return;
-  WARPGAUGE_CHECK(
-      cudaMemsetAsync(tallies_, 0, state_.expectations.size() * sizeof(Tally), timed_stream()));
+  queue_fill(tallies_, 0, state_.expectations.size() * sizeof(Tally), timed_stream());
 }
 
-void Verifier::poison(cudaStream_t stream) const {
+void Verifier::poison(gpu::Stream stream) const {
   for (const Storage* buffer : state_.buffers) {
     if (buffer->kind() == BufferKind::output) buffer->fill_bytes(poison_byte_, stream);
   }
@@ -65,7 +63,7 @@ void Verifier::change_poison() {
   poison_byte_ = kSecondPoison;
 }
 
-void Verifier::queue_check(cudaStream_t stream) const {
+void Verifier::queue_check(gpu::Stream stream) const {
   Tally* tally = tallies_;
   for (const auto& [result, criterion] : state_.expectations) {
     queue_comparison({result->memory(), result->reference(), result->element(),
@@ -79,8 +77,7 @@ Mistake Verifier::collect() {
   const Tally* tally = tallies_;
   for (const Expectation& expectation : state_.expectations) {
     Findings found{};
-    check(cudaMemcpy(&found, &tally++->findings, sizeof(found), cudaMemcpyDeviceToHost),
-          "the output check");
+    copy_to_host(&found, &tally++->findings, sizeof(found), "the output check");
     if (found.launches != 0 && found.rejects_zeros == 0 && expectation.result->view().count != 0) {
       warn_once(state_.outcome, fmt::format("all zeros would pass the check of buffer {}: tighten "
                                             "its tolerance, or change the inputs",
@@ -141,13 +138,13 @@ std::vector<std::uint64_t> Verifier::input_checksums() const {
   if (sums.empty()) return sums;
   const std::size_t bytes = sums.size() * sizeof(sums[0]);
   auto* on_device = reinterpret_cast<unsigned long long*>(tallies_ + state_.expectations.size());
-  WARPGAUGE_CHECK(cudaMemsetAsync(on_device, 0, bytes, timed_stream()));
+  queue_fill(on_device, 0, bytes, timed_stream());
   for (std::size_t i = 0; i < sums.size(); ++i) {
     const Storage& buffer = *state_.buffers[i];
     if (buffer.kind() == BufferKind::input)
       queue_checksum(buffer.view().device, buffer.bytes(), on_device + i);
   }
-  check(cudaMemcpy(sums.data(), on_device, bytes, cudaMemcpyDeviceToHost), "the input check");
+  copy_to_host(sums.data(), on_device, bytes, "the input check");
   return sums;
 }
 

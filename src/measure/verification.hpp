@@ -24,12 +24,12 @@ class Verifier {
   Verifier(const CaseState& state, Scratch& tallies);
 
   /// Queues poison into every output.
-  void poison(cudaStream_t stream) const;
+  void poison(gpu::Stream stream) const;
   /// The first launch gets one poison and later ones another: an integer's right value may equal
   /// one.
   void change_poison();
   /// Queues a comparison of each expected buffer with its reference.
-  void queue_check(cudaStream_t stream) const;
+  void queue_check(gpu::Stream stream) const;
   /// Waits for the checks queued since the last call. Adds to the outcome's warnings.
   Mistake collect();
 

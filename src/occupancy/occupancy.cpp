@@ -61,10 +61,6 @@ OccupancyLimit limit_of(unsigned factors) {
   return OccupancyLimit::barriers;
 }
 
-std::size_t divide_up(std::size_t n, std::size_t divisor) {
-  return n / divisor + (n % divisor != 0 ? 1 : 0);
-}
-
 }  // namespace
 
 const char* to_string(OccupancyLimit limit) {
@@ -112,7 +108,8 @@ Occupancy occupancy_at(const cudaFuncAttributes& kernel, const cudaDeviceProp& d
     blocks = device.maxBlocksPerMultiProcessor;
     limit = OccupancyLimit::blocks;
   }
-  const std::size_t threads = blocks * divide_up(block_size, device.warpSize) * device.warpSize;
+  const std::size_t threads =
+      blocks * detail::divide_up(block_size, device.warpSize) * device.warpSize;
   return {blocks, static_cast<double>(threads) / device.maxThreadsPerMultiProcessor, limit};
 }
 
@@ -135,17 +132,6 @@ std::size_t block_size_with_maximum_potential_occupancy(
                                                           &state, dynamic_shared_bytes),
         device);
   return block;
-}
-
-unsigned grid_size_covering(std::size_t n, std::size_t block_size, std::size_t items_per_thread) {
-  if (block_size == 0 || items_per_thread == 0) {
-    throw std::invalid_argument("a block needs at least one thread and one item per thread");
-  }
-  const std::size_t blocks = divide_up(divide_up(n, items_per_thread), block_size);
-  if (blocks > std::numeric_limits<int>::max()) {
-    throw std::out_of_range(std::to_string(blocks) + " blocks are more than a grid can have");
-  }
-  return static_cast<unsigned>(blocks);
 }
 
 }  // namespace warpgauge

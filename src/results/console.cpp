@@ -7,6 +7,8 @@
 #include <cmath>
 #include <set>
 
+#include <warpgauge/platform.hpp>
+
 #include "common/statistics.hpp"
 #include "results/text_table.hpp"
 
@@ -213,10 +215,10 @@ class WorkloadReport {
 std::string console_report(const Results& results, const std::string& time_unit) {
   if (results.workloads.empty()) return {};
   const Json& context = results.context;
-  std::string text =
-      fmt::format("{} (device {}), driver {}, CUDA {}; processes: {}\n", results.gpu_name(),
-                  context.value("gpu_index", 0), context.value("driver_version", ""),
-                  context.value("toolkit_version", ""), context.value("processes", 0));
+  std::string text = fmt::format(
+      "{} (device {}), driver {}, {} {}; processes: {}\n", results.gpu_name(),
+      context.value("gpu_index", 0), context.value("driver_version", ""), gpu::kPlatform,
+      context.value("toolkit_version", ""), context.value("processes", 0));
   for (const WorkloadResults& workload : results.workloads) {
     if (std::any_of(workload.entries.begin(), workload.entries.end(),
                     [](const Entry& entry) { return !entry.rows.empty(); })) {

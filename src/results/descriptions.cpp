@@ -3,51 +3,35 @@
 namespace warpgauge::detail {
 
 Json device_fields(const DeviceInfo& device) {
-  const cudaDeviceProp& gpu = device.properties;
-  return {{"gpu_name", std::string(gpu.name)},
+  const gpu::DeviceProperties& card = device.properties;
+  Json limits = {
+      {"platform", WARPGAUGE_RUNTIME_PREFIX},
+      {"architecture", device.architecture},
+      {"compute_capability", std::to_string(card.major) + "." + std::to_string(card.minor)},
+      {"sm_count", card.multiProcessorCount},
+      {"warp_size", card.warpSize},
+      {"max_block", card.maxThreadsDim},
+      {"max_grid", card.maxGridSize},
+      {"registers_per_block", card.regsPerBlock},
+      {"default_shared_bytes_per_block", card.sharedMemPerBlock},
+      {"max_threads_per_block", card.maxThreadsPerBlock},
+      {"max_threads_per_sm", card.maxThreadsPerMultiProcessor},
+      {"max_blocks_per_sm", device.most_blocks},
+      {"registers_per_sm", device.registers},
+      {"shared_bytes_per_sm", device.shared_bytes},
+      {"shared_bytes_per_block", gpu::most_shared_bytes(card)},
+      {"l2_bytes", card.l2CacheSize},
+      {"memory_bytes", card.totalGlobalMem},
+      {"max_sm_clock_mhz", device.max_sm_clock_mhz},
+      {"peak_bytes_per_second", device.peak_bytes_per_second}};
+  // HIP gives 9.0 for an MI200, and readers would take that for Hopper.
+  if (device.architecture.rfind("gfx", 0) == 0) limits.erase("compute_capability");
+  return {{"gpu_name", std::string(card.name)},
           {"gpu_uuid", device.uuid},
-          {"gpu",
-           {{"compute_capability", std::to_string(gpu.major) + "." + std::to_string(gpu.minor)},
-            {"sm_count", gpu.multiProcessorCount},
-            {"warp_size", gpu.warpSize},
-            {"max_block", gpu.maxThreadsDim},
-            {"max_grid", gpu.maxGridSize},
-            {"registers_per_block", gpu.regsPerBlock},
-            {"default_shared_bytes_per_block", gpu.sharedMemPerBlock},
-            {"max_threads_per_block", gpu.maxThreadsPerBlock},
-            {"max_threads_per_sm", gpu.maxThreadsPerMultiProcessor},
-            {"max_blocks_per_sm", gpu.maxBlocksPerMultiProcessor},
-            {"registers_per_sm", gpu.regsPerMultiprocessor},
-            {"shared_bytes_per_sm", gpu.sharedMemPerMultiprocessor},
-            {"shared_bytes_per_block", gpu.sharedMemPerBlockOptin},
-            {"l2_bytes", gpu.l2CacheSize},
-            {"memory_bytes", gpu.totalGlobalMem},
-            {"max_sm_clock_mhz", device.max_sm_clock_mhz},
-            {"peak_bytes_per_second", device.peak_bytes_per_second}}},
+          {"gpu", limits},
           {"driver_version", device.driver_version},
           {"cuda_driver_version", device.cuda_driver_version},
           {"toolkit_version", device.toolkit_version}};
-}
-
-cudaDeviceProp limits_from(const Json& context) {
-  const Json& fields = context.at("gpu");
-  cudaDeviceProp gpu{};
-  const std::string capability = fields["compute_capability"];
-  gpu.major = std::stoi(capability);
-  gpu.minor = std::stoi(capability.substr(capability.find('.') + 1));
-  fields["sm_count"].get_to(gpu.multiProcessorCount);
-  fields["warp_size"].get_to(gpu.warpSize);
-  fields["max_block"].get_to(gpu.maxThreadsDim);
-  fields["max_grid"].get_to(gpu.maxGridSize);
-  fields["registers_per_block"].get_to(gpu.regsPerBlock);
-  fields["default_shared_bytes_per_block"].get_to(gpu.sharedMemPerBlock);
-  fields["max_threads_per_block"].get_to(gpu.maxThreadsPerBlock);
-  fields["max_threads_per_sm"].get_to(gpu.maxThreadsPerMultiProcessor);
-  fields["max_blocks_per_sm"].get_to(gpu.maxBlocksPerMultiProcessor);
-  fields["registers_per_sm"].get_to(gpu.regsPerMultiprocessor);
-  fields["shared_bytes_per_sm"].get_to(gpu.sharedMemPerMultiprocessor);
-  fields["shared_bytes_per_block"].get_to(gpu.sharedMemPerBlockOptin);
-  return gpu;
 }
 
 Json parameters_json(const Parameters& parameters) {

@@ -9,8 +9,6 @@
 namespace warpgauge::detail {
 
 Json device_fields(const DeviceInfo& device);
-/// The launch limits among those fields, for a supervisor, which cannot ask CUDA.
-cudaDeviceProp limits_from(const Json& context);
 
 Json parameters_json(const Parameters& parameters);
 Parameters parameters_from(const Json& object);

@@ -100,7 +100,7 @@ void list_kernel(Fields fields, KernelFacts& kernel) {
   fields.always("dynamic_shared_bytes", kernel.dynamic_shared_bytes);
   fields.always("local_bytes", kernel.local_bytes);
   fields.rounded("occupancy", kernel.occupancy, 4);
-  fields.always("occupancy_limit", kernel.occupancy_limit);
+  fields.unless_empty("occupancy_limit", kernel.occupancy_limit);
   fields.always("heuristic_block", kernel.heuristic_block);
 }
 

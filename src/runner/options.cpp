@@ -7,6 +7,7 @@
 #include <set>
 
 #include "common/errors.hpp"
+#include "device/platform.hpp"
 #include "device/tracing.hpp"
 #include "runner/command_line.hpp"
 
@@ -48,7 +49,7 @@ class Parser {
   void declare_own() {
     const auto all = CLI::MultiOptionPolicy::TakeAll;
     app_.add_option("--out-dir", options_.out_dir, "Write DIR/<gpu>.json")->type_name("DIR");
-    app_.add_option("--devices", options_.devices, "CUDA devices to measure, in turn (0)")
+    app_.add_option("--devices", options_.devices, "Devices to measure, in turn (0)")
         ->delimiter(',')
         ->multi_option_policy(all)
         ->check(CLI::Range(0, 1023).description(""))
@@ -59,9 +60,11 @@ class Parser {
         ->type_name("N");
     app_.add_option("--cache", cache_, "L2 before each sample (the benchmark's own, else cold)")
         ->check(CLI::IsMember({"cold", "hot"}));
-    app_.add_option("--timer", timer_, "CUDA events, or finer time stamps inside a graph (events)")
+    app_.add_option("--timer", timer_, "Events, or finer time stamps inside a graph (events)")
+        ->group(group_if(has_graph_timer()))
         ->check(CLI::IsMember({"events", "graph"}));
     app_.add_option("--events-for", events_for_, "Use events for what matches; may be repeated")
+        ->group(group_if(has_graph_timer()))
         ->multi_option_policy(all)
         ->type_name("REGEX");
     app_.add_option("--sustained", options_.settings.sustained_seconds,
@@ -69,11 +72,12 @@ class Parser {
         ->check(seconds_from(0))
         ->type_name("SECONDS");
     app_.add_flag("--plain-buffers", options_.settings.plain_buffers,
-                  "Take buffers from cudaMalloc, and do not move them between rounds");
+                  "Allocate buffers plainly, and do not move them between rounds");
     app_.add_flag("--no-kernels", no_kernels_,
                   "Do not record which kernels ran, which takes a process");
     app_.add_flag("--kernels-only", options_.settings.trace,
-                  "Record them, and neither time nor check them");
+                  "Record them, and neither time nor check them")
+        ->group(group_if(can_trace()));
     app_.add_option("--axis", axes_, "Replace an axis's values; may be repeated")
         ->multi_option_policy(all)
         ->type_name("NAME=V1,V2");
@@ -87,6 +91,11 @@ class Parser {
                   "Start no workers, for debuggers and compute-sanitizer");
     app_.add_flag("--profile", options_.settings.profile,
                   "In process, one unheld launch each, for ncu");
+  }
+
+  /// --help lists a flag only where it can work, and the gate goes by that.
+  [[nodiscard]] std::string group_if(bool works) {
+    return works ? app_.option_defaults()->get_group() : "";
   }
 
   static CLI::Option* as_google(CLI::Option* option) {
@@ -200,6 +209,12 @@ class Parser {
     const bool is_quick_look =
         options_.in_process || options_.settings.limits.dry_run || options_.settings.trace;
     if (is_quick_look) options_.processes = 1;
+    if (options_.settings.timer == Timer::graph && !has_graph_timer()) {
+      throw UsageError("--timer graph needs CUDA: a program for HIP is timed with events");
+    }
+    if (options_.settings.trace && !can_trace()) {
+      throw UsageError("--kernels-only needs CUDA's CUPTI, which this program was built without");
+    }
     if (options_.settings.trace) options_.settings.timer = Timer::events;
     const bool writes_json = !options_.out_dir.empty() || options_.format == Format::json ||
                              (!options_.out.empty() && options_.out_format == Format::json);
@@ -243,7 +258,7 @@ class Parser {
     }
   }
 
-  CLI::App app_{"Sweeps, times and checks the CUDA kernels registered in this program."};
+  CLI::App app_{"Sweeps, times and checks the GPU kernels registered in this program."};
   Options options_;
   std::string cache_;
   std::string timer_;

@@ -1,5 +1,5 @@
 // Plain BENCHMARK()s in the same binary. They run as Google Benchmark runs them, but in a child:
-// they may use CUDA, and Google Benchmark aborts on some mixes of errors and repetitions.
+// they may use the GPU, and Google Benchmark aborts on some mixes of errors and repetitions.
 #pragma once
 
 #include <string>

@@ -78,7 +78,7 @@ class RemoteWorker : public Worker {
       reply = child_.channel().receive();
     }
     if (!reply && seconds_left <= 0) {
-      throw NoGpuError(fmt::format("CUDA did not start within {} s", kStartSeconds));
+      throw NoGpuError(fmt::format("{} did not start within {} s", gpu::kPlatform, kStartSeconds));
     }
     if (!reply) throw std::runtime_error("a worker " + child_.finish() + " while it started");
     if (reply->contains("no_gpu")) throw NoGpuError(reply->value("no_gpu", ""));

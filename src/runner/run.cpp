@@ -1,4 +1,4 @@
-// The supervisor, which never initialises CUDA itself unless --in-process asks it to.
+// The supervisor, which never starts the GPU's runtime itself unless --in-process asks it to.
 
 #include "runner/run.hpp"
 
@@ -103,5 +103,5 @@ int exit_code_of(const std::function<int()>& program) {
 }  // namespace warpgauge::detail
 
 int warpgauge::run(int argc, char** argv) {
-  return detail::run(argc, argv, detail::make_cuda_backend);
+  return detail::run(argc, argv, detail::make_gpu_backend);
 }

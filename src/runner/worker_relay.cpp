@@ -25,7 +25,7 @@ void WorkerRelay::open() {
   if (open_ && !spent_ && worker_->usable()) return;
   if (open_ && options_.in_process) {
     throw std::runtime_error(
-        "the fault left CUDA unusable; without --in-process the sweep would go on");
+        "the fault left the GPU unusable; without --in-process the sweep would go on");
   }
   if (open_) worker_ = make_worker();  // waits for the old one to end
   results_.context.update(worker_->start([&] {

@@ -24,12 +24,13 @@ Definition& new_definition(std::string name, std::string compiler) {
 
 std::string type_name(const std::type_info& type) {
   static const std::map<std::string, std::string> short_names = {
-      {"__half", "half"},      {"__nv_bfloat16", "bf16"},
-      {"short", "int16"},      {"unsigned short", "uint16"},
-      {"int", "int32"},        {"unsigned int", "uint32"},
-      {"long", "int64"},       {"unsigned long", "uint64"},
-      {"long long", "int64"},  {"unsigned long long", "uint64"},
-      {"signed char", "int8"}, {"unsigned char", "uint8"}};
+      {"__half", "half"},       {"__nv_bfloat16", "bf16"},
+      {"hip_bfloat16", "bf16"}, {"__hip_bfloat16", "bf16"},
+      {"short", "int16"},       {"unsigned short", "uint16"},
+      {"int", "int32"},         {"unsigned int", "uint32"},
+      {"long", "int64"},        {"unsigned long", "uint64"},
+      {"long long", "int64"},   {"unsigned long long", "uint64"},
+      {"signed char", "int8"},  {"unsigned char", "uint8"}};
   const std::string name = demangled(type.name());
   const auto found = short_names.find(name);
   return found == short_names.end() ? name : found->second;

@@ -2,6 +2,7 @@
 add_library(warpgauge_tuning STATIC
   captured_case.cpp
   compile_pool.cpp
+  recorded_limits.cpp
   resume.cpp
   runtime_benchmark.cpp
   search.cpp

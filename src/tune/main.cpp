@@ -1,5 +1,5 @@
 #include "tune/tune.hpp"
 
 int main(int argc, char** argv) {
-  return warpgauge::detail::tune(argc, argv, warpgauge::detail::make_cuda_backend);
+  return warpgauge::detail::tune(argc, argv, warpgauge::detail::make_gpu_backend);
 }

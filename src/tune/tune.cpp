@@ -16,6 +16,7 @@
 #include "runner/run.hpp"
 #include "sweep/expand.hpp"
 #include "sweep/registry.hpp"
+#include "tune/recorded_limits.hpp"
 #include "tune/resume.hpp"
 #include "tune/runtime_benchmark.hpp"
 #include "tune/tuner.hpp"

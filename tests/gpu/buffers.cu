@@ -26,7 +26,7 @@ WARPGAUGE_BENCHMARK(in_place,
                     [](wg::Case& c) {
                       const auto values = c.inout<float>(kCount);
                       c.launch(twice<float>, c.cover(kCount), values, values, kCount);
-                      c.expect(values, wg::on_device([=](float* out, cudaStream_t stream) {
+                      c.expect(values, wg::on_device([=](float* out, wg::gpu::Stream stream) {
                                  twice<<<kGrid, kBlock, 0, stream>>>(values.initial(), out, kCount);
                                }));
                     })
@@ -54,8 +54,8 @@ WARPGAUGE_BENCHMARK(counter, [](wg::Case& c) {
   const auto arrived = kind == "zeroed" ? c.zeroed<unsigned>(1) : c.scratch<unsigned>(1);
   const auto out = c.output<int>(1);
   if (kind == "reset") {
-    c.reset([=](cudaStream_t stream) {
-      return cudaMemsetAsync(arrived.data(), 0, sizeof(unsigned), stream);
+    c.reset([=](wg::gpu::Stream stream) {
+      return WARPGAUGE_RUNTIME(MemsetAsync)(arrived.data(), 0, sizeof(unsigned), stream);
     });
   }
   c.launch(last_block_writes, {kGrid, 1}, arrived, out);

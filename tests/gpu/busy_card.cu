@@ -2,16 +2,16 @@
 
 #include <cstdio>
 
-#include <warpgauge/cuda_error.hpp>
+#include <warpgauge/gpu_error.hpp>
 
 #include "kernels/spin.cuh"
 
 int main() try {
   for (int i = 0; i < 50; ++i) {
     kernels::spin<<<1, 1>>>(100'000'000);
-    WARPGAUGE_CHECK(cudaGetLastError());
+    WARPGAUGE_CHECK(WARPGAUGE_RUNTIME(GetLastError)());
     if (i == 0) std::fputs("busy\n", stderr);
-    WARPGAUGE_CHECK(cudaDeviceSynchronize());
+    WARPGAUGE_CHECK(WARPGAUGE_RUNTIME(DeviceSynchronize)());
   }
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

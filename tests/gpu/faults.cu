@@ -46,7 +46,7 @@ WARPGAUGE_BENCHMARK(oversized,
                       const Doubling job(c);
                       if (c.get<std::string>("by") == "launch")
                         return c.launch(twice<float>, c.cover(kCount), job.in, job.out, kCount);
-                      c.run([job, block = c.block().x](cudaStream_t stream) {
+                      c.run([job, block = c.block().x](wg::gpu::Stream stream) {
                         job.queue(stream, block);
                       });
                     })

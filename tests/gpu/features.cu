@@ -1,8 +1,7 @@
 // Ways to launch and sweep. test_gpu_features.py says what each must give.
 
 #include <benchmark/benchmark.h>
-#include <cuda_bf16.h>
-#include <cuda_fp16.h>
+#include <platform_extras.cuh>
 
 #include <warpgauge/timer.hpp>
 
@@ -59,7 +58,7 @@ WARPGAUGE_BENCHMARK(
       c.launch(twice<T>, {kGrid, kBlock}, in, out, kCount);
       c.expect(out, [=](std::size_t i) { return in.host(i) + in.host(i); });
     },
-    wg::workload<float, double, __half, __nv_bfloat16, std::uint8_t, int, std::int64_t>("type"));
+    wg::workload<float, double, __half, Bfloat, std::uint8_t, int, std::int64_t>("type"));
 
 WARPGAUGE_BENCHMARK(three_dimensions, [](wg::Case& c) {
   const uint3 size{37, 21, 11};
@@ -76,35 +75,35 @@ WARPGAUGE_BENCHMARK(large_shared, [](wg::Case& c) {
 
 WARPGAUGE_BENCHMARK(several_kernels, [](wg::Case& c) {
   c.launch(kernels::spin, {1, 1}, kSpinNs);
-  c.run([](cudaStream_t stream) { kernels::spin<<<1, 1, 0, stream>>>(kSpinNs); });
+  c.run([](wg::gpu::Stream stream) { kernels::spin<<<1, 1, 0, stream>>>(kSpinNs); });
 });
 
 WARPGAUGE_BENCHMARK(default_stream, [](wg::Case& c) {
   const Doubling job(c);
   const bool per_thread = c.get<std::string>("kind") == "per_thread";
   c.run([=] {
-    kernels::spin<<<1, 1, 0, per_thread ? cudaStreamPerThread : nullptr>>>(kSpinNs);
-    job.queue(per_thread ? cudaStreamPerThread : nullptr);
+    kernels::spin<<<1, 1, 0, per_thread ? WARPGAUGE_RUNTIME(StreamPerThread) : nullptr>>>(kSpinNs);
+    job.queue(per_thread ? WARPGAUGE_RUNTIME(StreamPerThread) : nullptr);
   });
 }).workload("kind", {"legacy", "per_thread"});
 
 WARPGAUGE_BENCHMARK(described, [](wg::Case& c) {
   const Doubling job(c);
   c.describe(twice<float>, c.cover(kCount));
-  c.run([=, block = c.block().x](cudaStream_t stream) { job.queue(stream, block); });
+  c.run([=, block = c.block().x](wg::gpu::Stream stream) { job.queue(stream, block); });
 }).tune("block", {64});
 
 WARPGAUGE_BENCHMARK(synchronises, [](wg::Case& c) {
   const Doubling job(c);
-  c.run([=](cudaStream_t stream) {
+  c.run([=](wg::gpu::Stream stream) {
     job.queue(stream);
-    return cudaStreamSynchronize(stream);
+    return WARPGAUGE_RUNTIME(StreamSynchronize)(stream);
   });
 });
 
 WARPGAUGE_BENCHMARK(many_launches, [](wg::Case& c) {
   const Doubling job(c);
-  c.run([=, launches = c.get("launches")](cudaStream_t stream) {
+  c.run([=, launches = c.get("launches")](wg::gpu::Stream stream) {
     for (int i = 0; i < launches; ++i) job.queue(stream);
   });
 }).workload("launches", {100, 5000});

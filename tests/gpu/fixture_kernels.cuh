@@ -15,12 +15,19 @@ __global__ void twice(const T* in, T* out, std::size_t n) {
   if (i < n) out[i] = in[i] + in[i];
 }
 
-using Stream = std::unique_ptr<CUstream_st, cudaError_t (*)(cudaStream_t)>;
+template <typename T>
+__global__ void scale(const T* in, T* out, float factor, std::size_t n) {
+  const std::size_t i = kernels::global_thread();
+  if (i < n) out[i] = T(factor * static_cast<float>(in[i]));
+}
+
+using Stream =
+    std::unique_ptr<std::remove_pointer_t<wg::gpu::Stream>, wg::gpu::Error (*)(wg::gpu::Stream)>;
 
 inline Stream non_blocking_stream() {
-  cudaStream_t stream = nullptr;
-  WARPGAUGE_CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-  return {stream, cudaStreamDestroy};
+  wg::gpu::Stream stream = nullptr;
+  WARPGAUGE_CALL(StreamCreateWithFlags, &stream, WARPGAUGE_RUNTIME(StreamNonBlocking));
+  return {stream, WARPGAUGE_RUNTIME(StreamDestroy)};
 }
 
 /// Buffers that expect `twice`; the caller supplies the work.
@@ -30,7 +37,7 @@ struct Doubling {
   }
 
   void launch(wg::Case& c) const { c.launch(twice<float>, {kGrid, kBlock}, in, out, kCount); }
-  void queue(cudaStream_t stream, unsigned block = kBlock) const {
+  void queue(wg::gpu::Stream stream, unsigned block = kBlock) const {
     twice<<<(kCount + block - 1) / block, block, 0, stream>>>(in.initial(), out.data(), kCount);
   }
 

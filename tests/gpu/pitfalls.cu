@@ -22,12 +22,13 @@ __global__ void twice_through(const float* const* in, float* const* out, std::si
   if (i < n) (*out)[i] = 2 * (*in)[i];
 }
 
-using Event = std::unique_ptr<CUevent_st, cudaError_t (*)(cudaEvent_t)>;
+using Event =
+    std::unique_ptr<std::remove_pointer_t<wg::gpu::Event>, wg::gpu::Error (*)(wg::gpu::Event)>;
 
 Event make_event() {
-  cudaEvent_t event = nullptr;
-  WARPGAUGE_CHECK(cudaEventCreateWithFlags(&event, cudaEventDisableTiming));
-  return {event, cudaEventDestroy};
+  wg::gpu::Event event = nullptr;
+  WARPGAUGE_CALL(EventCreateWithFlags, &event, WARPGAUGE_RUNTIME(EventDisableTiming));
+  return {event, WARPGAUGE_RUNTIME(EventDestroy)};
 }
 
 WARPGAUGE_BENCHMARK(overrun,
@@ -48,20 +49,20 @@ WARPGAUGE_BENCHMARK(rewrites_input, [](wg::Case& c) {
 WARPGAUGE_BENCHMARK(wrong_once, [](wg::Case& c) {
   const Doubling job(c);
   const unsigned none = 0;
-  WARPGAUGE_CHECK(cudaMemcpyToSymbol(launches, &none, sizeof(none)));
+  WARPGAUGE_CALL(MemcpyToSymbol, static_cast<const void*>(&launches), &none, sizeof(none));
   job.launch(c);
   c.launch(spoil_one_launch, {1, 1}, job.out, 16);
 });
 
 WARPGAUGE_BENCHMARK(side_stream, [](wg::Case& c) {
   const auto kind = c.get<std::string>("kind");
-  cudaStream_t side = c.once(non_blocking_stream).get();
-  cudaEvent_t event = c.once([] { return make_event(); }).get();
-  const auto wait = [event](cudaStream_t waiting, cudaStream_t awaited) {
-    WARPGAUGE_CHECK(cudaEventRecord(event, awaited));
-    WARPGAUGE_CHECK(cudaStreamWaitEvent(waiting, event));
+  wg::gpu::Stream side = c.once(non_blocking_stream).get();
+  wg::gpu::Event event = c.once([] { return make_event(); }).get();
+  const auto wait = [event](wg::gpu::Stream waiting, wg::gpu::Stream awaited) {
+    WARPGAUGE_CALL(EventRecord, event, awaited);
+    WARPGAUGE_CALL(StreamWaitEvent, waiting, event, 0);
   };
-  c.run([=](cudaStream_t stream) {
+  c.run([=](wg::gpu::Stream stream) {
     if (kind == "joined") wait(side, stream);
     if (kind == "partly" || kind == "short") kernels::spin<<<1, 1, 0, stream>>>(2000);
     kernels::spin<<<1, 1, 0, side>>>(kind == "short" ? 12'000 : kSpinNs);
@@ -72,20 +73,22 @@ WARPGAUGE_BENCHMARK(side_stream, [](wg::Case& c) {
 // The graph spins for as long as the first configuration that made it asked.
 WARPGAUGE_BENCHMARK(kept_graph, [](wg::Case& c) {
   const auto nanoseconds = 1000 * c.get<std::uint64_t>("us");
-  cudaGraphExec_t graph =
-      c.once([=] {
-         const Stream stream = non_blocking_stream();
-         cudaGraph_t captured = nullptr;
-         WARPGAUGE_CHECK(cudaStreamBeginCapture(stream.get(), cudaStreamCaptureModeGlobal));
-         kernels::spin<<<1, 1, 0, stream.get()>>>(nanoseconds);
-         WARPGAUGE_CHECK(cudaStreamEndCapture(stream.get(), &captured));
-         cudaGraphExec_t made = nullptr;
-         WARPGAUGE_CHECK(cudaGraphInstantiate(&made, captured, 0));
-         WARPGAUGE_CHECK(cudaGraphDestroy(captured));
-         return std::unique_ptr<CUgraphExec_st, cudaError_t (*)(cudaGraphExec_t)>(
-             made, cudaGraphExecDestroy);
-       }).get();
-  c.run([=](cudaStream_t stream) { return cudaGraphLaunch(graph, stream); });
+  WARPGAUGE_RUNTIME(GraphExec_t)
+  graph = c.once([=] {
+             const Stream stream = non_blocking_stream();
+             WARPGAUGE_RUNTIME(Graph_t) captured = nullptr;
+             WARPGAUGE_CALL(StreamBeginCapture, stream.get(),
+                            WARPGAUGE_RUNTIME(StreamCaptureModeGlobal));
+             kernels::spin<<<1, 1, 0, stream.get()>>>(nanoseconds);
+             WARPGAUGE_CALL(StreamEndCapture, stream.get(), &captured);
+             WARPGAUGE_RUNTIME(GraphExec_t) made = nullptr;
+             WARPGAUGE_CALL(GraphInstantiateWithFlags, &made, captured, 0);
+             WARPGAUGE_CALL(GraphDestroy, captured);
+             return std::unique_ptr<std::remove_pointer_t<WARPGAUGE_RUNTIME(GraphExec_t)>,
+                                    wg::gpu::Error (*)(WARPGAUGE_RUNTIME(GraphExec_t))>(
+                 made, WARPGAUGE_RUNTIME(GraphExecDestroy));
+           }).get();
+  c.run([=](wg::gpu::Stream stream) { return WARPGAUGE_RUNTIME(GraphLaunch)(graph, stream); });
 }).tune("us", {20, 200});
 
 WARPGAUGE_BENCHMARK(many_streams, [](wg::Case& c) {
@@ -113,14 +116,12 @@ WARPGAUGE_BENCHMARK(raw_pointers,
     .tune("block", {128, 256})
     .no_heuristic();
 
-WARPGAUGE_BENCHMARK(persisting, [](wg::Case& c) {
-  std::size_t bytes = 0;
-  WARPGAUGE_CHECK(cudaDeviceGetLimit(&bytes, cudaLimitPersistingL2CacheSize));
-  c.counter("inherited_bytes", static_cast<double>(bytes));
-  WARPGAUGE_CHECK(
-      cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, c.device().persistingL2CacheMaxSize));
+WARPGAUGE_BENCHMARK(distance, [](wg::Case& c) {
+  const auto first = reinterpret_cast<std::intptr_t>(c.scratch(4 << 20).data());
+  const auto second = reinterpret_cast<std::intptr_t>(c.scratch(4 << 20).data());
+  c.counter("bytes", static_cast<double>(second - first));
   c.launch(kernels::spin, {1, 1}, 2000);
-}).tune("turn", {1, 2});
+});
 
 // Leaves less free than the harness would like for varying the placement.
 WARPGAUGE_BENCHMARK(fills_the_card, [](wg::Case& c) {

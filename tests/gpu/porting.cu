@@ -1,19 +1,12 @@
 // What kernels from real projects need. test_gpu_features.py says what each must give.
 
-#include <cooperative_groups.h>
-#include <cuda_fp8.h>
+#include <platform_extras.cuh>
 
 #include <cmath>
 
 #include "fixture_kernels.cuh"
 
 namespace {
-
-__global__ void count_cluster(unsigned* blocks) {
-#if __CUDA_ARCH__ >= 900
-  *blocks = cooperative_groups::this_cluster().num_blocks();
-#endif
-}
 
 // Each block reads what another wrote.
 __global__ void rotate_blocks(unsigned* slots, unsigned* seen) {
@@ -28,19 +21,6 @@ __global__ void split_sign(const float* in, float* size, int* negative, std::siz
   size[i] = fabsf(in[i]);
   negative[i] = in[i] < 0 ? 1 : 0;
 }
-
-template <typename T>
-__global__ void scale(const T* in, T* out, float factor, std::size_t n) {
-  const std::size_t i = kernels::global_thread();
-  if (i < n) out[i] = T(factor * static_cast<float>(in[i]));
-}
-
-WARPGAUGE_BENCHMARK(cluster, [](wg::Case& c) {
-  const auto size = c.get<unsigned>("size");
-  const auto blocks = c.output<unsigned>(1);
-  c.launch(count_cluster, wg::Shape(64, 1).cluster(size), blocks);
-  c.expect(blocks, [=](std::size_t /*i*/) { return size; });
-}).tune("size", {2, 16, 3, 64});
 
 WARPGAUGE_BENCHMARK(cooperative, [](wg::Case& c) {
   const auto blocks = c.get<unsigned>("blocks");
@@ -73,20 +53,5 @@ WARPGAUGE_BENCHMARK(by_norm, [](wg::Case& c) {
   c.expect(
       out, [=](std::size_t i) { return in.host(i); }, wg::RelativeNorm(c.get<double>("limit")));
 }).workload("limit", {0.02, 0.005});
-
-// Half as large again.
-WARPGAUGE_BENCHMARK(
-    fp8,
-    [](wg::Case& c, auto type) {
-      using T = wg::type_of<decltype(type)>;
-      const auto in = c.input<T>(kCount, wg::Uniform{1, 2});
-      const auto out = c.output<T>(kCount);
-      c.launch(scale<T>, {kGrid, kBlock}, in, out, 1.5F, kCount);
-      c.expect(
-          out, [=](std::size_t i) { return in.host(i); },
-          wg::Tolerance{0, c.get<double>("relative")});
-    },
-    wg::workload<__nv_fp8_e4m3, __nv_fp8_e5m2>("type"))
-    .workload("relative", {0.8, 0.1});
 
 }  // namespace

@@ -23,7 +23,7 @@ def result(tmp_path_factory):
         ("fault/kind:unwritten", r"index 10006 is -?nan \(never written\)"),
         ("fault/kind:own_stream", "non-blocking stream"),
         ("fault/kind:damages_input", "index 0 is 18"),
-        ("fault/kind:illegal", "illegal memory access"),
+        ("fault/kind:illegal", "illegal memory access|signal 6"),  # AMD's runtime aborts
         ("fault/kind:crash", "signal 11"),
         ("fault/kind:throws", "thrown by the body"),
         ("fault/kind:slow", "timed out after 1 s"),

@@ -1,7 +1,7 @@
 """What registration offers, on the benchmarks of features_bench and cublas.cu."""
 
 import pytest
-from programs import run
+from programs import ON_HIP, cuda_only, run
 
 BENCH = "tests/features_bench"
 SPIN_US = 50
@@ -18,13 +18,12 @@ def passed(rows):
 
 
 def test_only_the_broken_benchmarks_fail(result):
-    assert {row["name"] for row in result.rows() if row.get("error_occurred")} == {
+    rows = [row for row in result.rows() if row["benchmark"] != "fp8"]
+    assert {row["name"] for row in rows if row.get("error_occurred")} == {
         "counter/kind:forgotten/manual_time",
         "tolerance/absolute:0.001/relative:0/manual_time",
         "tolerance/absolute:0/relative:0.0005/manual_time",
         "by_norm/limit:0.005/manual_time",
-        "fp8/type:__nv_fp8_e4m3/relative:0.1/manual_time",
-        "fp8/type:__nv_fp8_e5m2/relative:0.1/manual_time",
     }, result.out
     assert result.code == 3
 
@@ -40,8 +39,6 @@ def test_only_the_broken_benchmarks_fail(result):
         "slow_reference",
         "tolerance/absolute:0.01",
         "by_norm/limit:0.02",
-        "fp8/type:__nv_fp8_e4m3/relative:0.8",
-        "fp8/type:__nv_fp8_e5m2/relative:0.8",
         "cooperative/blocks:8",
         "tolerance/absolute:0/relative:0.01",
     ],
@@ -53,8 +50,16 @@ def test_verifies(result, name):
 def test_the_context_identifies_card_and_build(result):
     context = result.document["context"]
     assert context["gpu_uuid"].startswith("GPU-")
-    assert context["compiler"].startswith(f"nvcc {context['toolkit_version']}")
-    assert all(value and value != "0.0" for value in context["gpu"].values())
+    assert context["gpu"]["platform"] == ("hip" if ON_HIP else "cuda")
+    assert context["gpu"]["architecture"].startswith(("sm_", "gfx"))
+    if not ON_HIP:
+        assert context["compiler"].startswith(f"nvcc {context['toolkit_version']}")
+        assert all(value and value != "0.0" for value in context["gpu"].values())
+
+
+@cuda_only
+def test_eight_bit_reals_are_compared_as_numbers(result):
+    assert [row["verification"] for row in result.rows("fp8")] == ["passed", "failed"] * 2
 
 
 def test_element_types(result):
@@ -86,8 +91,12 @@ def test_shared_memory_follows_the_block_and_is_opted_into(result):
     assert passed([row for row in result.rows("large_shared") if row.get("heuristic")])
 
 
-def test_clusters_and_cooperative_launches(result):
+def test_a_cooperative_launch_that_cannot_fit_is_skipped(result):
     assert "cannot launch" in result.row("cooperative/blocks:1000000")["skip_message"]
+
+
+@cuda_only
+def test_clusters(result):
     if float(result.document["context"]["gpu"]["compute_capability"]) < 9:
         pytest.skip("this GPU has no clusters")
     portable, large, uneven, too_large = result.rows("cluster")
@@ -168,7 +177,8 @@ def test_a_long_kernel_is_sampled_once(tmp_path):
 
 def test_blocking_launches_fall_back_to_unheld(tmp_path):
     flags = ("--processes=1", "--benchmark_filter=structs")
-    (row,) = run(BENCH, tmp_path, *flags, env={"CUDA_LAUNCH_BLOCKING": "1"}).rows()
+    blocking = {"CUDA_LAUNCH_BLOCKING": "1", "HIP_LAUNCH_BLOCKING": "1"}
+    (row,) = run(BENCH, tmp_path, *flags, env=blocking).rows()
     assert (row["timing"], row["verification"]) == ("unheld", "passed")
 
 
@@ -178,6 +188,7 @@ def test_profile_launches_once(tmp_path):
     assert (row["iterations"], row["timing"], row["verification"]) == (1, "unheld", "passed")
 
 
+@cuda_only
 def test_a_large_product_is_checked_against_cublas(tmp_path):
     rows = run("tests/cublas_bench", tmp_path, "--processes=1", "--benchmark_filter=sgemm").rows()
     assert passed(rows)

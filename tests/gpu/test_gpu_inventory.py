@@ -1,12 +1,12 @@
 """What a trace of regressions.cu records, and what a gate makes of it."""
 
 import pytest
-from programs import program, run
+from programs import cuda_only, program, run
 
 from judged import judge
 from warpgauge.results import load_results
 
-pytestmark = pytest.mark.usefixtures("needs_cupti")
+pytestmark = [cuda_only, pytest.mark.usefixtures("needs_cupti")]
 
 
 def traced(name, directory, *flags):

@@ -3,12 +3,12 @@
 import re
 
 import pytest
-from programs import run
+from programs import ON_HIP, cuda_only, run
 
 BENCH = "tests/pitfalls_bench"
 
 
-@pytest.fixture(scope="module", params=["events", "graph"])
+@pytest.fixture(scope="module", params=["events", pytest.param("graph", marks=cuda_only)])
 def result(tmp_path_factory, request):
     directory = tmp_path_factory.mktemp("pitfalls")
     return run(BENCH, directory, "--processes=1", f"--timer={request.param}")
@@ -23,7 +23,8 @@ def result(tmp_path_factory, request):
         ("wrong_once", r"in 1 of \d+ later launches: buffer 2 at index 7 .* a race"),
         *(
             (f"side_stream/kind:{kind}", "non-blocking stream and cannot be timed")
-            for kind in ("alone", "partly", "short", "unforked")
+            # HIP finds only work that outlasts the given stream, by 20 µs.
+            for kind in ("alone", "partly", *(() if ON_HIP else ("short", "unforked")))
         ),
     ],
 )
@@ -44,11 +45,13 @@ def test_a_kept_graph_is_made_again_and_other_objects_are_not(result):
     assert [row["counters"]["made"] for row in result.rows("kept_handle")] == [1, 1]
 
 
+@cuda_only
 def test_pointers_stay_valid_while_the_pages_change(result):
     rows = result.rows("raw_pointers")
     assert [(row["verification"], row["placements"] > 3) for row in rows] == [("passed", True)] * 2
 
 
+@cuda_only
 def test_persisting_lines_are_not_inherited(result):
     first, second = (row["counters"]["inherited_bytes"] for row in result.rows("persisting"))
     assert first == second
@@ -58,11 +61,18 @@ def test_a_workload_that_nearly_fills_the_card_still_fits(result):
     assert result.row("fills_the_card")["verification"] == "passed"
 
 
+@pytest.mark.skipif(not ON_HIP, reason="CUDA's gaps take no addresses")
+def test_buffers_lie_differently_in_each_process(tmp_path):
+    rows = run(BENCH, tmp_path, "--processes=6", "--benchmark_filter=distance").rows()
+    assert len({row["counters"]["bytes"] for row in rows}) > 1
+
+
 def test_plain_buffers_do_not_move(tmp_path):
     flags = ("--processes=1", "--plain-buffers", "--benchmark_filter=raw_pointers")
     assert [row["placements"] for row in run(BENCH, tmp_path, *flags).rows()] == [1, 1]
 
 
+@cuda_only
 def test_streams_of_an_earlier_benchmark_cost_the_graph_timer_a_new_process(tmp_path):
     flags = ("--processes=1", "--timer=graph", "--benchmark_filter=many_streams|kept_handle")
     result = run(BENCH, tmp_path, *flags)
@@ -72,6 +82,7 @@ def test_streams_of_an_earlier_benchmark_cost_the_graph_timer_a_new_process(tmp_
     assert earlier["process_id"] != later[0]["process_id"] == later[1]["process_id"]
 
 
+@cuda_only
 def test_the_graph_timer_leaves_to_events_what_it_cannot_capture(tmp_path):
     names = "^(default_stream|synchronises|several_kernels|counter/kind:(zeroed|reset)|cooperative)"
     flags = ("--processes=2", "--timer=graph", f"--benchmark_filter={names}")
@@ -85,6 +96,7 @@ def test_the_graph_timer_leaves_to_events_what_it_cannot_capture(tmp_path):
     assert all(row["real_time"] > 45 for row in result.rows("default_stream"))
 
 
+@cuda_only
 def test_a_failing_library_status_fails_and_sustained_work_has_both_times(tmp_path):
     flags = ("--processes=1", "--sustained=1", "--benchmark_filter=bf16_product/n:8192")
     result = run("tests/cublas_bench", tmp_path, *flags)
@@ -96,6 +108,7 @@ def test_a_failing_library_status_fails_and_sustained_work_has_both_times(tmp_pa
         assert 10 < sustained["energy_j"] / (1e-6 * sustained["real_time"]) < 2000  # watts
 
 
+@cuda_only
 def test_a_program_without_code_for_the_card_says_how_to_build_it(tmp_path):
     result = run("tests/wrong_arch_bench", tmp_path, "--processes=1")
     if result.code == 0:

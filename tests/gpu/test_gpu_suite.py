@@ -4,7 +4,7 @@ import shutil
 import subprocess
 
 import pytest
-from programs import program, run
+from programs import ON_HIP, cuda_only, program, run
 
 AWKWARD = ("--axis=n=0,1,31,1025,100003", "--axis=rows=0,1,257", "--axis=columns=1,131")
 
@@ -12,7 +12,7 @@ AWKWARD = ("--axis=n=0,1,31,1025,100003", "--axis=rows=0,1,257", "--axis=columns
 def assert_verified(result):
     assert result.code == 0, result.out + result.err
     rows = result.rows()
-    assert len({row["benchmark"] for row in rows}) == 14
+    assert len({row["benchmark"] for row in rows}) == (10 if ON_HIP else 14)
     for row in rows:
         assert row["verification"] == "passed" or "registers" in row["skip_message"], row
 
@@ -21,6 +21,7 @@ def test_every_configuration_is_right_at_awkward_sizes(tmp_path):
     assert_verified(run("warpgauge_bench", tmp_path, "--benchmark_dry_run", *AWKWARD))
 
 
+@cuda_only
 @pytest.mark.parametrize("tool", ["memcheck", "racecheck", "initcheck", "synccheck"])
 def test_the_suite_is_clean_under_compute_sanitizer(tmp_path, tool):
     if not shutil.which("compute-sanitizer"):
@@ -51,7 +52,10 @@ def test_the_heuristic_is_measured_though_not_listed(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "text"),
-    [("saxpy_by_heuristic", "saxpy is right"), ("block_32_against_automatic", "occupancy=")],
+    [
+        pytest.param("saxpy_by_heuristic", "saxpy is right", marks=cuda_only),
+        ("block_32_against_automatic", "occupancy="),
+    ],
 )
 def test_example(name, text):
     done = subprocess.run([program(f"examples/{name}")], capture_output=True, text=True, check=True)

@@ -4,11 +4,13 @@ import json
 import subprocess
 
 import pytest
-from programs import program, run
+from programs import cuda_only, program, run
 
 from warpgauge import cli
 
 BENCH = "tests/runtime_bench"
+
+pytestmark = cuda_only
 
 
 @pytest.fixture(autouse=True)

@@ -4,10 +4,7 @@
 #include <cstddef>
 #include <type_traits>
 
-struct __half;         // NOLINT(bugprone-reserved-identifier): CUDA's name
-struct __nv_bfloat16;  // NOLINT(bugprone-reserved-identifier): CUDA's name
-struct __nv_fp8_e4m3;  // NOLINT(bugprone-reserved-identifier): CUDA's name
-struct __nv_fp8_e5m2;  // NOLINT(bugprone-reserved-identifier): CUDA's name
+#include <warpgauge/platform.hpp>
 
 namespace warpgauge::detail {
 
@@ -23,9 +20,9 @@ constexpr Element element_of() {
   if (std::is_same_v<T, float> || std::is_same_v<T, double> || std::is_same_v<T, __half>) {
     return {Encoding::ieee, sizeof(T)};
   }
-  if (std::is_same_v<T, __nv_bfloat16>) return {Encoding::bfloat, sizeof(T)};
-  if (std::is_same_v<T, __nv_fp8_e4m3>) return {Encoding::e4m3, sizeof(T)};
-  if (std::is_same_v<T, __nv_fp8_e5m2>) return {Encoding::e5m2, sizeof(T)};
+  if (gpu::kIsBfloat<T>) return {Encoding::bfloat, sizeof(T)};
+  if (gpu::kIsE4m3<T>) return {Encoding::e4m3, sizeof(T)};
+  if (gpu::kIsE5m2<T>) return {Encoding::e5m2, sizeof(T)};
   if (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
     return {std::is_signed_v<T> ? Encoding::signed_integer : Encoding::unsigned_integer, sizeof(T)};
   }

@@ -1,6 +1,8 @@
 // Wisdom: the configurations that won, per GPU and problem size, in Kernel Launcher's file format.
 #pragma once
 
+#include <warpgauge/platform/cuda_only.hpp>
+// After it, so that a build for HIP gets its message first.
 #include <warpgauge/parameters.hpp>
 
 #include <array>

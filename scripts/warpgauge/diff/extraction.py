@@ -13,6 +13,7 @@ from warpgauge.errors import WarpgaugeError
 _INPUT = "input"
 _ARCHITECTURE = re.compile(r"\.(sm_\d+[a-z]?)\.(?:cubin|ptx)$", re.MULTILINE)
 _HOW_TO_COMPILE = "compile for a real architecture, such as -arch=sm_90"
+_NO_CODE = "holds no CUDA device code, and diff reads no other kind, such as AMD's"
 _BEGINNING_BYTES = 4096
 
 
@@ -44,7 +45,7 @@ def extract(source: Path, folder: Path) -> Extracted:
     cuobjdump = installations("cuobjdump")[0]
     result = run_tool(cuobjdump, "--extract-elf", "all", _INPUT, folder=folder)
     if "does not contain device code" in result.stderr:
-        raise WarpgaugeError(f"{source}: holds no CUDA device code")
+        raise WarpgaugeError(f"{source}: {_NO_CODE}")
     if result.returncode:
         cause = complaint(result).replace(str(folder / _INPUT), source.name)
         raise WarpgaugeError(f"{source}: cuobjdump cannot read it: {cause}")
@@ -64,7 +65,7 @@ def extract(source: Path, folder: Path) -> Extracted:
             "compare the linked files"
         )
     if not cubins:
-        raise WarpgaugeError(f"{source}: holds no CUDA device code")
+        raise WarpgaugeError(f"{source}: {_NO_CODE}")
     notes = []
     # A source file gives at most one cubin and one PTX for each architecture.
     if max(Counter(ptx).values(), default=0) > len(cubins):

@@ -46,6 +46,6 @@ def _flatten(context: Mapping[str, Any]) -> Iterable[tuple[str, str]]:
     for key, value in context.items():
         inner = value if isinstance(value, dict) else {"": value}
         for inner_key, item in inner.items():
-            if isinstance(item, str | int | float):
+            if isinstance(item, str | int | float) and item != "":
                 is_large = isinstance(item, int | float) and 1e5 <= item < 1e30
                 yield f"{key} {inner_key}".strip(), f"{item:,.0f}" if is_large else str(item)

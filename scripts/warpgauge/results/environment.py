@@ -43,8 +43,10 @@ _LOAD_RATIO = 2
 def describe_environment(context: Mapping[str, Any]) -> Environment:
     device = context.get("nvbench_device")
     device = device if isinstance(device, dict) else {}
+    card = context.get("gpu")
     load = context.get("load_avg")
     facts = {label: context.get(key) for key, label in _CONTEXT_FIELDS.items()}
+    facts["platform"] = card.get("platform") if isinstance(card, dict) else None
     facts |= {label: device.get(key) for key, label in _NVBENCH_DEVICE_FIELDS.items()}
     facts |= {label: _megahertz(device.get(key), 1e6) for key, label in _NVBENCH_CLOCKS.items()}
     facts[_CPU_CLOCK] = _megahertz(context.get("mhz_per_cpu"), 1)

@@ -15,13 +15,6 @@ bool driver_started();
 /// Throws CudaError.
 void check_driver(CUresult result, const char* during);
 
-/// Makes later work on every stream wait for `event`. Needs can_join_streams().
-void make_all_streams_wait(cudaEvent_t event);
-/// Makes `event` wait for the work queued so far on every stream. Needs can_join_streams().
-void record_all_streams(cudaEvent_t event);
-/// True from driver 555 on.
-bool can_join_streams();
-
 }  // namespace warpgauge::detail
 
 /// The driver's function of that name, with its own type.

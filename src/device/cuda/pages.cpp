@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "device/driver.hpp"
+#include "device/cuda/driver.hpp"
 
 #define CHECK_DRIVER(name, ...) check_driver(WARPGAUGE_DRIVER(name)(__VA_ARGS__), #name)
 
@@ -16,6 +16,39 @@ CUmemAllocationProp memory_of(int device) {
   return properties;
 }
 
+class ReservedRange : public AddressRange {
+ public:
+  ReservedRange(int device, std::size_t bytes) : device_(device), bytes_(bytes) {
+    CHECK_DRIVER(cuMemAddressReserve, &start_, bytes, 0, 0, 0);
+  }
+  ReservedRange(const ReservedRange&) = delete;
+  ReservedRange& operator=(const ReservedRange&) = delete;
+  ~ReservedRange() override {
+    // Unlike cudaFree, unmapping does not wait for the work that uses the memory.
+    WARPGAUGE_DRIVER(cuCtxSynchronize)();
+    if (mapped_) WARPGAUGE_DRIVER(cuMemUnmap)(start_, bytes_);
+    WARPGAUGE_DRIVER(cuMemAddressFree)(start_, bytes_);
+  }
+
+  [[nodiscard]] void* start() const override {
+    return reinterpret_cast<void*>(start_);  // NOLINT(performance-no-int-to-ptr)
+  }
+
+  void map(const Pages& pages) override {
+    if (std::exchange(mapped_, false)) CHECK_DRIVER(cuMemUnmap, start_, bytes_);
+    CHECK_DRIVER(cuMemMap, start_, bytes_, 0, pages.handle(), 0);
+    mapped_ = true;
+    const CUmemAccessDesc access{memory_of(device_).location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    CHECK_DRIVER(cuMemSetAccess, start_, bytes_, &access, 1);
+  }
+
+ private:
+  int device_;
+  std::size_t bytes_;
+  CUdeviceptr start_ = 0;
+  bool mapped_ = false;
+};
+
 }  // namespace
 
 std::size_t page_bytes(int device) {
@@ -28,6 +61,10 @@ std::size_t page_bytes(int device) {
   CHECK_DRIVER(cuMemGetAllocationGranularity, &bytes, &properties,
                CU_MEM_ALLOC_GRANULARITY_RECOMMENDED);
   return bytes;
+}
+
+bool can_move_pages() {
+  return true;
 }
 
 Pages::Pages(int device, std::size_t bytes) : bytes_(bytes) {
@@ -46,27 +83,8 @@ void Pages::Release::operator()(const std::uint64_t* handle) const {
   delete handle;
 }
 
-AddressRange::AddressRange(int device, std::size_t bytes) : device_(device), bytes_(bytes) {
-  CHECK_DRIVER(cuMemAddressReserve, &start_, bytes, 0, 0, 0);
-}
-
-AddressRange::~AddressRange() {
-  // Unlike cudaFree, unmapping does not wait for the work that uses the memory.
-  WARPGAUGE_DRIVER(cuCtxSynchronize)();
-  if (mapped_) WARPGAUGE_DRIVER(cuMemUnmap)(start_, bytes_);
-  WARPGAUGE_DRIVER(cuMemAddressFree)(start_, bytes_);
-}
-
-void* AddressRange::start() const {
-  return reinterpret_cast<void*>(start_);  // NOLINT(performance-no-int-to-ptr)
-}
-
-void AddressRange::map(const Pages& pages) {
-  if (std::exchange(mapped_, false)) CHECK_DRIVER(cuMemUnmap, start_, bytes_);
-  CHECK_DRIVER(cuMemMap, start_, bytes_, 0, *pages.handle_, 0);
-  mapped_ = true;
-  const CUmemAccessDesc access{memory_of(device_).location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
-  CHECK_DRIVER(cuMemSetAccess, start_, bytes_, &access, 1);
+std::unique_ptr<AddressRange> reserve_addresses(int device, std::size_t bytes) {
+  return std::make_unique<ReservedRange>(device, bytes);
 }
 
 }  // namespace warpgauge::detail

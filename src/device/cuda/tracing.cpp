@@ -1,9 +1,5 @@
 #include "device/tracing.hpp"
 
-#include <stdexcept>
-
-#ifdef WARPGAUGE_CUPTI_PATH
-
 #include <cupti.h>
 #include <dlfcn.h>
 #include <fmt/format.h>
@@ -12,13 +8,15 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <stdexcept>
 #include <utility>
 
-#include <warpgauge/cuda_error.hpp>
+#include <warpgauge/gpu_error.hpp>
+#include <warpgauge/occupancy.hpp>
 
 #include "common/hash.hpp"
 #include "common/text.hpp"
-#include "device/cubin.hpp"
+#include "device/cuda/cubin.hpp"
 
 namespace warpgauge::detail {
 namespace {
@@ -181,6 +179,17 @@ Operations collect() {
   return operations;
 }
 
+void add_occupancy(Operation& launch, const cudaDeviceProp& device) {
+  cudaFuncAttributes attributes{};
+  attributes.numRegs = launch.kernel.registers;
+  attributes.sharedSizeBytes = launch.kernel.static_shared_bytes;
+  attributes.maxDynamicSharedSizeBytes = static_cast<int>(launch.dynamic_shared_bytes);
+  const Occupancy occupancy =
+      occupancy_at(attributes, device, volume(launch.block), launch.dynamic_shared_bytes);
+  launch.occupancy = occupancy.fraction;
+  launch.occupancy_limit = to_string(occupancy.limit);
+}
+
 }  // namespace
 
 bool can_trace() {
@@ -191,33 +200,16 @@ void start_tracing() {
   [[maybe_unused]] static const bool started = subscribe();
 }
 
-Operations trace(const std::function<void()>& queue_work) {
+Operations trace(const std::function<void()>& queue_work, const gpu::DeviceProperties& device) {
   start_tracing();
   collect();
   findings().in_work = true;
   queue_work();
-  return tallied(collect());
+  Operations operations = tallied(collect());
+  for (Operation& each : operations) {
+    if (each.kind == Kind::launch) add_occupancy(each, device);
+  }
+  return operations;
 }
 
 }  // namespace warpgauge::detail
-
-#else
-
-namespace warpgauge::detail {
-
-bool can_trace() {
-  return false;
-}
-
-void start_tracing() {
-  throw std::runtime_error("warpgauge was built with a CUDA Toolkit that lacks CUPTI");
-}
-
-Operations trace(const std::function<void()>& /*queue_work*/) {
-  start_tracing();
-  return {};
-}
-
-}  // namespace warpgauge::detail
-
-#endif

@@ -1,4 +1,4 @@
-#include "device/cubin.hpp"
+#include "device/cuda/cubin.hpp"
 
 #include <elf.h>
 

@@ -1,10 +1,16 @@
-#include "device/capture.hpp"
+#include "device/cuda/capture.hpp"
 
 #include <utility>
 
-#include <warpgauge/cuda_error.hpp>
-
 namespace warpgauge::detail {
+
+void ReleaseGraph::operator()(cudaGraph_t graph) const {
+  forget(cudaGraphDestroy(graph));
+}
+
+void ReleaseGraph::operator()(cudaGraphExec_t graph) const {
+  forget(cudaGraphExecDestroy(graph));
+}
 
 StreamCapture::StreamCapture(cudaStream_t stream) : stream_(stream) {
   WARPGAUGE_CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
@@ -14,14 +20,7 @@ StreamCapture::~StreamCapture() {
   if (stream_ == nullptr) return;
   cudaGraph_t abandoned = nullptr;
   forget(cudaStreamEndCapture(stream_, &abandoned));
-  if (abandoned != nullptr) Release()(abandoned);
-}
-
-unsigned long long StreamCapture::number() const {
-  cudaStreamCaptureStatus status{};
-  unsigned long long number = 0;
-  WARPGAUGE_CHECK(cudaStreamGetCaptureInfo(stream_, &status, &number));
-  return number;
+  if (abandoned != nullptr) ReleaseGraph()(abandoned);
 }
 
 std::size_t StreamCapture::nodes() const {
@@ -48,6 +47,14 @@ GraphExec instantiate(const Graph& graph) {
   GraphExec owned(made);
   WARPGAUGE_CHECK(cudaGraphUpload(made, timed_stream()));
   return owned;
+}
+
+void queue_graph(const GraphExec& graph, cudaStream_t stream) {
+  WARPGAUGE_CHECK(cudaGraphLaunch(graph.get(), stream));
+}
+
+void copy_stream_settings(cudaStream_t to, cudaStream_t from) {
+  WARPGAUGE_CHECK(cudaStreamCopyAttributes(to, from));
 }
 
 }  // namespace warpgauge::detail

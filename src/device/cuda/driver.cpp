@@ -1,8 +1,10 @@
-#include "device/driver.hpp"
+#include "device/cuda/driver.hpp"
 
 #include <dlfcn.h>
 
-#include <warpgauge/cuda_error.hpp>
+#include <warpgauge/gpu_error.hpp>
+
+#include "device/all_streams.hpp"
 
 namespace warpgauge::detail {
 namespace {

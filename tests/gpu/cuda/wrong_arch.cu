@@ -1,5 +1,5 @@
 // Built for one old architecture alone, without PTX.
 
-#include "fixture_kernels.cuh"
+#include "gpu/fixture_kernels.cuh"
 
 WARPGAUGE_BENCHMARK(doubling, [](wg::Case& c) { Doubling(c).launch(c); });

@@ -5,17 +5,17 @@
 
 #include "common/block_axes.hpp"
 #include "common/errors.hpp"
+#include "device/platform.hpp"
 #include "measure/backend.hpp"
 #include "measure/trial.hpp"
 
 namespace warpgauge::detail {
 namespace {
 
-// Errors of a launch that another GPU, or another build, might accept.
-bool means_cannot_launch(cudaError_t code, const Configuration& configuration,
-                         const cudaDeviceProp& device) {
-  if (code == cudaErrorInvalidValue) {
-    // CUDA 13 reports an oversized block so, but most invalid values are mistakes.
+bool cannot_launch(gpu::Error code, const Configuration& configuration,
+                   const gpu::DeviceProperties& device) {
+  if (code == gpu::kInvalidValue) {
+    // CUDA 13 and HIP 6 report an oversized block so, but most invalid values are mistakes.
     std::int64_t threads = 1;
     for (const std::string& axis : block_axes(configuration.tuning)) {
       const Value* value = configuration.tuning.find(axis);
@@ -24,19 +24,12 @@ bool means_cannot_launch(cudaError_t code, const Configuration& configuration,
     }
     return threads > device.maxThreadsPerBlock;
   }
-  return code == cudaErrorInvalidConfiguration || code == cudaErrorLaunchOutOfResources ||
-         code == cudaErrorCooperativeLaunchTooLarge || code == cudaErrorInvalidClusterSize;
+  return means_cannot_launch(code);
 }
 
-bool means_wrong_build(cudaError_t code) {
-  return code == cudaErrorNoKernelImageForDevice || code == cudaErrorUnsupportedPtxVersion;
-}
-
-std::string how_to_build(const cudaDeviceProp& device) {
-  return fmt::format(
-      "this program has no kernel image for the {0}: configure it with "
-      "-DCMAKE_CUDA_ARCHITECTURES={1}{2}, or give nvcc -arch=sm_{1}{2}",
-      device.name, device.major, device.minor);
+std::string how_to_build(const DeviceInfo& device) {
+  return fmt::format("this program has no kernel image for the {}: configure it with {}",
+                     device.properties.name, options_to_build_for(device.architecture));
 }
 
 /// An outcome, and what a second attempt might do better.
@@ -47,7 +40,7 @@ struct Attempt {
   std::string graph_obstacle;
 };
 
-class CudaBackend : public Backend {
+class GpuBackend : public Backend {
  public:
   DeviceInfo identify(int device) override {
     index_ = device;
@@ -58,12 +51,12 @@ class CudaBackend : public Backend {
   void open() override {
     try {
       store_.emplace(index_, device_.properties.totalGlobalMem);
-      WARPGAUGE_CHECK(cudaSetDevice(index_));
+      select_device(index_);
       rig_.emplace(device_);
     } catch (const std::runtime_error& error) {
-      const auto* cuda = dynamic_cast<const CudaError*>(&error);
-      if (cuda && means_wrong_build(cuda->code()))
-        throw WrongBuild(how_to_build(device_.properties));
+      const auto* failed_call = dynamic_cast<const GpuError*>(&error);
+      if (failed_call && means_wrong_build(failed_call->code()))
+        throw WrongBuild(how_to_build(device_));
       throw NoGpuError(fmt::format("{} cannot be used: {}", device_.properties.name, error.what()));
     }
   }
@@ -169,15 +162,15 @@ class CudaBackend : public Backend {
     } catch (const WrongOutput& wrong) {
       end_as(Status::failed, wrong.what());
       result.outcome.verification = Verification::failed;
-    } catch (const CudaError& error) {
-      result.out_of_memory = error.code() == cudaErrorMemoryAllocation;
+    } catch (const GpuError& error) {
+      result.out_of_memory = error.code() == gpu::kOutOfMemory;
       if (result.out_of_memory) {
         end_as(Status::skipped, fmt::format("does not fit in GPU memory: {}", error.what()));
-      } else if (means_cannot_launch(error.code(), configuration, device_.properties)) {
+      } else if (cannot_launch(error.code(), configuration, device_.properties)) {
         end_as(Status::skipped, fmt::format("cannot launch: {}", error.what()));
       } else {
         end_as(Status::failed,
-               means_wrong_build(error.code()) ? how_to_build(device_.properties) : error.what());
+               means_wrong_build(error.code()) ? how_to_build(device_) : error.what());
       }
     } catch (const std::bad_alloc& error) {
       end_as(Status::skipped, fmt::format("does not fit in memory: {}", error.what()));
@@ -190,12 +183,11 @@ class CudaBackend : public Backend {
   }
 
   static void recover(Outcome& outcome) {
-    const cudaError_t status = cudaDeviceSynchronize();
-    static_cast<void>(cudaGetLastError());  // clears the error that the outcome reports
-    outcome.fatal = status != cudaSuccess;
+    const gpu::Error status = recover_device();
+    outcome.fatal = status != gpu::kSuccess;
     if (outcome.fatal && outcome.status == Status::skipped) {
       outcome.status = Status::failed;
-      outcome.message = CudaError(status, "the benchmark").what();
+      outcome.message = GpuError(status, "the benchmark").what();
     }
   }
 
@@ -210,8 +202,8 @@ class CudaBackend : public Backend {
 
 }  // namespace
 
-std::unique_ptr<Backend> make_cuda_backend() {
-  return std::make_unique<CudaBackend>();
+std::unique_ptr<Backend> make_gpu_backend() {
+  return std::make_unique<GpuBackend>();
 }
 
 }  // namespace warpgauge::detail

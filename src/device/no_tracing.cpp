@@ -1,0 +1,23 @@
+// Takes the place of cuda/tracing.cpp in a build without CUPTI.
+
+#include <stdexcept>
+
+#include "device/tracing.hpp"
+
+namespace warpgauge::detail {
+
+bool can_trace() {
+  return false;
+}
+
+void start_tracing() {
+  throw std::runtime_error("recording kernels needs CUDA's CUPTI, which this build lacks");
+}
+
+Operations trace(const std::function<void()>& /*queue_work*/,
+                 const gpu::DeviceProperties& /*device*/) {
+  start_tracing();
+  return {};
+}
+
+}  // namespace warpgauge::detail

@@ -1,0 +1,38 @@
+warpgauge_device_sources()
+include_directories(${WARPGAUGE_PLATFORM})
+
+add_executable(gpu_tests hold_test.cpp)
+target_link_libraries(gpu_tests PRIVATE suite_kernels warpgauge_internals GTest::gtest_main)
+gtest_discover_tests(gpu_tests DISCOVERY_MODE PRE_TEST PROPERTIES RUN_SERIAL TRUE)
+
+# Programs that the Python tests here run.
+function(add_bench name)
+  add_executable(${name} ${ARGN})
+  target_link_libraries(${name} PRIVATE spin_kernel warpgauge::main)
+endfunction()
+add_bench(features_bench features.cu buffers.cu porting.cu)
+add_bench(faults_bench faults.cu)
+add_bench(pitfalls_bench pitfalls.cu)
+add_executable(busy_card busy_card.cu)
+target_link_libraries(busy_card PRIVATE spin_kernel)
+
+if(NOT warpgauge_for_cuda)
+  return()
+endif()
+
+target_sources(gpu_tests PRIVATE cuda/suite_kernels_test.cu)
+target_sources(features_bench PRIVATE cuda/features.cu)
+target_sources(pitfalls_bench PRIVATE cuda/pitfalls.cu)
+add_bench(cublas_bench cuda/cublas.cu)
+target_link_libraries(cublas_bench PRIVATE CUDA::cublas)
+add_bench(wrong_arch_bench cuda/wrong_arch.cu)
+set_target_properties(wrong_arch_bench PROPERTIES CUDA_ARCHITECTURES 75-real)
+foreach(regressed 0 1)
+  add_bench(traced_${regressed} cuda/regressions.cu)
+  target_compile_definitions(traced_${regressed} PRIVATE REGRESSED=${regressed})
+endforeach()
+
+if(TARGET warpgauge_tuning)
+  add_executable(runtime_bench cuda/runtime_bench.cpp)
+  target_link_libraries(runtime_bench PRIVATE warpgauge::tuning)
+endif()
