@@ -18,7 +18,7 @@ def passed(rows):
 
 
 def test_only_the_broken_benchmarks_fail(result):
-    rows = [row for row in result.rows() if row["benchmark"] != "fp8"]
+    rows = [row for row in result.rows() if row.get("benchmark") != "fp8"]
     assert {row["name"] for row in rows if row.get("error_occurred")} == {
         "counter/kind:forgotten/manual_time",
         "tolerance/absolute:0.001/relative:0/manual_time",
