@@ -6,7 +6,7 @@
 
 #include <warpgauge/runtime_benchmark.hpp>
 
-#include "../../examples/device_floats.hpp"
+#include "../../../examples/device_floats.hpp"
 
 namespace {
 
