@@ -15,7 +15,9 @@ def times_us(*flags: str) -> dict[str, list[float]]:
     with tempfile.TemporaryDirectory() as directory:
         out = Path(directory, "out.json")
         command = [sys.executable, str(SUITE), f"--benchmark_out={out}", "--no-kernels", *flags]
-        subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
+        done = subprocess.run(command, capture_output=True, text=True)
+        if done.returncode != 0:
+            raise SystemExit(done.stdout + done.stderr)
         rows = json.loads(out.read_bytes())["benchmarks"]
     times = defaultdict(list)
     for row in rows:
