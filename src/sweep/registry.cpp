@@ -1,6 +1,7 @@
 #include "sweep/registry.hpp"
 
 #include <map>
+#include <regex>
 
 #include <warpgauge/benchmark.hpp>
 
@@ -32,6 +33,9 @@ std::string type_name(const std::type_info& type) {
       {"long long", "int64"},   {"unsigned long long", "uint64"},
       {"signed char", "int8"},  {"unsigned char", "uint8"}};
   const std::string name = demangled(type.name());
+  // On AMD's cards float4 and its kin are instances of a template.
+  static const std::regex vector(R"(HIP_vector_type<(?:(u)nsigned )?(\w+) ?(long)?, (\d)u>)");
+  if (std::regex_match(name, vector)) return std::regex_replace(name, vector, "$1$2$3$4");
   const auto found = short_names.find(name);
   return found == short_names.end() ? name : found->second;
 }

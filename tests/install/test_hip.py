@@ -52,6 +52,10 @@ def test_the_suite_lists_its_own_kernels(bench):
     assert listed(bench) == textbook | {"for_each", "tuned_add", "tuned_reduce", "linear_ode"}
 
 
+def test_types_are_named_as_on_cuda(bench):
+    assert "/load:float4/" in call(bench, "--benchmark_list_tests").stdout
+
+
 def test_it_holds_code_for_the_card_and_nothing_of_cuda(bench):
     contents = bench.read_bytes()
     assert b"amdgcn-amd-amdhsa--gfx90a" in contents
