@@ -112,7 +112,7 @@ void Case::add_kernel(const void* kernel, const Shape& shape) {
 void Case::add_launch(const void* kernel, const Shape& shape, std::vector<void*> arguments,
                       const std::shared_ptr<void>& argument_owner) {
   add_kernel(kernel, shape);
-  if (detail::asks_to_persist(shape)) state_->has_access_policy = true;
+  if (detail::asks_to_persist(shape)) state_->may_persist = true;
   const dim3 grid = shape.grid();
   detail::Launch launch{
       kernel, grid, shape.block(), shape.shared_bytes(), shape.attributes(), std::move(arguments)};
@@ -126,6 +126,7 @@ void Case::add_launch(const void* kernel, const Shape& shape, std::vector<void*>
 void Case::run(Work work) {
   state_->steps.push_back(std::move(work));
   state_->has_callable = true;
+  state_->may_persist = true;
 }
 
 void Case::reset(Work work) {

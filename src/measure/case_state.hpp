@@ -33,8 +33,8 @@ struct CaseState {
   bool has_callable = false;
   /// The work takes memory when it first sees a stream, which it could not do during a capture.
   bool sets_up_each_stream = false;
-  /// Some launch asks for lines that persist in L2.
-  bool has_access_policy = false;
+  /// Some launch may ask for lines that persist in L2.
+  bool may_persist = false;
   std::vector<Work> resets{};
   std::vector<Expectation> expectations{};
   std::optional<double> declared_bytes{};

@@ -24,6 +24,8 @@ struct Round {
   double sm_clock_mhz = 0;
   bool throttled = false;
   bool contended = false;
+  /// A launch may have asked for lines that persist in L2. Only a graph can show that none did.
+  bool may_persist = true;
   /// Host time to queue the work once.
   double queue_us = 0;
   double wall_seconds = 0;

@@ -139,8 +139,7 @@ class GpuBackend : public Backend {
     }
     if (outcome.fatal) return result;
     // A setting that once() made must be made again for the next configuration.
-    const bool had_settings =
-        rig_->carry_over.reset_persisting_l2(state.has_callable || state.has_access_policy);
+    const bool had_settings = rig_->carry_over.reset_persisting_l2(state.may_persist);
     spoiled_ = spoiled_ || had_settings || state.store_spoiled;
     return result;
   }

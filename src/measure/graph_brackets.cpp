@@ -34,6 +34,7 @@ class GraphBrackets : public Brackets {
       if (launch_number() != first_launch + 1) {
         throw NotCapturable("it launches on a stream other than the given one");
       }
+      may_persist_ = may_persist(captured);
       graph_ = instantiate(captured);
     } catch (const NotCapturable&) {
       throw;
@@ -54,6 +55,7 @@ class GraphBrackets : public Brackets {
                                  static_cast<double>(each.before_work - each.before_control));
       round.gross_us.push_back(1e-3 * static_cast<double>(each.after_work - each.before_work));
     }
+    round.may_persist = may_persist_;
     round.queue_us = 1e6 * queue_seconds_ / static_cast<double>(samples);
   }
 
@@ -96,6 +98,7 @@ class GraphBrackets : public Brackets {
   DeviceMemory stamps_ = allocate_device(kMostRoundSamples * sizeof(Stamps));
   PinnedMemory launch_number_ = allocate_pinned(sizeof(std::uint64_t));
   GraphExec graph_;
+  bool may_persist_ = false;
   double queue_seconds_ = 0;
 };
 

@@ -127,6 +127,7 @@ class Trial {
       if (piloted && places > 1) placement.move(state_.regions(), places);
       Round round = timer_.run(plan_, samples, held, repeats && samples == last_samples);
       round.wall_seconds = stopwatch.seconds();
+      if (!round.may_persist) state_.may_persist = false;
       if (piloted) last_samples = samples;
       if (!round.hold_expired && !std::exchange(piloted, true)) {
         plan_.lead_in_launches = lead_in_launches(round.gross_us.front());

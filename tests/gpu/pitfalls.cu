@@ -96,6 +96,10 @@ WARPGAUGE_BENCHMARK(many_streams, [](wg::Case& c) {
   c.launch(kernels::spin, {1, 1}, 2000);
 });
 
+WARPGAUGE_BENCHMARK(many_callables, [](wg::Case& c) {
+  c.run([](wg::gpu::Stream stream) { kernels::spin<<<1, 1, 0, stream>>>(2000); });
+}).workload("turn", {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12});
+
 WARPGAUGE_BENCHMARK(kept_handle, [](wg::Case& c) {
   static int made = 0;
   c.counter("made", c.once([] { return ++made; }));

@@ -83,6 +83,14 @@ def test_streams_of_an_earlier_benchmark_cost_the_graph_timer_a_new_process(tmp_
 
 
 @cuda_only
+def test_callables_cost_the_graph_timer_no_new_process(tmp_path):
+    flags = ("--processes=1", "--timer=graph", "--benchmark_filter=many_callables")
+    rows = run(BENCH, tmp_path, *flags).rows()
+    assert [row["timer"] for row in rows] == ["graph"] * 12
+    assert len({row["process_id"] for row in rows}) == 1
+
+
+@cuda_only
 def test_the_graph_timer_leaves_to_events_what_it_cannot_capture(tmp_path):
     names = "^(default_stream|synchronises|several_kernels|counter/kind:(zeroed|reset)|cooperative)"
     flags = ("--processes=2", "--timer=graph", f"--benchmark_filter={names}")

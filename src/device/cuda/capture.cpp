@@ -1,6 +1,8 @@
 #include "device/cuda/capture.hpp"
 
+#include <algorithm>
 #include <utility>
+#include <vector>
 
 namespace warpgauge::detail {
 
@@ -51,6 +53,22 @@ GraphExec instantiate(const Graph& graph) {
 
 void queue_graph(const GraphExec& graph, cudaStream_t stream) {
   WARPGAUGE_CHECK(cudaGraphLaunch(graph.get(), stream));
+}
+
+bool may_persist(const Graph& graph) {
+  std::size_t count = 0;
+  WARPGAUGE_CHECK(cudaGraphGetNodes(graph.get(), nullptr, &count));
+  std::vector<cudaGraphNode_t> nodes(count);
+  WARPGAUGE_CHECK(cudaGraphGetNodes(graph.get(), nodes.data(), &count));
+  return std::any_of(nodes.begin(), nodes.end(), [](cudaGraphNode_t node) {
+    cudaGraphNodeType type{};
+    WARPGAUGE_CHECK(cudaGraphNodeGetType(node, &type));
+    if (type != cudaGraphNodeTypeKernel) return type == cudaGraphNodeTypeGraph;
+    cudaKernelNodeAttrValue policy{};
+    WARPGAUGE_CHECK(
+        cudaGraphKernelNodeGetAttribute(node, cudaKernelNodeAttributeAccessPolicyWindow, &policy));
+    return policy.accessPolicyWindow.num_bytes != 0;
+  });
 }
 
 void copy_stream_settings(cudaStream_t to, cudaStream_t from) {

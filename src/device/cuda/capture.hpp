@@ -35,6 +35,9 @@ class StreamCapture {
 GraphExec instantiate(const Graph& graph);
 void queue_graph(const GraphExec& graph, cudaStream_t stream);
 
+/// Whether a launch in it may ask for lines that persist in L2.
+bool may_persist(const Graph& graph);
+
 /// Such as an L2 access policy.
 void copy_stream_settings(cudaStream_t to, cudaStream_t from);
 /// Stores the launch's own number. Every launch in the context, on any stream, takes the next one.
