@@ -1,6 +1,7 @@
 """Points PyTorch and CuPy, if the script has imported them, at the harness's stream and memory."""
 
 import ctypes
+import importlib
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -111,6 +112,8 @@ def prepare_to_fork() -> None:
     if "triton" in sys.modules:
         with suppress(ImportError, AttributeError):  # It hashes the whole compiler.
             sys.modules["triton"].runtime.cache.triton_key()
+        with suppress(ImportError):  # The first launch would.
+            importlib.import_module("triton.experimental.gluon")
     if torch := sys.modules.get("torch"):
         with suppress(AttributeError):  # Only a build with OpenMP has it.
             ctypes.CDLL(torch._C.__file__).omp_pause_resource_all(_OMP_PAUSE_HARD)
