@@ -51,10 +51,16 @@ def main(clang_tidy: str, build: str, *names: str) -> int:
     as_cuda += ["-include", str(ROOT / ".ci/nvcc_intrinsics.cuh")]
     as_hip = [f"-I{ROOT / 'include'}", f"-I{ROOT / 'src'}", "-DWARPGAUGE_HIP"]
     as_hip += ["-D__HIP_PLATFORM_AMD__", "-idirafter", "/usr/include"]
+    with_hip_kernels = ["-xhip", "--cuda-host-only", "-nogpulib", "--rocm-path=/usr"]
+    with_hip_kernels += ["-D__AMDGCN_WAVEFRONT_SIZE=64"]  # Debian's headers expect an older Clang.
 
     def check(name: str) -> subprocess.CompletedProcess[str]:
-        flags = known.get(Path(name).resolve(), as_hip if "/hip/" in name else as_consumer)
+        # What this build leaves out of src/ is part of the one for HIP.
+        is_hip = "/hip/" in name or name.startswith("src/")
+        flags = known.get(Path(name).resolve(), as_hip if is_hip else as_consumer)
         language = as_cuda if name.endswith(".cu") else []
+        if name.startswith("examples/hip/"):
+            language = with_hip_kernels
         command = [clang_tidy, "--quiet", name, "--", "-std=c++17", *language, *flags]
         return subprocess.run(command, capture_output=True, text=True, check=False)
 

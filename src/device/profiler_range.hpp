@@ -11,7 +11,7 @@ class ProfilerRange {
   explicit ProfilerRange(const std::string& name);
   ProfilerRange(const ProfilerRange&) = delete;
   ProfilerRange& operator=(const ProfilerRange&) = delete;
-  ~ProfilerRange();
+  ~ProfilerRange();  // NOLINT(performance-trivially-destructible): it is only on HIP
 };
 
 }  // namespace warpgauge::detail
