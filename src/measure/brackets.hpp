@@ -30,8 +30,8 @@ class Brackets {
  public:
   virtual ~Brackets() = default;
 
-  /// The stream that the script is given.
-  [[nodiscard]] virtual gpu::Stream stream() const = 0;
+  /// Queues `step` once, untimed, and lets it take memory for the stream that a script is given.
+  virtual void rehearse(const Step& step) = 0;
   /// Does what must not be done against a held stream. With `same_as_last`, the script would queue
   /// exactly what the last one did.
   virtual void prepare(const RoundScript& script, bool same_as_last) = 0;

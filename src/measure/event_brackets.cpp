@@ -29,7 +29,7 @@ void record(const Event& event) {
 
 class EventBrackets : public Brackets {
  public:
-  [[nodiscard]] gpu::Stream stream() const override { return timed_stream(); }
+  void rehearse(const Step& step) override { step(timed_stream()); }
 
   void prepare(const RoundScript& script, bool /*same_as_last*/) override {
     if (events_.size() < script.samples) events_.resize(script.samples);

@@ -17,11 +17,30 @@ struct Stamps {
   std::uint64_t after_work;
 };
 
+void or_not_capturable(const std::function<void()>& make_graph) {
+  try {
+    make_graph();
+  } catch (const NotCapturable&) {
+    throw;
+  } catch (const std::exception& error) {
+    throw NotCapturable(std::string("it cannot be captured in a graph: ") + error.what());
+  }
+}
+
 class GraphBrackets : public Brackets {
  public:
   GraphBrackets() { queue_stamp(&stamps()->unused, timed_stream()); }
 
-  [[nodiscard]] gpu::Stream stream() const override { return stream_.get(); }
+  // In a graph, since launching on the stream would count towards CarryOver::graphs_slowed().
+  void rehearse(const Step& step) override {
+    graph_.reset();
+    or_not_capturable([&] {
+      StreamCapture capture(stream_.get(), cudaStreamCaptureModeRelaxed);
+      step(stream_.get());
+      graph_ = instantiate(capture.finish());
+    });
+    queue_graph(graph_, timed_stream());
+  }
 
   void prepare(const RoundScript& script, bool same_as_last) override {
     if (same_as_last && graph_) return;
@@ -29,18 +48,14 @@ class GraphBrackets : public Brackets {
     // What the benchmark set on the stream that it was given, such as an L2 access policy.
     copy_stream_settings(stream_.get(), timed_stream());
     const std::uint64_t first_launch = launch_number();
-    try {
+    or_not_capturable([&] {
       const Graph captured = capture(script);
       if (launch_number() != first_launch + 1) {
         throw NotCapturable("it launches on a stream other than the given one");
       }
       may_persist_ = may_persist(captured);
       graph_ = instantiate(captured);
-    } catch (const NotCapturable&) {
-      throw;
-    } catch (const std::exception& error) {
-      throw NotCapturable(std::string("it cannot be captured in a graph: ") + error.what());
-    }
+    });
   }
 
   void queue(const RoundScript& /*script*/, const std::function<bool()>& /*go_on*/) override {

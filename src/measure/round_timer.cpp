@@ -130,9 +130,10 @@ Brackets& RoundTimer::brackets_for(Timer timer) {
 }
 
 void RoundTimer::rehearse_capture(const SamplePlan& plan) {
-  gpu::Stream stream = brackets_for(plan.timer).stream();
-  plan.reset(stream);
-  plan.work(stream);
+  brackets_for(plan.timer).rehearse([&](gpu::Stream stream) {
+    plan.reset(stream);
+    plan.work(stream);
+  });
   wait_for_device("the launch");
 }
 

@@ -44,7 +44,7 @@ class RoundTimer {
   /// With `same_as_last`, the plan queues exactly what it did in the last round, so a graph can be
   /// launched again. Throws NotCapturable.
   Round run(const SamplePlan& plan, std::size_t samples, bool held, bool same_as_last = false);
-  /// Launches the work once, uncaptured, on the stream that the plan's timer will give it.
+  /// Launches the work once, untimed, with the stream that the plan's timer will give it.
   void rehearse_capture(const SamplePlan& plan);
   void flush_cache(gpu::Stream stream);
 

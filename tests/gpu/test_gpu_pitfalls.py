@@ -73,13 +73,13 @@ def test_plain_buffers_do_not_move(tmp_path):
 
 
 @cuda_only
-def test_streams_of_an_earlier_benchmark_cost_the_graph_timer_a_new_process(tmp_path):
-    flags = ("--processes=1", "--timer=graph", "--benchmark_filter=many_streams|kept_handle")
-    result = run(BENCH, tmp_path, *flags)
-    if result.document["context"]["gpu"]["compute_capability"] != "9.0":
-        pytest.skip("only Hopper is known to slow its graphs so")
-    (earlier,), later = result.rows("many_streams"), result.rows("kept_handle")
-    assert earlier["process_id"] != later[0]["process_id"] == later[1]["process_id"]
+def test_streams_of_an_earlier_benchmark_do_not_slow_the_graph_timer(tmp_path):
+    def last_control_us(names):
+        flags = ("--processes=1", "--timer=graph", f"--benchmark_filter={names}")
+        return run(BENCH, tmp_path / names, *flags).rows("kept_handle")[0]["control_us"]
+
+    # Slowed graphs read nearly 1.5 times as long.
+    assert last_control_us("many_streams|kept_handle") < 1.2 * last_control_us("kept_handle")
 
 
 @cuda_only

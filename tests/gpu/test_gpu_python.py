@@ -53,6 +53,12 @@ def test_the_frameworks_memory_moves_between_rounds(features):
         assert features.row(name)["placements"] > 1
 
 
+def test_configurations_share_a_process(features):
+    rows = [row for name in ("add/", "returned/", "in_place/") for row in features.rows(name)]
+    assert len(rows) > 4
+    assert len({row["process_id"] for row in rows}) == 1
+
+
 def test_the_kernels_that_ran_are_recorded(features, needs_cupti):
     assert "add_kernel" in json.dumps(features.document["inventory"])
 

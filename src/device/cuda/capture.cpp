@@ -14,8 +14,8 @@ void ReleaseGraph::operator()(cudaGraphExec_t graph) const {
   forget(cudaGraphExecDestroy(graph));
 }
 
-StreamCapture::StreamCapture(cudaStream_t stream) : stream_(stream) {
-  WARPGAUGE_CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
+StreamCapture::StreamCapture(cudaStream_t stream, cudaStreamCaptureMode mode) : stream_(stream) {
+  WARPGAUGE_CHECK(cudaStreamBeginCapture(stream, mode));
 }
 
 StreamCapture::~StreamCapture() {

@@ -18,7 +18,8 @@ using GraphExec = std::unique_ptr<CUgraphExec_st, ReleaseGraph>;
 /// Captures the stream until finish(), or until an exception destroys it.
 class StreamCapture {
  public:
-  explicit StreamCapture(cudaStream_t stream);
+  explicit StreamCapture(cudaStream_t stream,
+                         cudaStreamCaptureMode mode = cudaStreamCaptureModeThreadLocal);
   StreamCapture(const StreamCapture&) = delete;
   StreamCapture& operator=(const StreamCapture&) = delete;
   ~StreamCapture();
