@@ -46,7 +46,7 @@ def softmax(case: wg.Case) -> None:
 
 @wg.benchmark
 def ten_us(case: wg.Case) -> None:
-    describe(case, kernels.add(1024 * (2600 + edits.more_blocks), 1024))
+    describe(case, kernels.add(1024 * (2900 + edits.more_blocks), 1024))
 
 
 wg.main(flags)
