@@ -12,7 +12,7 @@ from pathlib import Path
 from warpgauge.errors import WarpgaugeError
 
 _SETTING = re.compile(r"[A-Za-z_]\w*=")
-_SHELL_OPERATOR = re.compile(r"&&?|\|\|?|\d?>>?.*|<.*|.*;")
+_SHELL_OPERATOR = re.compile(r"&&?|\|\|?|\d?>>?.*|<.*|\S*;")
 
 
 @dataclass(frozen=True)
@@ -30,16 +30,17 @@ class Command:
 
     @classmethod
     def of_file(cls, path: Path, directory: Path | None = None) -> "Command":
-        """A Python script that is not executable runs under this interpreter."""
+        """A Python script runs under this interpreter, unless it can start its own."""
         own = (directory or Path()) / path
         found = own if own.exists() else shutil.which(path)
         if not found:
             raise WarpgaugeError(f"{path}: no such file")
         file = Path(found).absolute()
-        if file.is_file() and os.access(file, os.X_OK):
-            return cls(str(path), (str(file),), directory)
-        if file.is_file() and file.suffix == ".py":
+        is_executable = file.is_file() and os.access(file, os.X_OK)
+        if file.is_file() and file.suffix == ".py" and not (is_executable and _has_shebang(file)):
             return cls(str(path), (sys.executable, str(file)), directory)
+        if is_executable:
+            return cls(str(path), (str(file),), directory)
         raise WarpgaugeError(
             f"{path}: not an executable file; for result files, use warpgauge compare"
         )
@@ -60,7 +61,7 @@ class Command:
                 f"{text}: no shell runs the command, so it cannot hold {operators[0]}. "
                 "To change the folder, write: env -C FOLDER python bench.py"
             )
-        words = [os.path.expanduser(word) for word in words]  # noqa: PTH111
+        words = [_with_home(word) for word in words]
         settings = list(takewhile(_SETTING.match, words))
         program, *flags = words[len(settings) :] or [""]
         # The settings may change where a program is found.
@@ -71,3 +72,15 @@ class Command:
         except WarpgaugeError as error:
             raise WarpgaugeError(f"{text}: no such file, and as a command: {error}") from None
         return cls(text, (*["env"] * bool(settings), *settings, *start.words, *flags), directory)
+
+
+def _has_shebang(script: Path) -> bool:
+    with script.open("rb") as stream:
+        return stream.read(2) == b"#!"
+
+
+def _with_home(word: str) -> str:
+    """Expands ~ where a shell would: at the start, and in each path of a setting."""
+    name = found.group() if (found := _SETTING.match(word)) else ""
+    paths = word.removeprefix(name).split(":") if name else [word]
+    return name + ":".join(map(os.path.expanduser, paths))

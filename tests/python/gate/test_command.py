@@ -20,8 +20,16 @@ def test_a_file_is_never_split_into_words(tmp_path):
     assert Command.parse(path).words == (path,)
 
 
-def test_a_script_runs_under_this_interpreter(tmp_path):
-    (tmp_path / "bench.py").touch()
+def test_a_setting_finds_the_home_folder(monkeypatch):
+    monkeypatch.setenv("HOME", "/home/me")
+    words = Command.parse("PYTHONPATH=~/old:~/lib python -c 'import bench;' ~/x a:~").words
+    assert words[1] == "PYTHONPATH=/home/me/old:/home/me/lib"
+    assert words[-3:] == ("import bench;", "/home/me/x", "a:~")
+
+
+@pytest.mark.parametrize("mode", [0o644, 0o755])
+def test_a_script_runs_under_this_interpreter(tmp_path, mode):
+    (tmp_path / "bench.py").touch(mode)
     command = Command.parse("bench.py --cache hot", tmp_path)
     assert command.words == (sys.executable, str(tmp_path / "bench.py"), "--cache", "hot")
     assert command.binary is None
