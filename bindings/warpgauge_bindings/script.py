@@ -45,20 +45,21 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
 def _supervise(flags: list[str]) -> int:
     describe_script()
     forks = not _native.cuda_started()
-    forced = [] if forks or script_path() else ["--in-process"]
     if forks:
         frameworks.prepare_to_fork()
         gc.freeze()  # Or else each worker's first collection copies every page.
+    elif script_path():
+        print(_CUDA_STARTED.format("each will run the script again"), file=sys.stderr)
     else:
-        instead = "this process measures" if forced else "each will run the script again"
-        print(_CUDA_STARTED.format(instead), file=sys.stderr)
+        print(_CUDA_STARTED.format("this process measures"), file=sys.stderr)
+        flags = ["--in-process", *flags]
 
     def run(flags: list[str]) -> int:
         _flush()
-        words = [os.fsencode(word) for word in (sys.argv[0], *forced, *flags)]
+        words = [os.fsencode(word) for word in (sys.argv[0], *flags)]
         return _native.run(words, _fork_worker if forks else None)
 
-    return 0 if serve_gate(run, forks) else run(flags)
+    return 0 if serve_gate(run, flags, forks) else run(flags)
 
 
 def _fork_worker() -> int:

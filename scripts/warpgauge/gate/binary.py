@@ -9,12 +9,12 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.gate.command import Command
 from warpgauge.gate.flags import BinaryFlags
-from warpgauge.gate.resident import SOCKET_VARIABLE, Resident
+from warpgauge.gate.resident import FIRST_FLAG, SOCKET_VARIABLE, Resident
 from warpgauge.results import Run
 from warpgauge.results.reading import parse_runs, read_document
 
@@ -31,7 +31,8 @@ class Binary:
         self.flags = flags
         self.resident: Resident | None = None
         self._offered: list[str] | None = None
-        self._started = False
+        # A resident that measured in its own process would give every round the same one.
+        self._may_stay = "--in-process" not in flags.common
 
     def close(self) -> None:
         if resident := self.resident:
@@ -77,45 +78,53 @@ class Binary:
 
     def _execute(self, flags: list[str]) -> tuple[int, str, bytes]:
         """The exit status, the error output and the standard output."""
+        if self._may_stay:
+            self._may_stay = False
+            self._invite_to_stay()
         # Not pipes: reading one can miss a signal, and waits for the binary's own children.
         with tempfile.TemporaryDirectory(prefix="warpgauge-") as directory:
             stdout, stderr = Path(directory, "stdout"), Path(directory, "stderr")
-            status = None if self.resident else self._start(flags, stdout, stderr)
-            if status is None:
-                assert self.resident
-                with _stopping_at_interrupt(self.resident.process):
-                    status = self.resident.run(flags, stdout, stderr)
-            stdout.touch()
-            stderr.touch()
+            with stdout.open("wb") as output, stderr.open("wb") as errors:
+                if self.resident:
+                    with _stopping_at_interrupt(self.resident.process):
+                        status = self.resident.run(flags, stdout, stderr)
+                else:
+                    process = self._start(flags, output, errors)
+                    with _stopping_at_interrupt(process):
+                        status = process.wait()
             return status, stderr.read_text(errors="replace"), stdout.read_bytes()
 
-    def _start(self, flags: list[str], stdout: Path, stderr: Path) -> int | None:
-        """The exit status, or None if the process has become resident, and awaits its flags."""
-        with socket.socket(socket.AF_UNIX) as listener:
-            address = str(stdout.with_name("gate"))
-            environment = None
-            # A resident that measured in its own process would give every round the same one.
-            if not self._started and "--in-process" not in self.flags.common:
-                with suppress(OSError):  # A socket's path is limited to about 100 characters.
-                    listener.bind(address)
-                    listener.listen()
-                    environment = os.environ | {SOCKET_VARIABLE: address}
-            self._started = True
+    def _invite_to_stay(self) -> None:
+        """A script becomes resident. A compiled program lists its benchmarks, and ends."""
+        with (
+            tempfile.TemporaryDirectory(prefix="warpgauge-") as directory,
+            socket.socket(socket.AF_UNIX) as listener,
+        ):
+            address = str(Path(directory, "gate"))
             try:
-                with stdout.open("wb") as output, stderr.open("wb") as errors:
-                    process = subprocess.Popen(
-                        [*self.command.words, *flags],
-                        cwd=self.command.directory,
-                        env=environment,
-                        stdin=subprocess.DEVNULL,
-                        stdout=output,
-                        stderr=errors,
-                    )
-            except OSError as error:
-                raise WarpgaugeError(f"{self.path}: cannot run: {error.strerror}") from error
+                listener.bind(address)
+            except OSError:
+                return  # A socket's path is limited to about 100 characters.
+            listener.listen()
+            unread = subprocess.DEVNULL
+            process = self._start([FIRST_FLAG], unread, unread, **{SOCKET_VARIABLE: address})
             with _stopping_at_interrupt(process):
-                self.resident = Resident.wait_for(listener, process) if environment else None
-                return None if self.resident else process.wait()
+                self.resident = Resident.wait_for(listener, process)
+
+    def _start(
+        self, flags: list[str], stdout: IO[bytes] | int, stderr: IO[bytes] | int, **settings: str
+    ) -> subprocess.Popen[bytes]:
+        try:
+            return subprocess.Popen(
+                [*self.command.words, *flags],
+                cwd=self.command.directory,
+                env=os.environ | settings,
+                stdin=subprocess.DEVNULL,
+                stdout=stdout,
+                stderr=stderr,
+            )
+        except OSError as error:
+            raise WarpgaugeError(f"{self.path}: cannot run: {error.strerror}") from error
 
     def _failure(self, status: int, output: str, files: int) -> WarpgaugeError:
         if status < 0:
@@ -126,6 +135,8 @@ class Binary:
             what = "measured nothing, so nothing was compared"
         else:
             what = f"exited with {status}" if status else "wrote no result file"
+            if not status and any(word.endswith(".py") for word in self.command.words):
+                what += " (a script must call warpgauge.main())"
         quoted = " / ".join(output.strip().splitlines()[-_QUOTED_LINES:])[-600:]
         passed_on = status in (ExitCode.USAGE, ExitCode.NO_GPU)
         return WarpgaugeError(

@@ -13,6 +13,8 @@ from typing import Any
 from warpgauge.results.remarks import some_of
 
 SOCKET_VARIABLE = "WARPGAUGE_GATE_SOCKET"
+# It ends a compiled program at once. Unlike --help, a script's own parser passes it on.
+FIRST_FLAG = "--benchmark_list_tests"
 _POLL_S = 0.002
 
 
