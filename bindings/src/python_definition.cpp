@@ -20,7 +20,7 @@ void construct(Definition* place, std::string name, std::string compiler, nb::ob
 }
 
 void add_axes(Definition& definition, const std::vector<std::string>& names, bool tuning,
-              const Rows& rows) {
+              const Rows& rows, bool open) {
   detail::AxisTable& table = definition.tables.emplace_back();
   for (const std::string& name : names)
     table.axes.push_back({name, tuning ? detail::Role::tuning : detail::Role::workload});
@@ -28,7 +28,7 @@ void add_axes(Definition& definition, const std::vector<std::string>& names, boo
     Values& values = table.rows.emplace_back();
     for (const Value::Variant& each : row) values.push_back(value_from(each));
   }
-  table.open = names.size() == 1;
+  table.open = open;
 }
 
 void restrict_to(Definition& definition, nb::object allows) {

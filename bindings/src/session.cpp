@@ -1,6 +1,8 @@
 #include "session.hpp"
 
 #include <algorithm>
+#include <array>
+#include <string_view>
 
 #include "common/errors.hpp"
 #include "device/resources.hpp"
@@ -14,10 +16,22 @@
 namespace warpgauge::python {
 namespace {
 
+/// The supervisor acts on these, and a session has none.
+constexpr std::array<std::string_view, 7> kScriptFlags = {
+    "--benchmark_filter", "--benchmark_list_tests",
+    "--benchmark_out",    "--devices",
+    "--out-dir",          "--shard",
+    "--timeout"};
+
 detail::Options options_from(const std::vector<std::string>& flags) {
   // The process is the user's, so its allocators are left alone.
   std::vector<const char*> argv = {"", "--in-process", "--plain-buffers"};
-  for (const std::string& flag : flags) argv.push_back(flag.c_str());
+  for (const std::string& flag : flags) {
+    const std::string name = flag.substr(0, flag.find('='));
+    if (std::count(kScriptFlags.begin(), kScriptFlags.end(), name) != 0)
+      throw detail::UsageError(name + " works only in a script that calls main()");
+    argv.push_back(flag.c_str());
+  }
   auto options = detail::parse_options(static_cast<int>(argv.size()), argv.data());
   if (!options) throw detail::UsageError("these flags measure nothing");
   return *options;

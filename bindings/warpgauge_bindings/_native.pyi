@@ -109,7 +109,12 @@ class Definition:
         self, name: str, compiler: str, body: Callable[[_Pairs, CaseHandle], None], /
     ) -> None: ...
     def add_axes(
-        self, names: Sequence[str], tuning: bool, rows: Sequence[Sequence[int | float | str]], /
+        self,
+        names: Sequence[str],
+        tuning: bool,
+        rows: Sequence[Sequence[int | float | str]],
+        takes_others: bool,
+        /,
     ) -> None: ...
     def restrict_to(self, allows: Callable[[_Pairs], bool], /) -> None: ...
     def ship_on(self, gpu: str, configuration: _Pairs, /) -> None: ...

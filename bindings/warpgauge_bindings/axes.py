@@ -25,6 +25,8 @@ def label_of(value: object) -> Label:
         return float(value)
     if isinstance(value, tuple | list):
         return "x".join(str(label_of(each)) for each in value)
+    if isinstance(value, Set):  # Its order differs between processes.
+        return "+".join(sorted(str(label_of(each)) for each in value)) or "empty"
     text = getattr(value, "__name__", None) or str(value)
     if (hasattr(value, "__dlpack__") and not isinstance(value, type)) or "<" in text:
         raise ValueError(f"a {type(value).__name__} has no name: give the values as a dict by name")
@@ -34,25 +36,34 @@ def label_of(value: object) -> Label:
 class Axes:
     """Those of one benchmark."""
 
-    def __init__(self, workload: AxisValues, tune: AxisValues) -> None:
+    def __init__(self, workload: AxisValues | None = None, tune: AxisValues | None = None) -> None:
         self._values: dict[str, dict[Label, object]] = {}
         self._tables: list[tuple[list[str], bool, list[list[Label]]]] = []
         for axes, tuning in ((workload, False), (tune, True)):
             if isinstance(axes, Mapping):
                 for axis, values in axes.items():
                     self._tables.append(([axis], tuning, [[x] for x in self._add(axis, values)]))
-            else:
+            elif axes is not None:
                 self._add_combinations(list(axes), tuning)
 
     def declare_in(self, definition: _native.Definition) -> None:
-        for table in self._tables:
-            definition.add_axes(*table)
+        for names, tuning, rows in self._tables:
+            # A value that --axis adds reaches the body as its label, so 'False' would be true.
+            takes_others = len(names) == 1 and all(
+                isinstance(value, str | numbers.Real) and _equal(label, value)
+                for label, value in self._values.get(names[0], {}).items()
+            )
+            definition.add_axes(names, tuning, rows, takes_others)
 
     def values_of(self, pairs: Pairs) -> dict[str, Any]:
         """A value that --axis or the heuristic added is its own label."""
         return {axis: self._values[axis].get(label, label) for axis, label in pairs}
 
     def labels_of(self, settings: Mapping[str, Any]) -> Pairs:
+        if not isinstance(settings, Mapping):
+            raise TypeError(
+                f"ship, ship_on and marks take a dict from axis to value, not {settings!r}"
+            )
         return [(axis, self._find_label(axis, value)) for axis, value in settings.items()]
 
     def _find_label(self, axis: str, value: object) -> Label:
@@ -72,12 +83,13 @@ class Axes:
         return sorted(labels, key=repr) if isinstance(values, Set) else labels
 
     def _add_combinations(self, rows: list[Mapping[str, Any]], tuning: bool) -> None:
+        if not rows:
+            raise ValueError("a list of combinations is empty")
         if not all(isinstance(row, Mapping) and row.keys() == rows[0].keys() for row in rows):
             raise ValueError("a list of combinations must hold dicts with the same keys")
-        if rows:
-            names = list(rows[0])
-            labels = [[self._note(axis, row[axis]) for axis in names] for row in rows]
-            self._tables.append((names, tuning, labels))
+        names = list(rows[0])
+        labels = [[self._note(axis, row[axis]) for axis in names] for row in rows]
+        self._tables.append((names, tuning, labels))
 
     def _note(self, axis: str, value: object, label: Label | None = None) -> Label:
         try:

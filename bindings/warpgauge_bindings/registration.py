@@ -48,7 +48,9 @@ class Benchmark:
         return Results(session)
 
     def _measure_in(self, session: _native.Session, guard: Guard) -> None:
-        session.measure([self._definition(guard)])
+        definition = self._definition(guard)
+        definition.reference_for = []  # Those benchmarks are not in this result.
+        session.measure([definition])
         if guard.interrupted:
             raise KeyboardInterrupt
 
@@ -77,8 +79,8 @@ def benchmark(body: Body, /) -> Benchmark: ...
 def benchmark(
     *,
     name: str | None = None,
-    workload: AxisValues = (),
-    tune: AxisValues = (),
+    workload: AxisValues | None = None,
+    tune: AxisValues | None = None,
     where: Callable[[Settings], object] | None = None,
     ship: OneOrMore = (),
     ship_on: Mapping[str, OneOrMore] | None = None,
@@ -92,8 +94,8 @@ def benchmark(
     /,
     *,
     name: str | None = None,
-    workload: AxisValues = (),
-    tune: AxisValues = (),
+    workload: AxisValues | None = None,
+    tune: AxisValues | None = None,
     where: Callable[[Settings], object] | None = None,
     ship: OneOrMore = (),
     ship_on: Mapping[str, OneOrMore] | None = None,
@@ -117,11 +119,12 @@ def benchmark(
     shipped = [
         (gpu, axes.labels_of(each))
         for gpu, given in {"": ship, **(ship_on or {})}.items()
-        for each in ([given] if isinstance(given, Mapping) else given)
+        for each in _listed(given)
     ]
     marked = [(label, axes.labels_of(settings)) for label, settings in (marks or {}).items()]
-    others = [reference_for] if isinstance(reference_for, str | Benchmark) else reference_for
-    curves = [each if isinstance(each, str) else each.name for each in others]
+    curves = [each.name if isinstance(each, Benchmark) else each for each in _listed(reference_for)]
+    if not all(isinstance(each, str) for each in curves):
+        raise TypeError("reference_for takes benchmarks, or their names")
 
     def register(body: Body) -> Benchmark:
         own_name = body.__name__ if name is None else name
@@ -132,3 +135,8 @@ def benchmark(
         return registered[-1]
 
     return register if body is None else register(body)
+
+
+def _listed(one_or_more: Any) -> list[Any]:
+    is_one = isinstance(one_or_more, str | Mapping) or not isinstance(one_or_more, Iterable)
+    return [one_or_more] if is_one else list(one_or_more)

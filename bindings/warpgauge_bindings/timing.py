@@ -75,7 +75,7 @@ def do_bench(
         ]
     )
     try:
-        measure_or_raise(Benchmark("do_bench", body, Axes((), ())), session)
+        measure_or_raise(Benchmark("do_bench", body, Axes()), session)
     except _native.Skip as skip:
         raise RuntimeError(str(skip)) from None
     (row,) = Results(session).rows

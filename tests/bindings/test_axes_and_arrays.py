@@ -38,6 +38,7 @@ class OnlyCudaInterface:
         (True, "True"),
         (None, "None"),
         ((64, 128), "64x128"),
+        (frozenset({"relu", "bias"}), "bias+relu"),
         (np.float16, "float16"),
         (np.dtype("int8"), "int8"),
         (math.sin, "sin"),
@@ -46,21 +47,21 @@ class OnlyCudaInterface:
 )
 def test_a_value_has_a_name_that_is_the_same_in_every_process(value, label):
     assert (label_of(value), type(label_of(value))) == (label, type(label))
-    axes = Axes({"axis": [value]}, ())
+    axes = Axes({"axis": [value]})
     assert axes.values_of(axes.labels_of({"axis": value}))["axis"] is value
 
 
 @pytest.mark.parametrize("values", [[object()], [lambda: 1], [np.zeros(3)], ["True", True]])
 def test_values_without_such_a_name_need_one(values):
     with pytest.raises(ValueError, match=r"axis 'way'.*dict by name"):
-        Axes((), {"way": values})
-    axes = Axes((), {"way": dict(zip("ab", values, strict=False))})
+        Axes(tune={"way": values})
+    axes = Axes(tune={"way": dict(zip("ab", values, strict=False))})
     assert axes.labels_of({"way": values[0]}) == [("way", "a")]
 
 
 def test_listed_combinations_must_agree_on_their_axes():
     with pytest.raises(ValueError, match="same keys"):
-        Axes((), [{"x": 1}, {"y": 1}])
+        Axes(tune=[{"x": 1}, {"y": 1}])
 
 
 @st.composite

@@ -50,6 +50,17 @@ def test_it_takes_the_flags_of_a_compiled_program(script):
     assert python(path, "--benchmark_filter=nothing").code == 3
 
 
+def test_the_axis_flag_adds_only_values_that_are_their_own_names(script):
+    path = script("""
+        @wg.benchmark(workload={"causal": [True], "shape": [(2, 3), (4, 5)], "way": ["up"]})
+        def attend(case): ...
+    """)
+    names = listed(path, "--axis=shape=4x5", "--axis=way=down")
+    assert names == ["attend/causal:True/shape:4x5/way:down"]
+    done = python(path, "--axis=causal=False")
+    assert (done.code, "False is not in it" in done.err) == (2, True)
+
+
 def test_restrictions_see_the_values_and_not_their_names(script):
     path = script("""
         @wg.benchmark(
@@ -86,6 +97,21 @@ def test_a_mistake_in_a_registration_is_named(script, options, complaint):
     assert complaint in done.err
 
 
+@pytest.mark.parametrize(
+    ("options", "complaint"),
+    [
+        ("tune=[]", "combinations is empty"),
+        ('tune={"block": [1]}, ship_on={"block": 1}', "dict from axis to value, not 1"),
+        ('marks={"old": 1}', "dict from axis to value, not 1"),
+        ("reference_for=print", "reference_for takes benchmarks"),
+    ],
+)
+def test_an_argument_of_the_wrong_form_raises_where_it_stands(script, options, complaint):
+    done = python(script(f"@wg.benchmark({options})\ndef add(case): ..."))
+    assert 'bench.py", line 2' in done.err
+    assert complaint in done.err.splitlines()[-1]
+
+
 def test_a_script_imports_once_however_many_workers_start(script, tmp_path):
     path = script(f"open({str(tmp_path / 'log')!r}, 'a').write('imported\\n')\n{ADD}")
     assert python(path).code == 4
@@ -99,6 +125,28 @@ def test_a_gate_takes_two_commands_and_imports_once_for_each(script, tmp_path):
     done = python("-m", "warpgauge", "gate", old, f"A=1 '{new}' --cache hot", *flags)
     assert (done.code, "no usable GPU" in done.err) == (4, True)
     assert (tmp_path / "log").read_text() == "xx"
+
+
+@pytest.mark.parametrize(("cache", "code"), [("hot", 4), ("warm", 2)])
+def test_a_gate_keeps_the_flags_of_a_script_that_has_its_own(tmp_path, cache, code):
+    path = tmp_path / "bench.py"
+    path.write_text(
+        "import argparse, warpgauge as wg\n"
+        "parser = argparse.ArgumentParser()\n"
+        "parser.add_argument('--mark')\n"
+        "own, flags = parser.parse_known_args()\n"
+        f"open({str(tmp_path / 'log')!r}, 'a').write(own.mark)\n{ADD}\nwg.main(flags)\n"
+    )
+    command = f"{path} --mark x --cache {cache}"
+    done = python("-m", "warpgauge", "gate", command, command, "--out-dir", tmp_path / "gate")
+    assert done.code == code, done.err
+    assert (tmp_path / "log").read_text() == "xx"
+
+
+def test_a_gate_asks_a_silent_script_for_main(tmp_path):
+    (path := tmp_path / "bench.py").touch()
+    done = python("-m", "warpgauge", "gate", path, path, "--out-dir", tmp_path / "gate")
+    assert (done.code, "must call warpgauge.main()" in done.err) == (3, True)
 
 
 def test_the_hash_follows_the_code_and_not_the_folder(tmp_path):
@@ -127,6 +175,14 @@ def test_the_hash_follows_the_code_and_not_the_folder(tmp_path):
 def test_in_this_process_no_gpu_is_an_exception():
     done = python("-c", "from warpgauge import do_bench; do_bench(print)")
     assert "NoGpuError" in done.err.splitlines()[-1]
+
+
+@pytest.mark.parametrize(
+    ("flags", "complaint"), [("", "NoGpuError"), ("'--out-dir=x'", "--out-dir works only in a")]
+)
+def test_a_reference_line_runs_alone_with_the_flags_that_can_work(script, flags, complaint):
+    path = script(f"{ADD}\nwg.benchmark(name='line', reference_for=add)(print).run({flags})")
+    assert complaint in python(path).err.splitlines()[-1]
 
 
 def test_the_fixture_skips_without_a_gpu(tmp_path):
