@@ -33,6 +33,12 @@ def label_of(value: object) -> Label:
     return text.removeprefix("torch.")
 
 
+def listed(one_or_more: Any) -> list[Any]:
+    """Text and a dict each count as one."""
+    is_one = isinstance(one_or_more, str | Mapping) or not isinstance(one_or_more, Iterable)
+    return [one_or_more] if is_one else list(one_or_more)
+
+
 class Axes:
     """Those of one benchmark."""
 
@@ -76,9 +82,7 @@ class Axes:
             raise TypeError(f"an axis is named by text, not by {axis!r}")
         if isinstance(values, Mapping):
             return [self._note(axis, value, label_of(name)) for name, value in values.items()]
-        if isinstance(values, str) or not isinstance(values, Iterable):
-            values = [values]
-        labels = [self._note(axis, value) for value in values]
+        labels = [self._note(axis, value) for value in listed(values)]
         # A set's order differs between processes.
         return sorted(labels, key=repr) if isinstance(values, Set) else labels
 

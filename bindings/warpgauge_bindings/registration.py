@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, overload
 
 from warpgauge_bindings import _native, frameworks
-from warpgauge_bindings.axes import Axes, AxisValues, Pairs
+from warpgauge_bindings.axes import Axes, AxisValues, Pairs, listed
 from warpgauge_bindings.case import Case
 from warpgauge_bindings.failures import Guard
 from warpgauge_bindings.identity import describe_script
@@ -119,10 +119,10 @@ def benchmark(
     shipped = [
         (gpu, axes.labels_of(each))
         for gpu, given in {"": ship, **(ship_on or {})}.items()
-        for each in _listed(given)
+        for each in listed(given)
     ]
     marked = [(label, axes.labels_of(settings)) for label, settings in (marks or {}).items()]
-    curves = [each.name if isinstance(each, Benchmark) else each for each in _listed(reference_for)]
+    curves = [each.name if isinstance(each, Benchmark) else each for each in listed(reference_for)]
     if not all(isinstance(each, str) for each in curves):
         raise TypeError("reference_for takes benchmarks, or their names")
 
@@ -135,8 +135,3 @@ def benchmark(
         return registered[-1]
 
     return register if body is None else register(body)
-
-
-def _listed(one_or_more: Any) -> list[Any]:
-    is_one = isinstance(one_or_more, str | Mapping) or not isinstance(one_or_more, Iterable)
-    return [one_or_more] if is_one else list(one_or_more)
