@@ -48,9 +48,7 @@ class Benchmark:
         return Results(session)
 
     def _measure_in(self, session: _native.Session, guard: Guard) -> None:
-        definition = self._definition(guard)
-        definition.reference_for = []  # Those benchmarks are not in this result.
-        session.measure([definition])
+        session.measure([self._definition(guard)])
         if guard.interrupted:
             raise KeyboardInterrupt
 

@@ -13,6 +13,7 @@ namespace warpgauge::detail {
 
 Plan make_plan(const Options& options) {
   const std::vector<Configuration> all = expand(registry(), options.axes);
+  check_references(registry());
   Matches matches = match(all, options.filter);
   if (matches.configurations.empty() && matches.plain.empty()) {
     throw std::runtime_error(

@@ -111,15 +111,6 @@ void check_selectors(const Definition& definition, const std::vector<Configurati
   }
 }
 
-void check_references(const Definition& definition, const std::deque<Definition>& definitions) {
-  for (const std::string& name : definition.reference_for) {
-    if (std::none_of(definitions.begin(), definitions.end(),
-                     [&](const Definition& other) { return other.name == name; })) {
-      reject(definition, fmt::format("it is a reference for '{}', which is not registered", name));
-    }
-  }
-}
-
 void check_names(const std::vector<Configuration>& configurations) {
   std::set<std::string> names;
   for (const Configuration& configuration : configurations) {
@@ -161,13 +152,23 @@ void check_overrides(const std::deque<Definition>& definitions,
   for (const AxisOverride& change : overrides) check_used(change, definitions);
 }
 
+void check_references(const std::deque<Definition>& definitions) {
+  std::set<std::string> names;
+  for (const Definition& definition : definitions) names.insert(definition.name);
+  for (const Definition& definition : definitions) {
+    for (const std::string& name : definition.reference_for) {
+      if (names.count(name) != 0) continue;
+      reject(definition, fmt::format("it is a reference for '{}', which is not registered", name));
+    }
+  }
+}
+
 std::vector<Configuration> expand(const std::deque<Definition>& definitions,
                                   const std::vector<AxisOverride>& overrides) {
   std::vector<Configuration> all;
   for (const Definition& definition : definitions) {
     if (!definition.mistake.empty()) reject(definition, definition.mistake);
     check_axes(definition);
-    check_references(definition, definitions);
     std::vector<Configuration> own = sweep(definition, definition.tables);
     if (own.empty()) reject(definition, "its restrictions allow no configuration");
     check_selectors(definition, own);

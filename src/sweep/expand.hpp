@@ -22,4 +22,7 @@ std::vector<Configuration> expand(const std::deque<Definition>& definitions,
 void check_overrides(const std::deque<Definition>& definitions,
                      const std::vector<AxisOverride>& overrides);
 
+/// Takes all of a program's benchmarks. Throws UsageError for a reference to one that it lacks.
+void check_references(const std::deque<Definition>& definitions);
+
 }  // namespace warpgauge::detail

@@ -12,6 +12,7 @@ class Expand : public Registered {
   static Names names(const Names& axes = {}) {
     std::vector<AxisOverride> overrides;
     for (const std::string& axis : axes) overrides.push_back(parse_override(axis));
+    check_references(registry());
     return names_of(expand(registry(), overrides));
   }
 

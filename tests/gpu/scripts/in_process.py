@@ -45,12 +45,13 @@ def test_do_bench_clears_gradients():
 
 
 def test_a_notebook_gets_a_table(tmp_path):
-    @wg.benchmark(tune={"us": [20, 40]})
+    @wg.benchmark(tune={"us": [20, 40]}, reference_for="other")
     def wait(case):
         case.run(spin, case["us"])
 
     results = wait.run("--cache=hot")
     assert [row["tuning"]["us"] for row in results.rows] == [20, 40]
+    assert results.rows[0]["reference_for"] == ["other"]
     assert "<td>wait/us:40</td>" in results._repr_html_()
     assert "best" in repr(results)
     assert results.save(tmp_path).is_file()
