@@ -18,6 +18,7 @@ from warpgauge.compare.schedule import Schedule
 from warpgauge.errors import WarpgaugeError
 from warpgauge.gate.binary import Binary
 from warpgauge.gate.changes import Changes
+from warpgauge.gate.driver import driver_kept_open
 from warpgauge.gate.evidence import gather_evidence
 from warpgauge.gate.kept_files import SIDES, KeptFiles
 from warpgauge.gate.recording import Recording, on_both
@@ -48,9 +49,10 @@ def run_gate(
         raise WarpgaugeError("--changed-only and --shard both select configurations: give one")
     threading.Thread(target=_import_while_measuring).start()
     try:
-        # Both at once, and outside the budget: a script's imports can take longer than that.
-        on_both(lambda each: each.offers("--timer"), (baseline, candidate))
-        return _run_gate(baseline, candidate, options, effort, out_dir)
+        with driver_kept_open():
+            # Both at once, and outside the budget: a script's imports can take longer than that.
+            on_both(lambda each: each.offers("--timer"), (baseline, candidate))
+            return _run_gate(baseline, candidate, options, effort, out_dir)
     finally:
         on_both(Binary.close, (baseline, candidate))
 

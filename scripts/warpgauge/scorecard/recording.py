@@ -11,6 +11,7 @@ from typing import Any
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.files import write_json
 from warpgauge.gate.binary import Binary
+from warpgauge.gate.driver import driver_kept_open
 from warpgauge.gate.flags import BinaryFlags
 from warpgauge.gate.merging import merge_documents
 from warpgauge.gate.timers import Timers
@@ -21,6 +22,7 @@ from warpgauge.scorecard.pool import MIN_PROCESSES, Costs
 _COST_REPETITIONS = 2
 
 
+@driver_kept_open()
 def record_pool(
     binaries: Path, directory: Path, unchanged: int, slowed: int, flags: BinaryFlags
 ) -> None:
