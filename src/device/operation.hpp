@@ -21,7 +21,7 @@ struct KernelCode {
   int registers = 0;
   std::size_t static_shared_bytes = 0;
   std::size_t local_bytes = 0;
-  /// A hash of its machine code, constants and resources. Empty if its loading was not seen.
+  /// A hash of its machine code, constants and resources. Empty if its code was not seen.
   std::string fingerprint;
 };
 

@@ -12,8 +12,8 @@ namespace warpgauge::detail {
 /// Whether the library was built with CUPTI. It does not touch CUDA.
 bool can_trace();
 
-/// Call it before the work's kernels are loaded, or they get no fingerprint. It slows every later
-/// launch of the process. Throws std::runtime_error where CUPTI is missing or taken.
+/// A kernel that was loaded before this call may get no fingerprint. It slows every later launch of
+/// the process. Throws std::runtime_error where CUPTI is missing or taken.
 void start_tracing();
 
 /// Calls `queue_work` on an idle device and waits for it. The operations come in the order in which

@@ -73,8 +73,7 @@ class Parser {
         ->type_name("SECONDS");
     app_.add_flag("--plain-buffers", options_.settings.plain_buffers,
                   "Allocate buffers plainly, and do not move them between rounds");
-    app_.add_flag("--no-kernels", no_kernels_,
-                  "Do not record which kernels ran, which takes a process");
+    app_.add_flag("--no-kernels", no_kernels_, "Do not record which kernels ran");
     app_.add_flag("--kernels-only", options_.settings.trace,
                   "Record them, and neither time nor check them")
         ->group(group_if(can_trace()));

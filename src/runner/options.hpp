@@ -26,7 +26,7 @@ struct Options {
   int processes = 5;
   bool in_process = false;
   bool shuffle = false;
-  /// One more process traces the work.
+  /// The work is traced after the last measurement.
   bool record_kernels = false;
   double timeout_seconds = 60;
   /// Replaces each benchmark's own.

@@ -31,6 +31,7 @@ class Sweeper {
     workers_.open();
     results_.workloads = group_by_workload(plan_, options_);
     for (pass_ = 0; pass_ < options_.processes; ++pass_) {
+      if (pass_ != 0) workers_.next_process();
       done_ = 0;
       for (WorkloadResults* workload : in_order(results_.workloads)) {
         measure_pending(*workload);
@@ -40,13 +41,12 @@ class Sweeper {
         });
         measure_pending(*workload);
       }
-      workers_.next_process();
     }
     if (options_.record_kernels) trace();
   }
 
  private:
-  /// In a process of its own, because tracing slows the launches that follow.
+  /// After all the timing, because tracing slows the launches that follow.
   void trace() {
     for (WorkloadResults& workload : results_.workloads) {
       for (Entry& entry : workload.entries) {

@@ -2,10 +2,22 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "runner/heuristic_rows.hpp"
 #include "runner/interrupt.hpp"
 
 namespace warpgauge::detail {
+namespace {
+
+bool is_whole_trace(const Row& row) {
+  const auto lacks_code = [](const Operation& each) {
+    return each.kind == Operation::Kind::launch && each.kernel.fingerprint.empty();
+  };
+  return row.operations && std::none_of(row.operations->begin(), row.operations->end(), lacks_code);
+}
+
+}  // namespace
 
 WorkerRelay::WorkerRelay(int device, const Options& options, const BackendFactory& make_backend,
                          Results& results, Publisher& publisher)
@@ -37,6 +49,7 @@ void WorkerRelay::open() {
   results_.context["gpu_index"] = device_;
   open_ = true;
   spent_ = false;
+  has_timed_ = false;
 }
 
 Row WorkerRelay::measure_once(const Configuration& configuration, RunSettings settings) {
@@ -62,6 +75,7 @@ void WorkerRelay::measure(Entry& entry, const RunSettings& settings) {
   RunSettings own = settings;
   if (!fallback.empty()) own.timer = Timer::events;
   Row row = measure_once(entry.configuration, own);
+  has_timed_ = true;
   if (!fallback.empty()) row.timer_fallback = fallback;
   if (fallback.empty() && !row.timer_fallback.empty()) rows.clear();
   entry.operations = std::exchange(row.operations, std::nullopt);
@@ -80,6 +94,11 @@ void WorkerRelay::trace(Entry& entry) {
   settings.plain_buffers = options_.settings.plain_buffers;
   settings.trace = true;
   Row row = measure_once(entry.configuration, settings);
+  if (has_timed_ && !is_whole_trace(row)) {
+    // A new process sees every kernel being loaded.
+    next_process();
+    row = measure_once(entry.configuration, settings);
+  }
   entry.operations = std::move(row.operations);
   if (row.status != Status::measured) results_.trace_failure = row.message;
 }

@@ -43,6 +43,7 @@ class WorkerRelay {
   std::unique_ptr<Worker> worker_;
   bool open_ = false;
   bool spent_ = false;
+  bool has_timed_ = false;
   bool told_of_turns_ = false;
 };
 

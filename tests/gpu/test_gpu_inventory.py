@@ -50,6 +50,20 @@ def test_fingerprints_follow_the_code(sides):
         assert before and (before == after) == is_same
 
 
+@pytest.mark.parametrize(
+    ("name", "pattern"),
+    [("traced_0", "."), ("pitfalls_bench", "^kept_graph/"), ("cublas_bench", "product/n:8192")],
+)
+def test_a_process_that_has_timed_sees_the_same_code_as_a_new_one(tmp_path, name, pattern):
+    def fingerprints(flag):
+        result = run(f"tests/{name}", tmp_path / flag, flag, f"--benchmark_filter={pattern}")
+        return {
+            each["symbol"]: each["fingerprint"] for each in result.document["inventory"]["kernels"]
+        }
+
+    assert fingerprints("--processes=1") == fingerprints("--kernels-only") != {}
+
+
 def test_a_library_call_is_seen_into(tmp_path):
     flags = ("--kernels-only", "--benchmark_filter=bf16_product/n:8192")
     traced("tests/cublas_bench", tmp_path, *flags)

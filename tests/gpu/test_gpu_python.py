@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from python_programs import ROOT, python, require_binding, run_pytest, run_script
 
+from warpgauge.results import load_results
+
 require_binding()
 SCRIPTS = Path(__file__).parent / "scripts"
 WAIT = """
@@ -61,6 +63,12 @@ def test_configurations_share_a_process(features):
 
 def test_the_kernels_that_ran_are_recorded(features, needs_cupti):
     assert "add_kernel" in json.dumps(features.document["inventory"])
+
+
+def test_each_variant_of_a_triton_kernel_has_its_own_fingerprint(features, needs_cupti):
+    (group,) = load_results(features.directory)
+    adds = [each for each in group.configurations.values() if each.benchmark == "add"]
+    assert len({each.operations[0].kernel.fingerprint for each in adds} - {"", None}) == 2
 
 
 def test_only_the_works_own_time_counts(features):

@@ -38,6 +38,7 @@ WARPGAUGE_BENCHMARK(slow_reference, nothing);
 WARPGAUGE_BENCHMARK(fragile, nothing).tune("block", {64, 128});
 WARPGAUGE_BENCHMARK(hates_graphs, nothing);
 WARPGAUGE_BENCHMARK(hates_tracing, nothing);
+WARPGAUGE_BENCHMARK(loaded_early, nothing);
 WARPGAUGE_BENCHMARK(wears_process, nothing).tune("turn", {1, 2});
 WARPGAUGE_BENCHMARK(one_block, nothing).tune("block", {64}).no_heuristic();
 WARPGAUGE_BENCHMARK(text, nothing).tune("label", {"a,\"b\" <µ>"});
@@ -60,10 +61,12 @@ void act_out(const std::string& kind, Outcome& outcome) {
   outcome.message = "scripted " + kind;
 }
 
-void script_operations(const std::string& name, Outcome& outcome) {
+void script_operations(const std::string& name, bool has_timed, Outcome& outcome) {
   if (name == "hates_tracing") act_out("crash", outcome);
   Operation launch{Operation::Kind::launch, 1, 3};
-  launch.kernel = {"_Z5sharev", "share()", 16, 0, 0, "f00d"};
+  launch.kernel = {"_Z5sharev", "share()", 16,
+                   0,           0,         name == "loaded_early" && has_timed ? "" : "f00d"};
+  launch.dynamic_shared_bytes = has_timed ? 1 : 0;  // Tells a test which process traced.
   outcome.operations = tallied({launch, {Operation::Kind::copy, 1, 2, 64}, launch});
 }
 
@@ -109,7 +112,8 @@ class ScriptedBackend : public Backend {
       pause_for(1500);
       pause_timeout(false);
     }
-    if (settings.trace) script_operations(name, outcome);
+    if (settings.trace) script_operations(name, has_timed_, outcome);
+    has_timed_ = has_timed_ || !settings.trace;
     Round round;
     round.gross_us.assign(std::max<std::size_t>(settings.limits.min_samples, 8), net_us + 4);
     round.control_us.assign(round.gross_us.size(), 4);
@@ -120,6 +124,7 @@ class ScriptedBackend : public Backend {
 
  private:
   int turns_ = 0;
+  bool has_timed_ = false;
 };
 
 void plain_fine(benchmark::State& state) {

@@ -26,6 +26,14 @@ def test_python_reads_and_writes_what_the_program_wrote(scripted):
     assert {len(each.operations) for each in group.configurations.values()} == {2}
 
 
+@pytest.mark.parametrize(("name", "process_had_timed"), [("one_block", 1), ("loaded_early", 0)])
+def test_the_last_process_traces_unless_it_misses_a_kernels_code(scripted, name, process_had_timed):
+    inventory = scripted(f"^{name}/", "--processes=2").document["inventory"]
+    launch, _ = inventory["configurations"][0]["operations"]
+    assert launch["dynamic_shared_bytes"] == process_had_timed
+    assert inventory["kernels"][0]["fingerprint"] == "f00d"
+
+
 def test_a_crash_while_tracing_costs_only_that_inventory(scripted):
     result = scripted("^(hates_tracing|one_block)/", "--processes=1")
     assert result.code == 0
@@ -39,5 +47,5 @@ def test_bytes_that_fit_in_the_cache_are_no_share_of_the_dram_peak(scripted):
 
 
 @pytest.mark.parametrize("flag", ["--no-kernels", "--in-process", "--benchmark_dry_run"])
-def test_these_flags_save_the_process_that_traces(scripted, flag):
+def test_these_flags_leave_out_the_trace(scripted, flag):
     assert "inventory" not in scripted("^curve/", flag).document

@@ -4,7 +4,9 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <atomic>
+#include <list>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -46,10 +48,16 @@ void check_cupti(CUptiResult result) {
   throw std::runtime_error(fmt::format("CUPTI reports {}; is a profiler attached?", text));
 }
 
+struct Module {
+  std::uint32_t id = 0;
+  std::map<std::string, KernelCode> kernels;
+};
+
 /// CUPTI calls back from any thread, and lives as long as the process.
 struct Findings {
   std::mutex mutex;
-  std::map<std::string, KernelCode> loaded;
+  /// The last one used comes first, because each variant of a Triton kernel has the same symbol.
+  std::list<Module> modules;
   std::multimap<std::uint64_t, Operation> by_start_ns;
   Operations on_host;
   std::atomic<bool> in_work = false;
@@ -72,13 +80,21 @@ void add_transfer(const CUpti_Activity* activity, Kind kind) {
   add_timed(record, {kind, 1, 0, record.bytes});
 }
 
+KernelCode code_of(const std::string& symbol) {
+  for (const Module& module : findings().modules) {
+    const auto found = module.kernels.find(symbol);
+    if (found != module.kernels.end()) return found->second;
+  }
+  return {};
+}
+
 void add_launch(const CUpti_ActivityKernel9& record) {
   const auto extent = [](int x, int y, int z) {
     return Extent{static_cast<unsigned>(x), static_cast<unsigned>(y), static_cast<unsigned>(z)};
   };
   Operation launch;
   launch.kernel.symbol = record.name != nullptr ? record.name : "";
-  const KernelCode& loaded = findings().loaded[launch.kernel.symbol];
+  const KernelCode loaded = code_of(launch.kernel.symbol);
   launch.kernel.name = demangled(launch.kernel.symbol.c_str());
   launch.kernel.registers = record.registersPerThread;
   launch.kernel.static_shared_bytes = record.staticSharedMemory;
@@ -120,11 +136,16 @@ void take_buffer(CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* 
   }
 }
 
-void note_module(const CUpti_ResourceData& resource) {
-  const auto& loaded = *static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor);
+void note_module(const CUpti_ResourceData& resource, bool is_new) {
+  const auto& used = *static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor);
   const std::lock_guard lock(findings().mutex);
-  for (auto& [symbol, code] : kernels_in({loaded.pCubin, loaded.cubinSize})) {
-    findings().loaded[symbol] = std::move(code);
+  std::list<Module>& modules = findings().modules;
+  const auto known = std::find_if(modules.begin(), modules.end(),
+                                  [&](const Module& each) { return each.id == used.moduleId; });
+  if (is_new || known == modules.end()) {
+    modules.push_front({used.moduleId, kernels_in({used.pCubin, used.cubinSize})});
+  } else {
+    modules.splice(modules.begin(), modules, known);
   }
 }
 
@@ -140,10 +161,11 @@ void note_call(const CUpti_CallbackData& call) {
   if (has("Malloc") || has("MemAlloc")) findings().on_host.push_back({Kind::allocation});
 }
 
-void on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId /*id*/,
+void on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
                  const void* data) {
   if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-    note_module(*static_cast<const CUpti_ResourceData*>(data));
+    note_module(*static_cast<const CUpti_ResourceData*>(data),
+                id == CUPTI_CBID_RESOURCE_MODULE_LOADED);
   } else {
     note_call(*static_cast<const CUpti_CallbackData*>(data));
   }
@@ -152,8 +174,10 @@ void on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId /
 bool subscribe() {
   CUpti_SubscriberHandle subscriber = nullptr;
   check_cupti(WARPGAUGE_CUPTI(cuptiSubscribe)(&subscriber, on_callback, nullptr));
-  check_cupti(WARPGAUGE_CUPTI(cuptiEnableCallback)(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE,
-                                                   CUPTI_CBID_RESOURCE_MODULE_LOADED));
+  // The second comes with each launch, and so also tells of modules that were loaded earlier.
+  for (const auto id : {CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_MODULE_PROFILED}) {
+    check_cupti(WARPGAUGE_CUPTI(cuptiEnableCallback)(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id));
+  }
   for (const auto domain : {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_DRIVER_API}) {
     check_cupti(WARPGAUGE_CUPTI(cuptiEnableDomain)(1, subscriber, domain));
   }
