@@ -16,7 +16,8 @@ bool CarryOver::graphs_slowed(RoundTimer& timer, Timer next) {
   timer.warm_up();
   Round round;
   try {
-    round = timer.run({queue_empty, Cache::hot, Timer::graph}, kMostRoundSamples, true);
+    // After a flush the slow state costs 40% or more. Without one it costs only about 20%.
+    round = timer.run({queue_empty, Cache::cold, Timer::graph}, kMostRoundSamples, true);
   } catch (const NotCapturable&) {
     return false;  // the configuration will meet the same, and report it
   }

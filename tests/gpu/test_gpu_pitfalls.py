@@ -74,12 +74,13 @@ def test_plain_buffers_do_not_move(tmp_path):
 
 @cuda_only
 def test_streams_of_an_earlier_benchmark_do_not_slow_the_graph_timer(tmp_path):
-    def last_control_us(names):
-        flags = ("--processes=1", "--timer=graph", f"--benchmark_filter={names}")
-        return run(BENCH, tmp_path / names, *flags).rows("kept_handle")[0]["control_us"]
+    def controls_us(names):
+        flags = ("--processes=4", "--timer=graph", f"--benchmark_filter={names}")
+        rows = run(BENCH, tmp_path / names, *flags).rows("kept_handle")
+        return [row["control_us"] for row in rows]
 
     # Slowed graphs read nearly 1.5 times as long.
-    assert last_control_us("many_streams|kept_handle") < 1.2 * last_control_us("kept_handle")
+    assert max(controls_us("many_streams|kept_handle")) < 1.2 * min(controls_us("kept_handle"))
 
 
 @cuda_only
