@@ -44,6 +44,9 @@ class Contrast:
     resolution_us: float | None = None
     # The part of the false-alarm rate that this look at the data may spend.
     share: float = 1.0
+    # A regression needs its whole interval beyond the threshold. Builds can differ by a little less
+    # than a narrow threshold, and noise alone then carries the estimate over it.
+    whole_interval: bool = False
     # The timer's own noise can leave a smaller gap between the sides' processes.
     min_gap_us: float = 0.0
     # Why the threshold is wider than it would be.
@@ -123,7 +126,15 @@ class _Test:
         # One-sided, and divided by the look's share. A single process has only the threshold.
         self.p_value = 0.0
         if self.estimate and self.beyond_threshold:
-            self.p_value = self.estimate.p_value / contrast.share if contrast.share else math.inf
+            is_too_near = 0 < self.difference <= self.slower_limit + self._clearance
+            may_count = contrast.share and not is_too_near
+            self.p_value = self.estimate.p_value / contrast.share if may_count else math.inf
+
+    @property
+    def _clearance(self) -> float:
+        """How far beyond the threshold a slowdown must read."""
+        found = self.estimate
+        return found.margin(_INTERVAL_TAIL) if found and self.contrast.whole_interval else 0.0
 
     @property
     def chance(self) -> float:
@@ -212,7 +223,11 @@ class _Test:
             return needed
         if not contrast.share:
             return None
-        flagged_from = max(math.log1p(needed), found.significant_from(level * contrast.share))
+        flagged_from = max(
+            math.log1p(needed),
+            self.slower_limit + self._clearance,
+            found.significant_from(level * contrast.share),
+        )
         return _fraction(flagged_from + found.margin(_MISS_RATE))
 
 

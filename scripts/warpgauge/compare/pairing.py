@@ -87,6 +87,7 @@ class Pair:
             contrast.means_us = means[0], means[1]
         for schedule in before.schedules & after.schedules:
             contrast.share = min(contrast.share, schedule.share(min(len(first), len(second))))
+            contrast.whole_interval = schedule.whole_interval
         return contrast
 
     def within(self, side: Side, reference: Configuration, subject: Configuration) -> Contrast:

@@ -23,6 +23,8 @@ class Schedule:
     last_look: int | None = None
     # The last look of all, if the gate went on after that.
     overtime_look: int | None = None
+    # Whether a regression's whole interval must lie beyond the threshold. Not so in 0.1.0.
+    whole_interval: bool = True
 
     def share(self, processes: int) -> float:
         last = self.last_look
@@ -53,6 +55,7 @@ def _parse(stored: Mapping[str, Any]) -> Schedule:
         fields.number(stored, "early_share"),
         fields.optional(stored, "last_look", int),
         fields.optional(stored, "overtime_look", int),
+        bool(fields.optional(stored, "whole_interval", bool)),
     )
     if not (0 < schedule.early_share < 1 and 0 < schedule.first_look < 1000):
         raise fields.FormatError('"early_share" or "first_look" is out of range')

@@ -49,6 +49,7 @@ def _of_means(contrast: Contrast) -> Contrast:
         candidate_us=contrast.means_us[1],
         threshold=max(contrast.threshold, _SINGLE_PROCESS_THRESHOLD if single else _THRESHOLD),
         share=_SHARE * contrast.share,
+        whole_interval=False,  # The threshold for means is far above any bias between builds.
     )
 
 

@@ -2,6 +2,7 @@
 
 import math
 import random
+from dataclasses import replace
 
 import pytest
 from hypothesis import given, settings
@@ -163,3 +164,32 @@ def test_the_looks_never_spend_more_than_the_whole_rate(last_look):
     assert 0.85 <= sum(schedule.share(look) for look in range(1, last_look + 1)) <= 1
     overtime = Schedule("gate", last_look=last_look, overtime_look=500)
     assert 0.85 <= sum(overtime.share(look) for look in range(1, 501)) <= 1
+
+
+@pytest.mark.parametrize(
+    ("change", "usually", "in_a_gate"),
+    [
+        (0.0105, Verdict.REGRESSION, Verdict.INCONCLUSIVE),
+        (0.013, Verdict.REGRESSION, Verdict.REGRESSION),
+        (-0.0105, Verdict.IMPROVEMENT, Verdict.IMPROVEMENT),
+    ],
+)
+def test_a_gate_fails_only_when_the_whole_interval_is_beyond_the_threshold(
+    change, usually, in_a_gate
+):
+    baseline = [99.8, 99.9, 100.0, 100.1, 100.2]
+    plain = contrast(baseline, [each * (1 + change) for each in baseline])
+    first, second = (
+        judge_family([each], step_up=True)[0]
+        for each in (plain, replace(plain, whole_interval=True))
+    )
+    assert (first.verdict, second.verdict) == (usually, in_a_gate)
+    assert second.detectable > first.detectable
+
+
+@seeded
+@given(samples, samples)
+def test_needing_the_whole_interval_never_adds_a_regression(baseline, candidate):
+    strict = replace(contrast(baseline, candidate), whole_interval=True)
+    if judge_family([strict], step_up=True)[0].verdict is Verdict.REGRESSION:
+        assert judge(baseline, candidate).verdict is Verdict.REGRESSION

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fake_binary
+import synthetic
 from judged import judge
 from warpgauge.gate import flags as gate_flags
 from warpgauge.gate import rounds
@@ -56,6 +57,7 @@ def test_only_the_unsettled_is_measured_again_and_compare_agrees(tmp_path):
         assert again.document[part] == result.document[part]
 
     document = kept(tmp_path, "candidate")
+    assert document["context"]["gate_schedule"]["whole_interval"]
     rows = [
         row for row in document["benchmarks"] if row["run_name"].startswith("add/n:1000/block:64")
     ]
@@ -305,3 +307,19 @@ def test_a_filter_matches_its_names_and_no_other(names):
     (pattern,) = gate_flags.exact_filters(wanted)
     assert all(re.search(pattern, name) for name in wanted)
     assert not re.search(pattern, left_out)
+
+
+@pytest.mark.parametrize(
+    ("stored", "verdict"), [({"whole_interval": True}, "inconclusive"), ({}, "regression")]
+)
+def test_kept_files_are_judged_by_the_rule_of_the_gate_that_wrote_them(tmp_path, stored, verdict):
+    schedule = {"gate_id": "a", "first_look": 3, "early_share": 0.15, "last_look": 5} | stored
+    files = [
+        synthetic.write_result(
+            tmp_path / f"{factor}.json",
+            synthetic.rows([factor * each for each in (99.8, 99.9, 100.0, 100.1, 100.2)]),
+            gate_schedule=schedule,
+        )
+        for factor in (1, 1.0105)
+    ]
+    assert judge(tmp_path, "compare", *files).verdicts == [verdict]
