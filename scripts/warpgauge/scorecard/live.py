@@ -46,12 +46,14 @@ def run_live_gates(
         names = generator.sample([scenarios.extra_program(0), *scenarios.HARMLESS_EDITS], 2)
         if subject and subject.program:
             names[1] = subject.program
-        trial = _run_gate([binaries / name for name in names], scenario, suite, subject, flags)
+        kept = directory / "live" / f"{len(trials) + 1:03}"
+        sides = [binaries / name for name in names]
+        trial = _run_gate(sides, scenario, suite, subject, flags, kept)
         trials.append(trial)
         write_json(directory / "gates.json", {"gates": list(map(asdict, trials))}, indent=None)
         print(
             f"{names[0]} against {names[1]}, {suite} suite: exit {trial.exit_code} "
-            f"in {trial.seconds:.2f} s",
+            f"in {trial.seconds:.2f} s, kept in {kept}",
             file=sys.stderr,
         )
 
@@ -103,20 +105,25 @@ def _scenario(change: str, **others: Any) -> Scenario:
 
 
 def _run_gate(
-    sides: list[Path], scenario: Scenario, suite: str, subject: Subject | None, flags: BinaryFlags
+    sides: list[Path],
+    scenario: Scenario,
+    suite: str,
+    subject: Subject | None,
+    flags: BinaryFlags,
+    kept: Path,
 ) -> Trial:
+    """`kept` gets both sides' results and the verdicts, which explain a wrong exit code."""
     name = subject.configuration.name if subject else ""
-    with tempfile.TemporaryDirectory(prefix="warpgauge-") as directory:
-        verdict_file = Path(directory, "verdicts.json")
-        # Some harmless edits have a benchmark that others lack.
-        arguments = ["gate", "--allow-missing", "--no-counters", "--out-dir", directory]
-        arguments += ["--json", str(verdict_file)]
-        arguments += [str(side.absolute()) for side in sides]
-        if scenario.threshold_percent is not None:
-            arguments += ["--threshold", f"{scenario.threshold_percent}%"]
-        arguments += ["--", *flags.common, scenarios.filter_for(scenarios.SUITES[suite])]
-        timing = time_command(arguments, {"WARPGAUGE_SLOW_ONLY": name})
-        verdicts = read_document(verdict_file)["verdicts"]
+    verdict_file = kept / "verdicts.json"
+    # Some harmless edits have a benchmark that others lack.
+    arguments = ["gate", "--allow-missing", "--no-counters", "--out-dir", str(kept)]
+    arguments += ["--json", str(verdict_file)]
+    arguments += [str(side.absolute()) for side in sides]
+    if scenario.threshold_percent is not None:
+        arguments += ["--threshold", f"{scenario.threshold_percent}%"]
+    arguments += ["--", *flags.common, scenarios.filter_for(scenarios.SUITES[suite])]
+    timing = time_command(arguments, {"WARPGAUGE_SLOW_ONLY": name})
+    verdicts = read_document(verdict_file)["verdicts"]
     regressed = [each["name"] for each in verdicts if each["verdict"] == "regression"]
     trial = Trial(scenario, suite, timing.exit_code, timing.seconds, regressed)
     if subject:

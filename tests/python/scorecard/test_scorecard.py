@@ -82,6 +82,11 @@ def test_the_steps_run_apart_and_analysis_needs_no_binaries(tmp_path, monkeypatc
     (tmp_path / "bin").rename(tmp_path / "gone")
     assert main([*command, "analyze", "--trials=5"]) == 0
 
+    kept_gates = sorted((tmp_path / "data" / "live").iterdir())
+    judged_again = [
+        main(["compare", str(kept / "baseline"), str(kept / "candidate")]) for kept in kept_gates
+    ]
+    assert judged_again == [0, 1]
     card = json.loads((tmp_path / "data" / "scorecard.json").read_text())
     rates = {t.scenario: rate for t, rate in zip(RATE_TARGETS, card["rates"], strict=True)}
     two = rates[TWO_PERCENT]
