@@ -11,7 +11,8 @@ from warpgauge.results.inventory import Kernel, Operation
 from warpgauge.text import counted, format_extent, format_time
 
 SAME_CODE = Cause(
-    "the code, the launch and the clock are the same, so the cause is in the data or the arguments",
+    "the code and the launch are the same and the clock does not explain it, "
+    "so the cause is in the data or the arguments",
     likelihood=Likelihood.SAME_CODE,
 )
 # A part of the work is named if it accounts for this share of the change.

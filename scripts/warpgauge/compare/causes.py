@@ -24,6 +24,8 @@ KERNEL_FIELDS = {
 }
 # The clock is measured, so it differs a little between any two runs.
 _CLOCK_TOLERANCE = 0.005
+# Heavier work pulls the clock down a little, which must not hide what made the work heavier.
+_SMALLEST_CLOCK_SHARE = 0.1
 _BEFORE_1_9 = re.compile(r"\bv?1\.[0-8]\.")
 
 
@@ -71,7 +73,10 @@ def _clock_causes(
     before, after = _clock_mhz(baseline), _clock_mhz(candidate)
     if not (before and after and abs(after - before) > _CLOCK_TOLERANCE * before):
         return []
-    explains_half = bool(judgement.change and (before / after - 1) / judgement.change >= 0.5)
+    effect = before / after - 1
+    if abs(effect) < _SMALLEST_CLOCK_SHARE * abs(judgement.change or 0):
+        return []
+    explains_half = bool(judgement.change and effect / judgement.change >= 0.5)
     likelihood = Likelihood.CLOCK if explains_half else Likelihood.CIRCUMSTANCE
     return [Cause("SM clock", f"{before:.0f} MHz", f"{after:.0f} MHz", likelihood)]
 

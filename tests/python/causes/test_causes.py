@@ -59,6 +59,14 @@ def test_equal_code_points_at_the_data_unless_the_clock_moved(causes):
     assert causes([launch()], [launch()], sm_clock_mhz=1700) == ["SM clock 1980 MHz → 1700 MHz"]
 
 
+def test_a_clock_that_explains_next_to_nothing_is_no_cause(causes):
+    (cause,) = causes([launch()], [launch()], times_us=(100, 180), sm_clock_mhz=1960)
+    assert "in the data or the arguments" in cause
+    assert causes([launch()], [launch()], times_us=(100, 105), sm_clock_mhz=1960) == [
+        "SM clock 1980 MHz → 1960 MHz"
+    ]
+
+
 def test_unknown_code_is_not_called_equal_and_moved_code_is(causes):
     assert causes([launch(fingerprint=None)], [launch(fingerprint=None)]) == []
     assert "in the data" in causes([launch()], [edited()])[0]
