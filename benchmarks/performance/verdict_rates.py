@@ -42,6 +42,8 @@ class Case:
     # Of the first configuration alone, as is the share of launches that take five times as long.
     slowdown: float = 0
     stalling: float = 0
+    # How much slower the first configuration is in half of the processes of both sides.
+    second_state: float = 0
     configurations: int = 25
 
     def __str__(self):
@@ -54,6 +56,8 @@ class Case:
         ]
         if self.candidate_noise_factor != 1:
             words.append(f"candidate {self.candidate_noise_factor:g} times as noisy")
+        if self.second_state:
+            words.append(f"one has two states {self.second_state:.0%} apart")
         if self.stalling:
             return ", ".join([f"{self.stalling:.0%} of launches stall, flagged", *words])
         outcome = f"{self.slowdown:+.0%} flagged" if self.slowdown else "unchanged fails"
@@ -82,6 +86,7 @@ CASES = [
         for shape in SHAPES
     ),
     *(Case(n, 0.005, NOISY, 4, configurations=1) for n in ((3, 3), (5, 5), (14, 4))),
+    *(Case(n, 0.005, second_state=gap) for n in (None, (3, 3), (5, 5)) for gap in (0.02, 0.06)),
     Case(None, 0.01, slowdown=0.02),
     Case(None, 0.005, slowdown=0.01),
     Case(None, 0.005, (0.001, 0.0025), slowdown=0.01),
@@ -116,6 +121,8 @@ class Suite:
         noise = self.noises[name] * (case.candidate_noise_factor if is_candidate else 1)
         time_us = 10 * math.exp(noise * SHAPES[case.shape](generator))
         time_us *= 1 + case.slowdown * is_changed
+        if case.second_state and name == "kernel_0":
+            time_us *= 1 + case.second_state * generator.getrandbits(1)
         # One process in fifty meets more stalls from other work than its mean leaves out.
         stalls = generator.expovariate(0.1) if generator.random() < 0.02 else 0
         if is_changed and case.stalling:

@@ -10,6 +10,9 @@ from warpgauge.compare import student
 # An outlier is set aside only when it is gross, so that ordinary noise keeps the test's level.
 _OUTLIER_TAIL = 1e-5
 _MIN_PROCESSES_FOR_OUTLIER = 4
+# A process this many times nearer to the other side than to its own is no outlier. It shows that
+# both sides can take that time, as when a kernel starts in one of two states.
+_NEARER_TO_OTHER_SIDE = 4
 # Keeps t finite when every process reads the same.
 _MIN_VARIANCE = 1e-24
 # A few processes often look quieter than they are, which makes Welch's test too eager far out in
@@ -122,18 +125,24 @@ def _without_outliers(
     """Drops at most one value a side. Both suspects are left out of the scale that tries them."""
     if all(max(side.values) - min(side.values) <= floor for side in (first, second)):
         return first, second
-    (first_rest, first_gap), (second_rest, second_gap) = _suspect(first), _suspect(second)
+    (first_rest, first_odd), (second_rest, second_odd) = _suspect(first), _suspect(second)
     scale = max(first_rest.deviation, second_rest.deviation)
     degrees = imbalance.degrees(first_rest, second_rest)
     limit = max(floor, student.critical_value(_OUTLIER_TAIL, degrees) * scale)
-    return first_rest if first_gap > limit else first, second_rest if second_gap > limit else second
+
+    def is_outlier(value: float, own: Sample, other: Sample) -> bool:
+        return limit < abs(value - own.mean) < _NEARER_TO_OTHER_SIDE * abs(value - other.mean)
+
+    return (
+        first_rest if is_outlier(first_odd, first_rest, second_rest) else first,
+        second_rest if is_outlier(second_odd, second_rest, first_rest) else second,
+    )
 
 
 def _suspect(sample: Sample) -> tuple[Sample, float]:
-    """The sample without its most extreme value, and that value's distance from the rest."""
+    """The sample without its most extreme value, and that value. A small sample stays whole."""
     if len(sample.values) < _MIN_PROCESSES_FOR_OUTLIER:
-        return sample, 0.0
+        return sample, sample.mean
     ordered = sorted(sample.values)
     extreme = ordered.pop(-1 if ordered[-1] - sample.mean >= sample.mean - ordered[0] else 0)
-    rest = Sample.of(ordered)
-    return rest, abs(extreme - rest.mean)
+    return Sample.of(ordered), extreme

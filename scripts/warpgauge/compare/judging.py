@@ -14,7 +14,8 @@ from warpgauge.text import format_time
 FALSE_ALARM_RATE = 0.007
 # What decides between one process and another.
 SINGLE_PROCESS_THRESHOLD = 0.05
-# Other work on the card can slow a few processes of one side by luck, but hardly this many.
+# Other work on the card, or a kernel's slower state, can meet a few processes of just one side by
+# luck, but hardly this many.
 SETTLED_FROM_PROCESSES = 5
 
 _INTERVAL_TAIL = 0.05
@@ -173,8 +174,11 @@ class _Test:
         judgement.allowances = contrast.allowances
         if found:
             judgement.outliers = found.outliers
-            stays_apart = apart and min(processes) >= SETTLED_FROM_PROCESSES
-            judgement.settled = stays_apart or self._is_settled(found, strict_level, margin)
+            is_clear = self._is_settled(found, strict_level, margin)
+            if min(processes) >= SETTLED_FROM_PROCESSES:
+                judgement.settled = is_clear or apart
+            else:
+                judgement.settled = is_clear and verdict is not Verdict.REGRESSION
         if contrast.resolution_us is not None:
             remarks.append("below the timer's resolution: judged by the difference")
         else:

@@ -85,9 +85,14 @@ def test_processes_that_would_each_be_flagged_alone_are_flagged_together(baselin
 @pytest.mark.parametrize(
     ("processes", "settled"), [((3, 3), False), ((4, 4), False), ((5, 4), False), ((5, 5), True)]
 )
-def test_sides_that_only_lie_far_apart_are_settled_from_five_processes(processes, settled):
-    steady, erratic = [50.0, 50.1, 49.9, 50.0, 50.2], [80.0, 350.0, 85.0, 300.0, 90.0]
-    found = judge(steady[: processes[0]], erratic[: processes[1]])
+@pytest.mark.parametrize(
+    "slowed",
+    [[80.0, 350.0, 85.0, 300.0, 90.0], [52.0, 52.1, 51.9, 52.0, 52.2]],
+    ids=["erratic", "steady"],
+)
+def test_a_regression_is_settled_from_five_processes(slowed, processes, settled):
+    steady = [50.0, 50.1, 49.9, 50.0, 50.2]
+    found = judge(steady[: processes[0]], slowed[: processes[1]])
     assert (found.verdict, found.settled) == (Verdict.REGRESSION, settled)
 
 
@@ -150,6 +155,21 @@ def test_one_outlying_process_neither_hides_nor_fakes_a_slowdown(outlier):
     assert judge(steady, [*steady[1:], outlier]).verdict is Verdict.SAME
     found = judge([outlier, *steady[1:]], [*slowed[1:], outlier])
     assert (found.verdict, found.outliers) == (Verdict.REGRESSION, 2)
+
+
+@pytest.mark.parametrize("slow_us", [52.0, 55.0, 150.0])
+def test_a_process_that_takes_the_other_sides_time_is_no_outlier(slow_us):
+    fast = [50.0, 50.01, 49.99, 50.02, 49.98]
+    slow = [time * slow_us / 50 for time in fast]
+    found = judge([*fast[1:], slow_us], [*slow[1:], 50.0])
+    assert (found.verdict, found.outliers) == (Verdict.INCONCLUSIVE, 0)
+    # Enough processes still show a regression in spite of it.
+    assert judge([*fast, *fast, slow_us], [*slow, *slow, 50.0]).verdict is Verdict.REGRESSION
+
+
+def test_a_kernel_with_two_states_keeps_the_gates_rate():
+    case = Case(None, 0.005, second_state=0.1, configurations=1)
+    assert rate(case, trials=400) <= stats.binom.ppf(0.99, 400, 0.01) / 400
 
 
 def test_two_slow_processes_of_five_are_not_explained_away():

@@ -42,15 +42,16 @@ def measured(tmp_path):
     return [call["measured"] for call in fake_binary.calls(tmp_path)]
 
 
-def test_clear_verdicts_take_three_rounds_in_balanced_order(tmp_path):
+def test_a_clear_pass_takes_three_rounds_and_a_regression_five_in_balanced_order(tmp_path):
     result = gate(tmp_path, times=TIMES | {"sum/64": 55.0})
     assert (result.verdicts, result.code) == (["regression", "same", "same"], 1)
-    assert "".join(call["name"][0] for call in fake_binary.calls(tmp_path)) == "bccbbc"
+    assert "".join(call["name"][0] for call in fake_binary.calls(tmp_path)) == "bccbbccbbc"
+    assert measured(tmp_path) == [list(TIMES)] * 6 + [["sum/64"]] * 4
 
 
 def test_only_the_unsettled_is_measured_again_and_compare_agrees(tmp_path):
     result = gate(tmp_path, times=TIMES | {"sum/64": 55.0}, base=NOISY, cand=NOISY)
-    assert measured(tmp_path) == [list(TIMES)] * 6 + [["add/64"]] * 4
+    assert measured(tmp_path) == [list(TIMES)] * 6 + [["add/64", "sum/64"]] * 4
     again = judge(tmp_path, "compare", tmp_path / "kept/baseline", tmp_path / "kept/candidate")
     assert again.code == result.code == 1
     for part in ("verdicts", "curves"):
@@ -198,7 +199,7 @@ def test_a_baseline_that_times_out_once_excuses_nothing(tmp_path):
     baseline = fake_binary.install(tmp_path / "a", TIMES | {"sum/64": ["timed out", 50.0]})
     candidate = fake_binary.install(tmp_path / "b", TIMES | {"sum/64": 52.0})
     result = judge(tmp_path, "gate", baseline, candidate, "--out-dir", tmp_path / "kept")
-    assert (result.code, result.worst["processes"]) == (1, [3, 3])
+    assert (result.code, result.worst["processes"]) == (1, [5, 5])
 
 
 def test_a_baseline_that_keeps_failing_is_tried_twice(tmp_path):

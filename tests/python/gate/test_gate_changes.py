@@ -51,7 +51,7 @@ def test_a_large_suite_follows_changed_code_and_still_fails_on_equal_code(tmp_pa
     monkeypatch.setattr(rounds, "DEFAULT_BUDGET_ROUNDS", 600)
     result = gate(tmp_path, times=TIMES | {"sum/64": 51.0}, code=CODE | {"dot": "other"})
     assert (result.code, result.worst["name"].split("/")[0]) == (1, "sum")
-    assert timed(tmp_path) == {"add/64": 2, "add/256": 2, "sum/64": 3, "dot/64": 3}
+    assert timed(tmp_path) == {"add/64": 2, "add/256": 2, "sum/64": 5, "dot/64": 3}
 
 
 def test_changed_only_measures_changed_workloads_and_says_what_it_skipped(tmp_path):
