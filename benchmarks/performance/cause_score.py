@@ -61,13 +61,18 @@ def score_causes(programs: list[str], out: Path) -> None:
 
 def score_diff(programs: list[str], out: Path) -> None:
     timing = time_command(["diff", *programs, "--json", str(out / "diff.json")])
-    right = 0
+    # A kernel is listed once for each architecture, and must be right in all.
+    firsts: dict[str, list[str]] = {}
     for kernel in json.loads((out / "diff.json").read_bytes())["kernels"]:
         if kernel["status"] != "same":
             name = kernel["name"].removeprefix("(anonymous namespace)::").partition("(")[0]
             first = kernel["differences"][0]["text"]
-            right += name in IN_CODE and bool(re.search(IN_CODE[name], first))
+            firsts.setdefault(name, []).append(first)
             print(f"{name}: {first}")
+    right = sum(
+        name in firsts and all(re.search(cause, first) for first in firsts[name])
+        for name, cause in IN_CODE.items()
+    )
     print(f"`diff` alone is right about {right} of {len(IN_CODE)}, in {timing.seconds:.2f} s.")
 
 
