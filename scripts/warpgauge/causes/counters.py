@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from warpgauge.causes.model import Cause, Likelihood
-from warpgauge.diff.model import Kind
+from warpgauge.code.model import Kind
 
 Counters = Mapping[str, float]
 

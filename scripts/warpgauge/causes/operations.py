@@ -6,7 +6,7 @@ from dataclasses import replace
 from warpgauge.causes.counters import counter_causes, kinds_that_did_not_run
 from warpgauge.causes.kernels import Launches, has_same_code, pair_kernels, short_name
 from warpgauge.causes.model import Cause, Likelihood
-from warpgauge.diff.model import Direction, Kind
+from warpgauge.code.model import Direction, Kind
 from warpgauge.results.inventory import Kernel, Operation
 from warpgauge.text import counted, format_extent, format_time
 

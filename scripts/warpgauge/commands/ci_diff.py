@@ -7,9 +7,9 @@ from warpgauge import markdown
 from warpgauge.ci.building import project_in
 from warpgauge.ci.comment import SUMMARY_FILE
 from warpgauge.ci.git import checked_out
+from warpgauge.code.tools import require_tools
 from warpgauge.commands.ci_job import add_job_arguments, base_from, failures_in_summary, recipe_from
 from warpgauge.commands.diff import add_comparing_arguments, compare_builds, publish
-from warpgauge.diff.tools import require_tools
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.files import write_atomically
 from warpgauge.text import printable

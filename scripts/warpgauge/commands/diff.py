@@ -4,7 +4,7 @@ import argparse
 import re
 from pathlib import Path
 
-from warpgauge.diff.model import CAN_WORSEN, DEFAULT_BLOCK, CodeDiff, Kind
+from warpgauge.code.model import CAN_WORSEN, DEFAULT_BLOCK, CodeDiff, Kind
 from warpgauge.errors import ExitCode
 from warpgauge.files import write_atomically, write_json
 from warpgauge.memory import collector_paused
@@ -54,10 +54,10 @@ def run(args: argparse.Namespace) -> int:
 
 
 def compare_builds(old: Path, new: Path, args: argparse.Namespace) -> CodeDiff:
-    from warpgauge.diff.tools import require_tools
+    from warpgauge.code.tools import require_tools
 
     require_tools()
-    from warpgauge.diff.comparison import diff_files
+    from warpgauge.code.comparison import diff_files
 
     with collector_paused():
         return diff_files(
@@ -68,7 +68,7 @@ def compare_builds(old: Path, new: Path, args: argparse.Namespace) -> CodeDiff:
 def publish(
     diff: CodeDiff, args: argparse.Namespace, *, markdown_file: Path | None, json_file: Path | None
 ) -> int:
-    from warpgauge.diff.outputs import render_comment, terminal_lines, to_json
+    from warpgauge.code.outputs import render_comment, terminal_lines, to_json
 
     print("\n".join(terminal_lines(diff, args.fail_on, everything=args.all)))
     if markdown_file:

@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from warpgauge.causes.kernels import pair_kernels
+from warpgauge.code.architectures import capability_of
+from warpgauge.code.model import KernelDiff
+from warpgauge.code.tools import require_tools
 from warpgauge.compare import Comparison, CurveFinding, Verdict
 from warpgauge.compare.model import Finding
-from warpgauge.diff.architectures import capability_of
-from warpgauge.diff.model import KernelDiff
-from warpgauge.diff.tools import require_tools
 from warpgauge.errors import WarpgaugeError
 from warpgauge.gate.profiler import profile
 from warpgauge.gate.recording import Recording, on_both
@@ -105,9 +105,9 @@ def _compared(
     changed: dict[Kernel, Kernel], files: tuple[Path, Path], compute_capability: int
 ) -> Iterator[tuple[Kernel, Kernel]]:
     """Each kernel of the candidate that its executable holds, and the same with its differences."""
-    from warpgauge.diff.comparison import diff_files
-    from warpgauge.diff.differences import is_substantial
-    from warpgauge.diff.names import readable
+    from warpgauge.code.comparison import diff_files
+    from warpgauge.code.differences import is_substantial
+    from warpgauge.code.names import readable
 
     # The card runs the newest code that is not too new for it.
     by_name: dict[str, KernelDiff] = {}

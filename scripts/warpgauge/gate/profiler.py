@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from warpgauge.causes.counters import DURATION, METRICS, Counters
-from warpgauge.diff.tools import installations
+from warpgauge.code.tools import installations
 from warpgauge.errors import WarpgaugeError
 
 _MOST_LAUNCHES = 48

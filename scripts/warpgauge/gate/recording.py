@@ -7,7 +7,7 @@ from itertools import filterfalse
 from pathlib import Path
 from typing import Any, TypeVar
 
-from warpgauge.diff.architectures import capability_of
+from warpgauge.code.architectures import capability_of
 from warpgauge.errors import WarpgaugeError
 from warpgauge.files import write_json
 from warpgauge.gate.binary import Binary

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import pytest
 
 from warpgauge.cli import main
-from warpgauge.diff.tools import require_tools
+from warpgauge.code.tools import require_tools
 from warpgauge.errors import WarpgaugeError
 
 

@@ -130,7 +130,7 @@ def test_other_architectures_are_pointed_out_and_not_compared(small):
 
 
 def test_without_a_disassembler_for_it_an_architecture_still_has_its_resources(small, monkeypatch):
-    from warpgauge.diff import disassembly
+    from warpgauge.code import disassembly
 
     monkeypatch.setattr(disassembly, "installations", lambda _: [shutil.which("false")])
     result = diff(small / "90.cubin", small / "90.cubin", "--all")
@@ -149,8 +149,8 @@ def test_missing_packages_are_named_with_the_remedy(small, monkeypatch, capsys):
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(st.dictionaries(st.integers(0, 10**6), st.integers(0, 255), min_size=1, max_size=8))
 def test_a_damaged_cubin_is_read_or_refused_by_name(small, damage):
-    from warpgauge.diff.cubin import read_cubin
-    from warpgauge.diff.extraction import CubinFile
+    from warpgauge.code.cubin import read_cubin
+    from warpgauge.code.extraction import CubinFile
 
     image = bytearray((small / "90.cubin").read_bytes())
     for position, value in damage.items():

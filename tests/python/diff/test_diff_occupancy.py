@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from warpgauge.diff.architectures import MULTIPROCESSORS, reserved_shared
-from warpgauge.diff.occupancy import occupancy_at
+from warpgauge.code.architectures import MULTIPROCESSORS, reserved_shared
+from warpgauge.code.occupancy import occupancy_at
 
 ROOT = Path(__file__).parents[3]
 DRIVER = r"""

@@ -5,8 +5,8 @@ from itertools import pairwise
 import pytest
 
 from warpgauge.cli import main
-from warpgauge.diff.model import CodeDiff, Difference, Direction, KernelDiff, Kind, Status
-from warpgauge.diff.outputs import render_comment, terminal_lines
+from warpgauge.code.model import CodeDiff, Difference, Direction, KernelDiff, Kind, Status
+from warpgauge.code.outputs import render_comment, terminal_lines
 
 
 def changed(name, kind=Kind.INSTRUCTIONS, text="more"):
@@ -28,7 +28,7 @@ def changed(name, kind=Kind.INSTRUCTIONS, text="more"):
 )
 def test_names_lose_what_differs_between_builds(symbol, name):
     pytest.importorskip("pydemumble")
-    from warpgauge.diff.names import readable
+    from warpgauge.code.names import readable
 
     assert readable(symbol) == name
 
@@ -36,7 +36,7 @@ def test_names_lose_what_differs_between_builds(symbol, name):
 def test_a_small_change_ranks_after_a_large_one_and_an_improvement_last():
     pytest.importorskip("elftools")
     pytest.importorskip("pydemumble")
-    from warpgauge.diff.differences import rank
+    from warpgauge.code.differences import rank
 
     ordered = [
         Difference(Kind.FP64, "", Direction.WORSE, 1.0),

@@ -10,9 +10,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from pathlib import Path
 
-from warpgauge.diff.architectures import capability_of
-from warpgauge.diff.kernels import Kernel
-from warpgauge.diff.names import readable
+from warpgauge.code.architectures import capability_of
+from warpgauge.code.kernels import Kernel
+from warpgauge.code.names import readable
 
 _TARGET = re.compile(r"^\.target\s+(sm_\w+)", re.MULTILINE)
 _DEFINITION = re.compile(

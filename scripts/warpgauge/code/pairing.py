@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from warpgauge.diff.kernels import Kernel
-from warpgauge.diff.names import split_parameters
+from warpgauge.code.kernels import Kernel
+from warpgauge.code.names import split_parameters
 
 
 class Pair(NamedTuple):

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from warpgauge.diff.addresses import NEAR_BYTES, Use, find_uses, loaded_number
-from warpgauge.diff.cubin import CONSTANT_BANK, Slot, Variable
-from warpgauge.diff.disassembly import Instruction
-from warpgauge.diff.kernels import Part
+from warpgauge.code.addresses import NEAR_BYTES, Use, find_uses, loaded_number
+from warpgauge.code.cubin import CONSTANT_BANK, Slot, Variable
+from warpgauge.code.disassembly import Instruction
+from warpgauge.code.kernels import Part
 
 _NUMBER = re.compile(r"-?0x[0-9a-f]+|\bU?RZ\b")
 _INDEX_WITHOUT_OFFSET = re.compile(r"(?<=\]\[)(U?R\d+)(?=\])")

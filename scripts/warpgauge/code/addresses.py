@@ -14,9 +14,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from warpgauge.diff.architectures import constant_window_offset
-from warpgauge.diff.cubin import ADDRESS_BANK, CONSTANT_BANK, LITERAL_BANK, Function, Slot
-from warpgauge.diff.disassembly import Instruction
+from warpgauge.code.architectures import constant_window_offset
+from warpgauge.code.cubin import ADDRESS_BANK, CONSTANT_BANK, LITERAL_BANK, Function, Slot
+from warpgauge.code.disassembly import Instruction
 
 # table[i - 2] begins before `table`, by at most this many bytes.
 NEAR_BYTES = 16

@@ -6,7 +6,7 @@ from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
-from warpgauge.diff.tools import complaint, installations, run_tool
+from warpgauge.code.tools import complaint, installations, run_tool
 from warpgauge.errors import WarpgaugeError
 
 # cuobjdump names its output after its input, and mangles unusual names.

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from warpgauge.diff.cubin import Cubin, Function, Variable
-from warpgauge.diff.names import readable
+from warpgauge.code.cubin import Cubin, Function, Variable
+from warpgauge.code.names import readable
 
 
 @dataclass(frozen=True)

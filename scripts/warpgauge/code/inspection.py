@@ -4,18 +4,18 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from warpgauge.diff import mix
-from warpgauge.diff.architectures import capability_of
-from warpgauge.diff.differences import (
+from warpgauge.code import mix
+from warpgauge.code.architectures import capability_of
+from warpgauge.code.differences import (
     Instructions,
     instruction_differences,
     rank,
     resource_differences,
 )
-from warpgauge.diff.disassembly import CannotDisassemble, Instruction, disassemble
-from warpgauge.diff.equivalence import Disassembled, changed_data, is_same_code, uses_moved_data
-from warpgauge.diff.kernels import Kernel
-from warpgauge.diff.model import (
+from warpgauge.code.disassembly import CannotDisassemble, Instruction, disassemble
+from warpgauge.code.equivalence import Disassembled, changed_data, is_same_code, uses_moved_data
+from warpgauge.code.kernels import Kernel
+from warpgauge.code.model import (
     DEFAULT_BLOCK,
     CodeDiff,
     Difference,
@@ -24,9 +24,9 @@ from warpgauge.diff.model import (
     Kind,
     Status,
 )
-from warpgauge.diff.names import split_parameters
-from warpgauge.diff.occupancy import occupancy_at
-from warpgauge.diff.pairing import Pair
+from warpgauge.code.names import split_parameters
+from warpgauge.code.occupancy import occupancy_at
+from warpgauge.code.pairing import Pair
 
 VARIABLES_MOVED = Difference(Kind.CODE, "variables that it uses moved, which can alter the code")
 

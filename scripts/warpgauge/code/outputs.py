@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from warpgauge import markdown
-from warpgauge.diff import wording
-from warpgauge.diff.model import CodeDiff, Direction, KernelDiff, Kind, Status
+from warpgauge.code import wording
+from warpgauge.code.model import CodeDiff, Direction, KernelDiff, Kind, Status
 from warpgauge.text import printable
 
 _MARKS = {Direction.WORSE: "worse", Direction.NEUTRAL: "", Direction.BETTER: "better"}

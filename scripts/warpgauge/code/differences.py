@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
-from warpgauge.diff import mix
-from warpgauge.diff.model import Difference, Direction, Facts, Kind, Occupancy
+from warpgauge.code import mix
+from warpgauge.code.model import Difference, Direction, Facts, Kind, Occupancy
 
 # A smaller change, as a fraction of the larger side, ranks after all the larger ones.
 _SUBSTANTIAL = 0.1

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 
-from warpgauge.diff.disassembly import INSTRUCTION_BYTES, Instruction
+from warpgauge.code.disassembly import INSTRUCTION_BYTES, Instruction
 
 WIDTHS_BITS = (256, 128, 64, 32, 16, 8)
 ACCESSES = {

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from warpgauge.diff.model import CodeDiff, Direction, Facts, KernelDiff, Kind, Status
+from warpgauge.code.model import CodeDiff, Direction, Facts, KernelDiff, Kind, Status
 from warpgauge.text import counted
 
 

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
 
-from warpgauge.diff.architectures import capability_of, reserved_shared_in_cubin
-from warpgauge.diff.attributes import Attribute, CallGraph, records, spill_offsets
-from warpgauge.diff.extraction import CubinFile
-from warpgauge.diff.names import readable
+from warpgauge.code.architectures import capability_of, reserved_shared_in_cubin
+from warpgauge.code.attributes import Attribute, CallGraph, records, spill_offsets
+from warpgauge.code.extraction import CubinFile
+from warpgauge.code.names import readable
 from warpgauge.errors import WarpgaugeError
 
 # Constant banks: the compiler's own literals, __constant__ variables, and addresses of globals.

@@ -11,9 +11,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from warpgauge.diff.architectures import FIRST_WITH_16_BYTE_INSTRUCTIONS, capability_of
-from warpgauge.diff.cubin import Function
-from warpgauge.diff.tools import complaint, installations, run_tool
+from warpgauge.code.architectures import FIRST_WITH_16_BYTE_INSTRUCTIONS, capability_of
+from warpgauge.code.cubin import Function
+from warpgauge.code.tools import complaint, installations, run_tool
 
 INSTRUCTION_BYTES = 16
 # The bits from 105 up tell the scheduler when to issue an instruction, not what it does.

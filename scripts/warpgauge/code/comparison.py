@@ -10,15 +10,15 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from warpgauge.diff.architectures import MULTIPROCESSORS, capability_of
-from warpgauge.diff.cubin import read_cubin
-from warpgauge.diff.differences import rank
-from warpgauge.diff.extraction import Extracted, extract
-from warpgauge.diff.inspection import VARIABLES_MOVED, compare_pair, inspect_pairs
-from warpgauge.diff.kernels import Kernel, find_kernels
-from warpgauge.diff.model import CodeDiff, KernelDiff, Kind, Status
-from warpgauge.diff.pairing import Pair, pair_kernels
-from warpgauge.diff.ptx import source_digests
+from warpgauge.code.architectures import MULTIPROCESSORS, capability_of
+from warpgauge.code.cubin import read_cubin
+from warpgauge.code.differences import rank
+from warpgauge.code.extraction import Extracted, extract
+from warpgauge.code.inspection import VARIABLES_MOVED, compare_pair, inspect_pairs
+from warpgauge.code.kernels import Kernel, find_kernels
+from warpgauge.code.model import CodeDiff, KernelDiff, Kind, Status
+from warpgauge.code.pairing import Pair, pair_kernels
+from warpgauge.code.ptx import source_digests
 from warpgauge.errors import WarpgaugeError
 from warpgauge.text import counted
 

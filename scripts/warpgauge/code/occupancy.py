@@ -1,7 +1,7 @@
 """Occupancy without a toolkit. A test holds it to the C++ library, which is the reference."""
 
-from warpgauge.diff.architectures import MULTIPROCESSORS, reserved_shared
-from warpgauge.diff.model import Occupancy
+from warpgauge.code.architectures import MULTIPROCESSORS, reserved_shared
+from warpgauge.code.model import Occupancy
 
 _WARP = 32
 _PARTITIONS = 4  # Each has a quarter of the registers, and a warp lives in one.
