@@ -56,7 +56,8 @@ def main(
 
     With `uncapturable` the binary has --timer. It maps keys to the call from which they fall back.
 
-    With `code` it has --kernels-only. It maps each benchmark to its kernel's fingerprint.
+    With `code` it has --kernels-only. It maps each benchmark to its kernel's fingerprint, or to
+    None if its trace is empty.
     """
     parser = argparse.ArgumentParser(allow_abbrev=False)
     parser.add_argument("--out-dir", type=Path)
@@ -134,7 +135,8 @@ def _inventory(rows, code):
         "configurations": [
             {
                 "run_name": row["name"],
-                "operations": [launch | {"kernel": [*code].index(row["benchmark"])}],
+                "operations": [launch | {"kernel": [*code].index(row["benchmark"])}]
+                * (code[row["benchmark"]] is not None),
             }
             for row in rows
         ],

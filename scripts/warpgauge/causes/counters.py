@@ -52,15 +52,16 @@ def kinds_that_did_not_run(before: Counters, after: Counters) -> set[str]:
 
 
 def counter_causes(before: Counters, after: Counters, slower: bool) -> Iterator[Cause]:
-    """Only the moves that go the way of the time."""
-    if not all(metric in side for side in (before, after) for metric in METRICS):
-        return
+    """Only the moves that go the way of the time, in the counters that both sides have."""
+    known = before.keys() & after.keys()
     good, bad = (before, after) if slower else (after, before)
 
     def cause(what: str, metric: str, form: str, likelihood: Likelihood) -> Cause:
         return Cause(what, form.format(before[metric]), form.format(after[metric]), likelihood)
 
     for access, (sectors, requests) in _ACCESSES.items():
+        if not known >= {sectors, requests}:
+            continue
         each = [side[sectors] / max(side[requests], 1) for side in (before, after)]
         # Wider accesses also have more sectors a request, but no more in all.
         if (
@@ -70,18 +71,18 @@ def counter_causes(before: Counters, after: Counters, slower: bool) -> Iterator[
         ):
             what = f"{'uncoalesced' if slower else 'coalesced'} {access}s: sectors per request"
             yield Cause(what, f"{each[0]:.1f}", f"{each[1]:.1f}", Likelihood.CLEAR_COUNTER)
-    extra_conflicts = bad[_CONFLICTS] - good[_CONFLICTS]
-    if extra_conflicts > (_RATIO - 1) * max(
-        good[_SHARED_ACCESSES], bad[_SHARED_ACCESSES] - extra_conflicts, 1
-    ):
-        yield cause("shared-memory bank conflicts", _CONFLICTS, "{:,.0f}", Likelihood.CLEAR_COUNTER)
-    if good[_ACTIVE_THREADS] > _RATIO * bad[_ACTIVE_THREADS]:
+    if known >= {_CONFLICTS, _SHARED_ACCESSES}:
+        extra = bad[_CONFLICTS] - good[_CONFLICTS]
+        if extra > (_RATIO - 1) * max(good[_SHARED_ACCESSES], bad[_SHARED_ACCESSES] - extra, 1):
+            what = "shared-memory bank conflicts"
+            yield cause(what, _CONFLICTS, "{:,.0f}", Likelihood.CLEAR_COUNTER)
+    if _ACTIVE_THREADS in known and good[_ACTIVE_THREADS] > _RATIO * bad[_ACTIVE_THREADS]:
         what = "divergence: active threads per warp"
         yield cause(what, _ACTIVE_THREADS, "{:.1f}", Likelihood.CLEAR_COUNTER)
     for metric, what in _AMOUNTS.items():
-        if bad[metric] > max(_RATIO * good[metric], _SMALLEST_AMOUNT):
+        if metric in known and bad[metric] > max(_RATIO * good[metric], _SMALLEST_AMOUNT):
             yield cause(what, metric, "{:,.0f}", Likelihood.COUNTER)
     for metric, what in _PERCENTAGES.items():
         # ncu gives hit rates far above 100% for tiny kernels.
-        if bad[metric] + _PERCENTAGE_POINTS < good[metric] <= 100:
+        if metric in known and bad[metric] + _PERCENTAGE_POINTS < good[metric] <= 100:
             yield cause(what, metric, "{:.0f}%", Likelihood.COUNTER)

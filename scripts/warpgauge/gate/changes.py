@@ -54,6 +54,8 @@ def _is_same(before: Configuration, after: Configuration) -> bool:
         return False
     if before.operations is None or after.operations is None:
         return before.message == after.message and before.details.get("skipped") is True
+    if not any(each.kernel or each.bytes for each in before.operations):
+        return False  # Whatever takes the time, the trace did not see it.
     if before.details.get("cache") != after.details.get("cache"):
         return False
     old, new = (

@@ -79,3 +79,12 @@ def test_changed_only_skips_nothing_for_a_binary_that_cannot_trace(tmp_path):
     result = gate(tmp_path, "--changed-only", code=None)
     assert result.verdicts == ["same"] * 4
     assert "skipped nothing" in result.document["notes"][1]
+
+
+def test_changed_only_measures_what_left_an_empty_trace(tmp_path):
+    code = CODE | {"sum": None}
+    baseline = fake_binary.install(tmp_path / "base", TIMES, code=code)
+    candidate = fake_binary.install(tmp_path / "cand", TIMES | {"sum/64": 55.0}, code=code)
+    flags = "--changed-only", "--out-dir", tmp_path / "kept"
+    result = judge(tmp_path, "gate", baseline, candidate, *flags)
+    assert (result.code, result.worst["name"].split("/")[0]) == (1, "sum")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from warpgauge.causes.counters import METRICS
+from warpgauge.causes.counters import METRICS, counter_causes
 from warpgauge.errors import WarpgaugeError
 from warpgauge.gate import profiler
 
@@ -31,3 +31,32 @@ def test_a_refusal_says_how_to_get_counters(tmp_path, monkeypatch):
     with pytest.raises(WarpgaugeError, match="administrator"):
         profiler.profile(["bench"], NAMES)
     assert "--clock-control none" in (tmp_path / "ncu.flags").read_text()
+
+
+@pytest.mark.parametrize("lacking", ["prints n/a", "refuses the run"])
+def test_a_german_locale_and_a_missing_metric_cost_only_that_metric(tmp_path, monkeypatch, lacking):
+    output = tmp_path / "output.csv"
+    output.write_text(RECORDED.read_text().replace('"17,245,696"', '"n/a"'))
+    refusal = r"==ERROR== Failed to find metric regex:^dram__bytes\.sum$"
+    ncu = tmp_path / "ncu"
+    ncu.write_text(
+        '#!/bin/sh\nflags="$*"\nwhile [ "$1" != --log-file ]; do shift; done\n'
+        + f"case $flags in *dram__*) echo '{refusal}' > \"$2\"; exit 1;; esac\n"
+        * (lacking == "refuses the run")
+        + '[ "$LC_ALL" = C ] || german=\'/^"[0-9]/ s/\\([0-9]\\),\\([0-9]\\)/\\1.\\2/g\'\n'
+        + f'sed "$german" {output} > "$2"\n'
+    )
+    ncu.chmod(0o755)
+    monkeypatch.setattr(profiler, "installations", lambda tool: [ncu])
+    monkeypatch.setenv("LC_ALL", "de_DE.UTF-8")
+    before = next(iter(profiler.profile(["bench"], NAMES).values()))
+    assert set(METRICS) - set(before) == {"dram__bytes.sum"}
+    assert before["smsp__inst_executed.sum"] == 2_490_368
+    after = before | {"smsp__inst_executed.sum": 5e6, "dram__bytes.sum": 1e9}
+    assert [each.what for each in counter_causes(before, after, True)] == ["instructions executed"]
+
+
+@pytest.mark.parametrize("missing", METRICS)
+def test_any_one_metric_may_be_missing(missing):
+    before = dict.fromkeys(set(METRICS) - {missing}, 50.0)
+    assert not list(counter_causes(before, before, True))
