@@ -6,8 +6,8 @@ set -euo pipefail
 # shellcheck source=scripts/support/setup.sh
 source "$(dirname "$(realpath "$0")")/../scripts/support/setup.sh"
 
-[[ $INPUT_NAME =~ ^[[:alnum:]._\ -]+$ ]] ||
-  die "the input 'name' may hold only letters, digits, spaces and . _ -"
+[[ $INPUT_NAME =~ ^[[:alnum:]_\ -][[:alnum:]._\ -]*$ ]] ||
+  die "the input 'name' may hold only letters, digits, spaces and . _ -, and no dot first"
 rm -rf "${RUNNER_TEMP:?}/warpgauge-out"
 out=$RUNNER_TEMP/warpgauge-out/$INPUT_NAME
 mapfile -t arguments < <(sed '/^[[:space:]]*$/d' <<<"${INPUT_ARGUMENTS:-}")

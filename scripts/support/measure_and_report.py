@@ -5,19 +5,17 @@ Usage: measure_and_report.py BINARY REPORTS_DIR [FLAG...]
 
 import os
 import shlex
-import shutil
 import signal
-import subprocess
 import sys
 from dataclasses import replace
 from pathlib import Path
 
-from warpgauge import cli
+from warpgauge import cli, outputs
 from warpgauge.compare import Options, compare
 from warpgauge.errors import ExitCode, WarpgaugeError
-from warpgauge.files import write_json
+from warpgauge.log import guard_standard_streams, run_aloud
 from warpgauge.report.writing import write_report
-from warpgauge.results import Group, load_results
+from warpgauge.results import Group, load_results, pool_runs, read_runs
 from warpgauge.results.grouping import result_files
 from warpgauge.text import printable
 from warpgauge.verdicts.terminal import print_comparison
@@ -35,7 +33,7 @@ def call(command: list[str]) -> int:
     """Ctrl-C reaches the binary too, which needs a moment to save what it has."""
     previous = signal.signal(signal.SIGINT, lambda *_: None)
     try:
-        status = subprocess.call(command)
+        status = run_aloud(command)
     finally:
         signal.signal(signal.SIGINT, previous)
     return status if status >= 0 else 128 - status
@@ -43,6 +41,31 @@ def call(command: list[str]) -> int:
 
 def has_results(directory: Path) -> bool:
     return directory.is_dir() and bool(result_files(directory))
+
+
+def measured_in(latest: Path) -> list[Path]:
+    """Folders in it, such as the scorecard's, and other files are not this script's."""
+    return [path for path in sorted(latest.glob("*.json")) if outputs.RESULTS.owns(path)]
+
+
+def clear_last_run(latest: Path, recorded: Path) -> None:
+    earlier = [
+        (path, purpose)
+        for pattern, purpose in (
+            ("*.json", outputs.RESULTS),
+            ("*.json.previous", outputs.RESULTS),
+            ("*.png", outputs.PLOT),
+        )
+        for path in latest.glob(pattern)
+        if purpose.owns(path)
+    ]
+    if links := [path for path, _ in earlier if path.is_symlink()]:
+        raise outputs.in_the_way(links[0], "a part of the last run")
+    earlier += [
+        (latest / "verdicts.json", outputs.VERDICTS),
+        (latest / outputs.PAGE_FILE, outputs.REPORT_PAGE),
+    ]
+    outputs.clear(earlier, result_files(recorded))
 
 
 def draw_recorded(recorded: Path, latest: Path) -> int:
@@ -79,13 +102,13 @@ def baseline_for(measured: list[Group], recorded: Path, latest: Path, part: bool
 
 
 def judge_and_draw(recorded: Path, latest: Path, part: bool) -> int:
-    measured = load_results(latest)
+    measured = pool_runs([run for path in measured_in(latest) for run in read_runs(path)])
     options = Options(expect_all_shards=not part)
     status = ExitCode.PASSED
     try:
         if baseline := baseline_for(measured, recorded, latest, part):
             comparison = compare(baseline, measured, options)
-            write_json(latest / "verdicts.json", verdict_document(comparison))
+            outputs.VERDICTS.write_json(latest / "verdicts.json", verdict_document(comparison))
             print_comparison(comparison)
             status = comparison.exit_code
     except WarpgaugeError as error:
@@ -102,20 +125,20 @@ def run(binary: str, reports: Path, flags: list[str]) -> int:
     recorded, latest = reports / "baseline", reports / "latest"
     if "--out-dir" in names:
         raise WarpgaugeError(f"scripts/run writes to {latest}; for --out-dir, run {binary}")
-    if latest.exists():
-        shutil.rmtree(latest)
+    clear_last_run(latest, recorded)
 
     status = call([binary, "--out-dir", str(latest), *flags])
-    if status == ExitCode.NO_GPU and not has_results(latest):
+    if status == ExitCode.NO_GPU and not measured_in(latest):
         # With --devices the GPU that is absent is one that the user asked for.
         return status if "--devices" in names else draw_recorded(recorded, latest)
-    if status not in (ExitCode.PASSED, ExitCode.BROKEN) or not has_results(latest):
+    if status not in (ExitCode.PASSED, ExitCode.BROKEN) or not measured_in(latest):
         return status
     part = bool(names & SELECT_A_PART or os.environ.get("BENCHMARK_FILTER"))
     return max(status, judge_and_draw(recorded, latest, part))
 
 
 def main(binary: str, reports: str, *flags: str) -> int:
+    guard_standard_streams()
     try:
         return run(binary, Path(reports), list(flags))
     except WarpgaugeError as error:

@@ -2,15 +2,14 @@
 
 import argparse
 import importlib
-import io
 import sys
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any, TextIO
 
 from warpgauge import __version__
 from warpgauge.errors import ExitCode, WarpgaugeError
+from warpgauge.log import guard_standard_streams
 from warpgauge.memory import require_room_for_numpy
 from warpgauge.text import printable
 
@@ -65,31 +64,10 @@ def parse_arguments(arguments: list[str]) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
-class _Output(io.FileIO):
-    """Drops what nobody reads any more, so that `| head` cannot change a verdict's exit code."""
-
-    def write(self, data: Any) -> int:
-        try:
-            return super().write(data)
-        except BrokenPipeError:
-            return len(data)
-        except OSError as error:
-            raise WarpgaugeError(f"cannot write the output: {error.strerror}") from error
-
-
-def _forgiving(stream: TextIO) -> TextIO:
-    # Errors are replaced because an ASCII terminal has no µ.
-    output = _Output(stream.fileno(), "w", closefd=False)
-    return io.TextIOWrapper(output, stream.encoding, errors="replace", write_through=True)
-
-
 def main(argv: Sequence[str] | None = None) -> int:
     """Python exits 1 on any exception. That means a regression here, so none gets out."""
     arguments = list(sys.argv[1:] if argv is None else argv)
-    if sys.__stdout__ and sys.stdout is sys.__stdout__:
-        sys.stdout = _forgiving(sys.__stdout__)
-    if sys.__stderr__ and sys.stderr is sys.__stderr__:
-        sys.stderr = _forgiving(sys.__stderr__)
+    guard_standard_streams()
     try:
         args = parse_arguments(arguments)
         if "prepare" in args:

@@ -1,29 +1,36 @@
-"""Atomic writing: a reader sees the old file or the new one, never a part."""
+"""Atomic writing: a reader sees the old file or the new one, never a part.
+
+Whether a path may be written at all is for outputs.py to say.
+"""
 
 import json
 import os
+import shutil
+import uuid
 from pathlib import Path
 
 from warpgauge.errors import WarpgaugeError
+from warpgauge.log import defused
 
 # /dev/stdout may lead to a log file, which must be added to and not replaced.
-_STREAM_DIRECTORIES = (Path("/dev"), Path("/dev/fd"))
-_HEAD_BYTES = 100
+_STREAM_DIRECTORIES = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
-    """Replaces `path`, creating its directory. Text is written as UTF-8."""
+    """Replaces `path`, creating its directory, or adds to a stream. Text is written as UTF-8."""
     data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
     try:
-        if _is_stream(path):
+        if is_stream(path):
             with path.open("ab") as stream:
-                stream.write(data)
+                stream.write(defused(data))
             return
         target = Path(os.path.realpath(path))
         target.parent.mkdir(parents=True, exist_ok=True)
-        temporary = target.parent / f".{target.name}.{os.getpid()}.tmp"
+        temporary = target.parent / f".warpgauge-{uuid.uuid4().hex}.tmp"
         try:
             temporary.write_bytes(data)
+            if target.is_file():
+                shutil.copymode(target, temporary)
             temporary.replace(target)
         finally:
             temporary.unlink(missing_ok=True)
@@ -32,22 +39,20 @@ def write_atomically(path: Path, content: str | bytes) -> None:
 
 
 def write_json(path: Path, document: object, *, indent: int | None = 2) -> None:
-    """Writes strict JSON atomically. Without `indent` it is several times faster."""
-    write_atomically(path, json.dumps(document, indent=indent, allow_nan=False) + "\n")
+    write_atomically(path, json_text(document, indent=indent))
 
 
-def remove_if_it_starts_with(path: Path, start: str) -> None:
-    """Removes an earlier output, and nothing else that was named by mistake. Spaces are ignored."""
-    try:
-        if _is_stream(path) or not path.is_file():
-            return
-        with path.open("rb") as stream:
-            head = b"".join(stream.read(_HEAD_BYTES).split())
-        if head.startswith(b"".join(start.encode().split())):
-            path.resolve().unlink()
-    except OSError as error:
-        raise WarpgaugeError(f"{path}: cannot replace: {error.strerror}") from error
+def json_text(document: object, *, indent: int | None = 2) -> str:
+    """Strict JSON. Without `indent` it is several times faster."""
+    text = json.dumps(document, indent=indent, allow_nan=False)
+    return text.replace("##[", r"##\u005b") + "\n"  # The same string, with nothing to defuse.
 
 
-def _is_stream(path: Path) -> bool:
-    return path.parent in _STREAM_DIRECTORIES or path.is_fifo()
+def is_stream(path: Path) -> bool:
+    """Whether it is shared with other writers, as a pipe or a job's summary is."""
+    summary = os.environ.get("GITHUB_STEP_SUMMARY")
+    if summary and os.path.realpath(path) == os.path.realpath(summary):
+        return True
+    steps = [path, path.parent / path.readlink()] if path.is_symlink() else [path]
+    is_device = path.is_fifo() or path.is_char_device()
+    return is_device or any(each.parent in _STREAM_DIRECTORIES for each in steps)

@@ -115,3 +115,15 @@ def test_a_failed_build_is_not_a_regression(checkout):
     result = checkout.run()
     assert result.returncode == 2
     assert "the build failed" in result.stderr
+
+
+def test_a_run_leaves_the_scorecard_and_the_users_files(checkout):
+    checkout.record()
+    pool = synthetic.write_result(checkout.latest / "scorecard/pool.json", synthetic.rows([1]))
+    mine = [checkout.latest / name for name in ("notes.json", "photo.png")]
+    for path in mine:
+        path.write_text("mine")
+    for _ in range(2):
+        assert checkout.run().returncode == 0
+        assert checkout.verdicts() == ["same", "same"]
+    assert pool.exists() and [path.read_text() for path in mine] == ["mine", "mine"]

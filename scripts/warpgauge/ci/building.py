@@ -10,6 +10,8 @@ from typing import ClassVar
 from warpgauge.ci.git import git
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.gate.command import Command
+from warpgauge.log import run_aloud
+from warpgauge.settings import Settings, without_values
 
 # A header's path, the registering macro, or a name in the C++ namespace or among CMake's targets.
 _USE_OF_WARPGAUGE = r'[<"]warpgauge/|WARPGAUGE_BENCHMARK|warpgauge::'
@@ -49,26 +51,32 @@ class Recipe:
         binary = str(self.build(directory, side))
         if not _is_benchmark(_ask(Command(binary, (binary,)), "--version")):
             raise BuildError(f"the {side}'s {self.binary} does not run as a warpgauge benchmark")
-        return Command(binary, (binary,))
+        return Command(binary, (binary,), settings=Settings.of(self.command))
 
 
 @dataclass(frozen=True)
 class CommandRecipe:
-    """A shell command that may be empty, and as `name` the command that runs the benchmark."""
+    """A shell command that may be empty, and the command that runs the benchmark."""
 
     command: str
-    name: str
+    benchmark: str
     use_of_warpgauge: ClassVar[str] = _USE_OF_WARPGAUGE + "|(import|from) warpgauge"
+
+    @property
+    def name(self) -> str:
+        return without_values(self.benchmark)
 
     def build_benchmark(self, directory: Path, side: str) -> Command:
         if self.command:
             _build(self.command, directory, side)
         try:
-            command = Command.parse(self.name, directory.absolute())
+            command = Command.parse(self.benchmark, directory.absolute())
         except WarpgaugeError as error:
             raise BuildError(f"the {side} cannot run {error}") from None
+        command = command.also_hiding(Settings.of(self.command))
         if not _is_benchmark(answer := _ask(command, "--version")):
-            why = "".join(answer.stderr.decode(errors="replace").strip().splitlines()[-1:])
+            said = command.settings.hidden_in(answer.stderr.decode(errors="replace"))
+            why = "".join(said.strip().splitlines()[-1:])
             raise BuildError(
                 f"the {side}'s {self.name} does not run as a warpgauge benchmark: "
                 + (why or "it must call warpgauge.main()")
@@ -81,9 +89,8 @@ AnyRecipe = Recipe | CommandRecipe
 
 def _build(command: str, directory: Path, side: str) -> None:
     print(f"building the {side}", file=sys.stderr)
-    status = subprocess.call(
-        ["bash", "-e", "-o", "pipefail", "-c", command], cwd=directory, stdin=subprocess.DEVNULL
-    )
+    script = ["bash", "-e", "-o", "pipefail", "-c", command]
+    status = run_aloud(script, directory, Settings.of(command))
     if status:
         raise BuildError(f"the {side} does not build: the command exited with {status}")
 
@@ -130,4 +137,4 @@ def _uses_warpgauge(directory: Path, pattern: str) -> bool:
     """Looks in files of every name, since any file can be included or be a template for one."""
     search = ["git", "grep", "--quiet", "--recurse-submodules", "-E", pattern]
     # 1 is "not found". A search that fails must not let the gate pass.
-    return subprocess.call([*search, "--", ".", *_NOT_PROSE], cwd=directory) != 1
+    return run_aloud([*search, "--", ".", *_NOT_PROSE], directory) != 1

@@ -1,24 +1,25 @@
 """Measures the working tree, against a base commit if there is one, and writes the outputs."""
 
-import shutil
-import subprocess
+import json
+import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from warpgauge import markdown
+from warpgauge import markdown, outputs
 from warpgauge.ci.building import AnyRecipe, build_base
-from warpgauge.ci.comment import SUMMARY_FILE
 from warpgauge.ci.git import checked_out
+from warpgauge.ci.job_folder import MEASURED_ALONE, REPORT_FOLDER, VERDICTS_FILE
 from warpgauge.compare import Comparison, Options
 from warpgauge.errors import ExitCode, WarpgaugeError
-from warpgauge.files import write_json
 from warpgauge.gate.binary import Binary
 from warpgauge.gate.command import Command
 from warpgauge.gate.flags import BinaryFlags
 from warpgauge.gate.live import Effort, run_gate
+from warpgauge.log import run_aloud
 from warpgauge.report.writing import write_report
 from warpgauge.results import load_results, result_files
+from warpgauge.results.reading import read_document
 from warpgauge.verdicts.comment import render_comment
 from warpgauge.verdicts.verdict_file import verdict_document
 
@@ -38,14 +39,6 @@ class Job:
     options: Options
     effort: Effort
     out: Path
-
-    def clear_outputs(self) -> None:
-        """A runner that is kept between jobs still has the last one's."""
-        for name in ("baseline", "candidate", "report"):
-            if (self.out / name).exists():
-                shutil.rmtree(self.out / name)
-        for name in ("verdicts.json", SUMMARY_FILE):
-            (self.out / name).unlink(missing_ok=True)
 
     def measure_in_place(self) -> Outcome:
         """Without a base commit, only a command of its own makes a baseline."""
@@ -68,24 +61,36 @@ class Job:
         return self._publish(comparison)
 
     def _gate(self, base: Command, head: Command, flags: BinaryFlags) -> Comparison:
-        sides = Binary(base, flags), Binary(head, flags)
+        settings = base.settings | head.settings
+        sides = Binary(base.also_hiding(settings), flags), Binary(head.also_hiding(settings), flags)
         return run_gate(*sides, self.options, self.effort, self.out)
 
     def _publish(self, comparison: Comparison) -> Outcome:
-        write_json(self.out / "verdicts.json", verdict_document(comparison))
+        outputs.VERDICTS.write_json(self.out / VERDICTS_FILE, verdict_document(comparison))
         baseline, candidate = (load_results(self.out / side) for side in ("baseline", "candidate"))
-        write_report(candidate, self.out / "report", baseline, self.options)
+        write_report(candidate, self.out / REPORT_FOLDER, baseline, self.options)
         return Outcome(comparison.exit_code, render_comment(comparison), comparison)
 
     def _alone(self, command: Command, note: str) -> Outcome:
         results = self.out / "candidate"
-        status = subprocess.call([*command.words, *self.flags, "--out-dir", results])
+        status = _measure_into(results, command, self.flags)
         if status in (ExitCode.USAGE, ExitCode.NO_GPU):
             cause = "found no usable GPU" if status == ExitCode.NO_GPU else "refused its flags"
             raise WarpgaugeError(f"{self.recipe.name} {cause}", ExitCode(status))
         if not results.is_dir() or not result_files(results):
             raise WarpgaugeError(f"{self.recipe.name} measured nothing", ExitCode.BROKEN)
-        report = write_report(load_results(results), self.out / "report", None, self.options)
+        report = write_report(load_results(results), self.out / REPORT_FOLDER, None, self.options)
         outcome = "Broken" if status else "Measured"
         summary = f"### warpgauge: {outcome}: {markdown.escape(report.headline.text)}\n\n{note}\n"
         return Outcome(ExitCode.BROKEN if status else ExitCode.PASSED, summary)
+
+
+def _measure_into(results: Path, command: Command, flags: Sequence[str]) -> int:
+    """The program writes elsewhere first, since even a killed job publishes `results`."""
+    with tempfile.TemporaryDirectory(prefix="warpgauge-") as scratch:
+        status = run_aloud([*command.words, *flags, "--out-dir", scratch], None, command.settings)
+        for file in result_files(Path(scratch)):
+            document = command.settings.hidden_in_results(read_document(file))
+            document.setdefault("context", {})[MEASURED_ALONE] = True
+            outputs.RESULTS.write(results / file.name, json.dumps(document, indent=2) + "\n")
+    return status

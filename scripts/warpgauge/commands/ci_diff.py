@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from warpgauge import markdown
+from warpgauge import markdown, outputs
 from warpgauge.ci.building import project_in
 from warpgauge.ci.comment import SUMMARY_FILE
 from warpgauge.ci.git import checked_out
@@ -11,7 +11,6 @@ from warpgauge.code.tools import require_tools
 from warpgauge.commands.ci_job import add_job_arguments, base_from, failures_in_summary, recipe_from
 from warpgauge.commands.diff import add_comparing_arguments, compare_builds, publish
 from warpgauge.errors import ExitCode, WarpgaugeError
-from warpgauge.files import write_atomically
 from warpgauge.text import printable
 
 
@@ -23,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     recipe = recipe_from(args)
     summary, document = args.out / SUMMARY_FILE, args.out / "diff.json"
-    document.unlink(missing_ok=True)
+    outputs.clear([(summary, outputs.COMMENT), (document, outputs.CODE_DIFF)], [args.binary])
     with failures_in_summary(args.out):
         if args.base is None and not args.github_base:
             raise WarpgaugeError("needs --base or --github-base")
@@ -44,5 +43,5 @@ def run(args: argparse.Namespace) -> int:
 def _pass_with(summary: Path, reason: str) -> int:
     print(printable(f"Nothing to compare. {reason}"))
     text = f"### warpgauge diff: nothing to compare\n\n{markdown.escape(reason)}\n"
-    write_atomically(summary, text)
+    outputs.COMMENT.write(summary, text)
     return ExitCode.PASSED

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from warpgauge import markdown
+from warpgauge import markdown, outputs
 from warpgauge.ci.building import Recipe
 from warpgauge.ci.comment import SUMMARY_FILE
 from warpgauge.ci.event_base import base_of_event
 from warpgauge.ci.git import resolve_commit
 from warpgauge.errors import WarpgaugeError
-from warpgauge.files import write_atomically
 
 DEFAULT_BUILD = (
     'cmake -S . -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build --parallel "$(nproc)"'
@@ -61,10 +60,11 @@ def base_from(args: argparse.Namespace) -> str | None:
 @contextmanager
 def failures_in_summary(out: Path) -> Iterator[None]:
     """Without a summary, the comment would go on showing the last commit's verdict."""
-    write_atomically(out / SUMMARY_FILE, _UNFINISHED)  # First, since a killed job writes nothing.
+    # First, since a killed job writes nothing.
+    outputs.COMMENT.write(out / SUMMARY_FILE, _UNFINISHED)
     try:
         yield
     except WarpgaugeError as error:
         summary = f"### warpgauge: Broken\n\n{markdown.escape(str(error))}\n"
-        write_atomically(out / SUMMARY_FILE, summary)
+        outputs.COMMENT.write(out / SUMMARY_FILE, summary)
         raise

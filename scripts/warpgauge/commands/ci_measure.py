@@ -2,13 +2,14 @@
 
 import argparse
 
+from warpgauge import outputs
 from warpgauge.ci.building import AnyRecipe, CommandRecipe
 from warpgauge.ci.comment import SUMMARY_FILE
 from warpgauge.commands.ci_job import add_job_arguments, base_from, failures_in_summary, recipe_from
 from warpgauge.commands.gating import add_effort_arguments, effort_from
-from warpgauge.commands.judging import add_judging_arguments, options_from, publish
+from warpgauge.commands.judging import add_judging_arguments, judging_outputs, options_from, publish
 from warpgauge.errors import WarpgaugeError
-from warpgauge.files import write_atomically
+from warpgauge.gate.command import files_named_in
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,15 +37,23 @@ def _recipes_from(args: argparse.Namespace) -> tuple[AnyRecipe, AnyRecipe]:
         raise WarpgaugeError("needs either --binary or --command")
     if args.binary is None:
         head = CommandRecipe(args.build or "", args.head_command)
-        return head, CommandRecipe(head.command, args.base_command or head.name)
+        return head, CommandRecipe(head.command, args.base_command or head.benchmark)
     if args.base_command:
         raise WarpgaugeError("--base-command goes with --command, not with --binary")
     return recipe_from(args), recipe_from(args)
 
 
 def run(args: argparse.Namespace) -> int:
+    from warpgauge.ci.job_folder import clear_job_folder
     from warpgauge.ci.measuring import Job
 
+    commands = filter(None, (args.head_command, args.base_command, args.build))
+    inputs = [
+        args.binary,
+        args.config,
+        *(path for each in commands for path in files_named_in(each)),
+    ]
+    clear_job_folder(args.out, judging_outputs(args), inputs)
     recipes = _recipes_from(args)
     if any(flag.partition("=")[0] == "--shard" for flag in args.forwarded):
         raise WarpgaugeError(
@@ -52,11 +61,10 @@ def run(args: argparse.Namespace) -> int:
             "give each job a --benchmark_filter instead"
         )
     job = Job(*recipes, args.forwarded, options_from(args), effort_from(args), args.out)
-    job.clear_outputs()
     with failures_in_summary(args.out):
         base = base_from(args)
         outcome = job.measure_against(base) if base else job.measure_in_place()
-    write_atomically(args.out / SUMMARY_FILE, outcome.summary)
+    outputs.COMMENT.write(args.out / SUMMARY_FILE, outcome.summary)
     if outcome.comparison:
         publish(outcome.comparison, args)
     print(f"Report: {args.out / 'report/index.html'}")

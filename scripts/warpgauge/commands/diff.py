@@ -4,9 +4,9 @@ import argparse
 import re
 from pathlib import Path
 
+from warpgauge import outputs
 from warpgauge.code.model import CAN_WORSEN, DEFAULT_BLOCK, CodeDiff, Kind
 from warpgauge.errors import ExitCode
-from warpgauge.files import write_atomically, write_json
 from warpgauge.memory import collector_paused
 
 _KINDS = {kind.value: kind for kind in CAN_WORSEN}
@@ -49,6 +49,8 @@ def add_comparing_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
+    written = [(args.markdown, outputs.COMMENT), (args.json, outputs.CODE_DIFF)]
+    outputs.clear(written, [args.old, args.new])
     diff = compare_builds(args.old, args.new, args)
     return publish(diff, args, markdown_file=args.markdown, json_file=args.json)
 
@@ -72,9 +74,9 @@ def publish(
 
     print("\n".join(terminal_lines(diff, args.fail_on, everything=args.all)))
     if markdown_file:
-        write_atomically(markdown_file, render_comment(diff, args.fail_on))
+        outputs.COMMENT.write(markdown_file, render_comment(diff, args.fail_on))
     if json_file:
-        write_json(json_file, to_json(diff))
+        outputs.CODE_DIFF.write_json(json_file, to_json(diff))
     return ExitCode.REGRESSION if diff.worsened(args.fail_on) else ExitCode.PASSED
 
 

@@ -4,8 +4,10 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
+from warpgauge import outputs
 from warpgauge.commands.gating import add_effort_arguments, effort_from
-from warpgauge.commands.judging import add_judging_arguments, options_from, publish
+from warpgauge.commands.judging import add_judging_arguments, judging_outputs, options_from, publish
+from warpgauge.gate.command import Command, files_named_in
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,12 +24,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_judging_arguments(parser)
     parser.epilog = "Flags after -- go to both programs."
-    parser.set_defaults(forwarded=[])
+    parser.set_defaults(forwarded=[], prepare=_clear_outputs)
+
+
+def _clear_outputs(args: argparse.Namespace) -> None:
+    programs = [*files_named_in(args.baseline), *files_named_in(args.candidate)]
+    outputs.clear(judging_outputs(args), [*programs, args.config])
 
 
 def run(args: argparse.Namespace) -> int:
     from warpgauge.gate.binary import Binary
-    from warpgauge.gate.command import Command
     from warpgauge.gate.flags import BinaryFlags
     from warpgauge.gate.live import run_gate
 
@@ -35,7 +41,7 @@ def run(args: argparse.Namespace) -> int:
     options = replace(options_from(args), expect_all_shards=not flags.shard)
     binaries = [Binary(Command.parse(each), flags) for each in (args.baseline, args.candidate)]
     comparison = run_gate(binaries[0], binaries[1], options, effort_from(args), args.out_dir)
-    comparison.gate_command = ["warpgauge", "gate", args.baseline, args.candidate]
+    comparison.gate_command = ["warpgauge", "gate", *(each.command.name for each in binaries)]
     for flag in ("threshold", "config"):
         if (value := getattr(args, flag)) is not None:
             comparison.gate_command += [f"--{flag}", str(value)]

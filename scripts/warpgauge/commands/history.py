@@ -4,8 +4,8 @@ import argparse
 from importlib.util import find_spec
 from pathlib import Path
 
+from warpgauge import outputs
 from warpgauge.errors import ExitCode, WarpgaugeError
-from warpgauge.files import write_json
 from warpgauge.text import format_change, printable
 
 _MOST_LISTED = 20
@@ -29,11 +29,14 @@ def run(args: argparse.Namespace) -> int:
     from warpgauge.history.timeline import load_timelines
     from warpgauge.history.writing import caveats, headline, write_history
 
+    changes = (args.json, outputs.CHANGES)
+    outputs.claim([changes, (args.out / outputs.PAGE_FILE, outputs.HISTORY_PAGE)], [args.directory])
+    outputs.clear([changes])
     notes: list[str] = []
     trends = [analyse(timeline) for timeline in load_timelines(args.directory, notes)]
     notes += caveats(trends)
     if args.json:
-        write_json(args.json, change_file(trends))
+        outputs.CHANGES.write_json(args.json, change_file(trends))
     page = write_history(trends, args.out, notes)
 
     print(headline(trends))

@@ -3,10 +3,10 @@
 import argparse
 from pathlib import Path
 
+from warpgauge import outputs
 from warpgauge.compare import Comparison, Options
 from warpgauge.compare.thresholds import load_thresholds
-from warpgauge.files import remove_if_it_starts_with, write_atomically, write_json
-from warpgauge.verdicts.comment import HEADING, render_comment
+from warpgauge.verdicts.comment import render_comment
 from warpgauge.verdicts.verdict_file import verdict_document
 
 
@@ -30,15 +30,10 @@ def add_judging_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--fail-on-inconclusive", action="store_true", help="exit 1 on an inconclusive verdict")
     add("--all", action="store_true", help="print every row and note")
-    parser.set_defaults(prepare=_remove_earlier_outputs)
 
 
-def _remove_earlier_outputs(args: argparse.Namespace) -> None:
-    """However this comparison ends, an earlier one's outputs cannot be taken for its own."""
-    if args.json:
-        remove_if_it_starts_with(args.json, '{"exit_code":')
-    if args.markdown:
-        remove_if_it_starts_with(args.markdown, HEADING)
+def judging_outputs(args: argparse.Namespace) -> outputs.Outputs:
+    return [(args.json, outputs.VERDICTS), (args.markdown, outputs.COMMENT)]
 
 
 def options_from(args: argparse.Namespace) -> Options:
@@ -58,8 +53,8 @@ def publish(comparison: Comparison, args: argparse.Namespace) -> int:
     from warpgauge.verdicts.terminal import print_comparison
 
     if args.json:
-        write_json(args.json, verdict_document(comparison), indent=None)
+        outputs.VERDICTS.write_json(args.json, verdict_document(comparison), indent=None)
     if args.markdown:
-        write_atomically(args.markdown, render_comment(comparison))
+        outputs.COMMENT.write(args.markdown, render_comment(comparison))
     print_comparison(comparison, args.all)
     return comparison.exit_code

@@ -4,6 +4,7 @@ import argparse
 from contextlib import suppress
 from pathlib import Path
 
+from warpgauge import outputs
 from warpgauge.commands.judging import options_from
 from warpgauge.compare.loading import load_sides
 from warpgauge.errors import ExitCode
@@ -52,6 +53,8 @@ def _peak(text: str) -> float:
 
 
 def run(args: argparse.Namespace) -> int:
+    page = (args.out / outputs.PAGE_FILE, outputs.REPORT_PAGE)
+    outputs.claim([page], [args.results, args.baseline, args.config])
     options = options_from(args)
     if args.baseline:
         baseline, groups = load_sides(args.baseline, args.results)

@@ -6,6 +6,7 @@ from pathlib import Path
 from warpgauge.commands.flags import count
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.files import write_atomically, write_json
+from warpgauge.outputs import claim
 
 _STEPS = ("record", "live", "scale", "analyze")
 
@@ -43,6 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from warpgauge.gate.flags import BinaryFlags
     from warpgauge.scorecard.analysis import analyze
+    from warpgauge.scorecard.folder import outputs_of
     from warpgauge.scorecard.live import run_live_gates, run_races
     from warpgauge.scorecard.recording import record_pool
     from warpgauge.scorecard.scale import measure_scale
@@ -54,6 +56,7 @@ def run(args: argparse.Namespace) -> int:
     flags = BinaryFlags.parse(args.forwarded)
     if flags.filter or flags.shard:
         raise WarpgaugeError("the scorecard selects its own benchmarks: give no filter or shard")
+    claim(each for step in steps for each in outputs_of(step, args.dir))
     if set(steps) != {"analyze"}:
         args.dir.mkdir(parents=True, exist_ok=True)  # Fail before any GPU time is spent.
     if "record" in steps:

@@ -54,10 +54,11 @@ class Binary:
             if status not in (ExitCode.PASSED, ExitCode.BROKEN) or len(files) != 1:
                 raise self._failure(status, output, len(files))
             try:
-                document = read_document(files[0])
+                document = self.command.settings.hidden_in_results(read_document(files[0]))
                 runs = parse_runs(document, self.path)
             except WarpgaugeError as error:
-                raise WarpgaugeError(f"the results of {self.path}: {error}") from error
+                cause = self.command.settings.hidden_in(str(error))
+                raise WarpgaugeError(f"the results of {self.path}: {cause}") from None
         if len(runs) != 1 or not runs[0].native:
             raise WarpgaugeError(f"{self.path}: not a warpgauge benchmark: no warpgauge_schema")
         return files[0].name, document, runs[0]
@@ -92,7 +93,8 @@ class Binary:
                     process = self._start(flags, output, errors)
                     with _stopping_at_interrupt(process):
                         status = process.wait()
-            return status, stderr.read_text(errors="replace"), stdout.read_bytes()
+            said = self.command.settings.hidden_in(stderr.read_text(errors="replace"))
+            return status, said, stdout.read_bytes()
 
     def _invite_to_stay(self) -> None:
         """A script becomes resident. A compiled program lists its benchmarks, and ends."""

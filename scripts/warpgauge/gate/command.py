@@ -5,11 +5,14 @@ import re
 import shlex
 import shutil
 import sys
-from dataclasses import dataclass
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from pathlib import Path
 
 from warpgauge.errors import WarpgaugeError
+from warpgauge.settings import HIDDEN, NO_SETTINGS, Settings, without_values
 
 _SETTING = re.compile(r"[A-Za-z_]\w*=")
 _SHELL_OPERATOR = re.compile(r"&&?|\|\|?|\d?>>?.*|<.*|\S*;")
@@ -17,11 +20,18 @@ _SHELL_OPERATOR = re.compile(r"&&?|\|\|?|\d?>>?.*|<.*|\S*;")
 
 @dataclass(frozen=True)
 class Command:
-    # As the user wrote it.
+    # As the user wrote it, without the values of its settings. Only this may be shown.
     name: str
-    words: tuple[str, ...]
+    words: tuple[str, ...] = field(repr=False)
     # Where it runs, if not here.
     directory: Path | None = None
+    # To be hidden in whatever the program says.
+    settings: Settings = field(default=NO_SETTINGS, repr=False)
+
+    @property
+    def files(self) -> list[Path]:
+        """Whatever it may read, judged by its words."""
+        return _as_files(self.words, self.directory or Path())
 
     @property
     def binary(self) -> Path | None:
@@ -50,28 +60,53 @@ class Command:
         """A file's name, or else words that are split as a shell would. No shell runs them."""
         if os.path.lexists((directory or Path()) / text):
             return cls.of_file(Path(text), directory)
+        shown = without_values(text)
         try:
-            words = shlex.split(text)
+            words = tuple(_start_words(shlex.split(text), shown, directory))
         except ValueError as error:
-            raise WarpgaugeError(f"{text}: no such file, and as a command: {error}") from None
-        if len(words) == 1:
-            return cls.of_file(Path(words[0]), directory)
-        if operators := [word for word in words if _SHELL_OPERATOR.fullmatch(word)]:
-            raise WarpgaugeError(
-                f"{text}: no shell runs the command, so it cannot hold {operators[0]}. "
-                "To change the folder, write: env -C FOLDER python bench.py"
-            )
-        words = [_with_home(word) for word in words]
-        settings = list(takewhile(_SETTING.match, words))
-        program, *flags = words[len(settings) :] or [""]
-        # The settings may change where a program is found.
-        if settings and not program.endswith(".py"):
-            return cls(text, ("env", *words), directory)
-        try:
-            start = cls.of_file(Path(program), directory)
+            raise WarpgaugeError(f"{shown}: no such file, and as a command: {error}") from None
         except WarpgaugeError as error:
-            raise WarpgaugeError(f"{text}: no such file, and as a command: {error}") from None
-        return cls(text, (*["env"] * bool(settings), *settings, *start.words, *flags), directory)
+            raise WarpgaugeError(Settings.of(text).hidden_in(str(error))) from None
+        return cls(shown, words, directory, Settings.of(shlex.join(words)))
+
+    def also_hiding(self, settings: Settings) -> "Command":
+        return replace(self, settings=self.settings | settings)
+
+
+def files_named_in(text: str) -> list[Path]:
+    """Whatever a command may read, even if it cannot be run."""
+    words = [text]
+    with suppress(ValueError):
+        words += map(_with_home, shlex.split(text))
+    return _as_files(words, Path())
+
+
+def _as_files(words: Iterable[str], directory: Path) -> list[Path]:
+    """A word may also be a flag or a setting whose value is a file."""
+    return [directory / each for word in words for each in (word, word.partition("=")[2]) if each]
+
+
+def _start_words(words: list[str], shown: str, directory: Path | None) -> list[str]:
+    if len(words) == 1:
+        return list(Command.of_file(Path(words[0]), directory).words)
+    if operators := [word for word in words if _SHELL_OPERATOR.fullmatch(word)]:
+        raise WarpgaugeError(
+            f"{shown}: no shell runs the command, so it cannot hold {operators[0]}. "
+            "To change the folder, write: env -C FOLDER python bench.py"
+        )
+    if any(word.endswith(f"={HIDDEN}") for word in words):
+        raise WarpgaugeError(f"{shown}: put each setting's value back in place of {HIDDEN}")
+    words = [_with_home(word) for word in words]
+    settings = list(takewhile(_SETTING.match, words))
+    program, *flags = words[len(settings) :] or [""]
+    # The settings may change where a program is found.
+    if settings and not program.endswith(".py"):
+        return ["env", *words]
+    try:
+        start = Command.of_file(Path(program), directory)
+    except WarpgaugeError as error:
+        raise WarpgaugeError(f"{shown}: no such file, and as a command: {error}") from None
+    return [*["env"] * bool(settings), *settings, *start.words, *flags]
 
 
 def _has_shebang(script: Path) -> bool:

@@ -70,7 +70,10 @@ def _worst_of_each(pairs: list[Pair]) -> list[Pair]:
 
 
 def _add_counters(side: Recording, names: set[str]) -> None:
-    counters = profile(side.profiling_command(names), names, side.directory)
+    try:
+        counters = profile(side.profiling_command(names), names, side.command.directory)
+    except WarpgaugeError as error:
+        raise WarpgaugeError(side.command.settings.hidden_in(str(error))) from None
     for name in names:
         side.inventory[name] = tuple(
             replace(each, counters=counters.get((name, each.kernel.symbol), {}))

@@ -1,19 +1,32 @@
-"""Where a gate keeps its results, without destroying those of another gate."""
+"""Where a gate keeps its results, without destroying any others."""
 
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from warpgauge import outputs
 from warpgauge.errors import WarpgaugeError
 from warpgauge.results import read_runs
 
 SIDES = ("baseline", "candidate")
+_PREVIOUS = "previous"
 
 
 class KeptFiles:
-    def __init__(self, out_dir: Path, gate_id: str) -> None:
+    def __init__(self, out_dir: Path, gate_id: str, inputs: outputs.Inputs = ()) -> None:
         """Creates the folders now, so that a bad path fails before any GPU time is spent."""
         self._out_dir, self._gate_id = out_dir, gate_id
+        # The files' names are not known yet, and other results there would be read as the gate's.
+        outputs.claim(
+            (
+                (path, outputs.GATE_RESULTS)
+                for folder in (out_dir, out_dir / _PREVIOUS)
+                for side in SIDES
+                for path in (folder / side).glob("[!.]*.json")
+                if not outputs.VERDICTS.owns(path)
+            ),
+            inputs,
+        )
         for directory in (out_dir / side for side in SIDES):
             try:
                 directory.mkdir(parents=True, exist_ok=True)
@@ -34,7 +47,8 @@ class KeptFiles:
         """Moves an earlier gate's complete files to `previous/`, out of the way of partial ones."""
         for path in (self._out_dir / side / name for name in file_names for side in SIDES):
             if path in self._earlier and _version(path) == self._earlier[path] and _complete(path):
-                target = self._out_dir / "previous" / path.relative_to(self._out_dir)
+                target = self._out_dir / _PREVIOUS / path.relative_to(self._out_dir)
+                outputs.GATE_RESULTS.check(target)
                 target.parent.mkdir(parents=True, exist_ok=True)
                 path.replace(target)
                 del self._earlier[path]

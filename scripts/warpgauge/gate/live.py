@@ -65,7 +65,7 @@ def _run_gate(
     share = baseline_share(baseline, candidate) if candidate.flags.shard else None
     before, after = Recording(baseline, timers, share), Recording(candidate, timers)
     schedule = Schedule(uuid.uuid4().hex)
-    files = KeptFiles(out_dir, schedule.gate_id)
+    files = KeptFiles(out_dir, schedule.gate_id, baseline.command.files + candidate.command.files)
 
     def save(context: dict[str, Any]) -> list[Path]:
         return [
@@ -114,7 +114,9 @@ def _run_gate(
         measured += " A larger --budget may decide what is inconclusive."
     measured += f" The results are in {kept[0]} and {kept[1]}."
     comparison.notes[:0] = [measured, *changes.notes]
-    comparison.notes += timers.notes() + notes_on(baseline.resident, candidate.resident) + notes
+    settings = baseline.command.settings | candidate.command.settings
+    on_scripts = map(settings.hidden_in, notes_on(baseline.resident, candidate.resident))
+    comparison.notes += [*timers.notes(), *on_scripts, *notes]
     return comparison
 
 

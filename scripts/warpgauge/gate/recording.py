@@ -9,10 +9,11 @@ from typing import Any, TypeVar
 
 from warpgauge.code.architectures import capability_of
 from warpgauge.errors import WarpgaugeError
-from warpgauge.files import write_json
 from warpgauge.gate.binary import Binary
+from warpgauge.gate.command import Command
 from warpgauge.gate.merging import merge_documents
 from warpgauge.gate.timers import Timers
+from warpgauge.outputs import GATE_RESULTS
 from warpgauge.results import Configuration, Run, Status
 from warpgauge.results.inventory import Inventory, inventory_document
 
@@ -41,8 +42,8 @@ class Recording:
         return None if self._binary.resident else self._binary.command.binary
 
     @property
-    def directory(self) -> Path | None:
-        return self._binary.command.directory
+    def command(self) -> Command:
+        return self._binary.command
 
     @property
     def compute_capability(self) -> int:
@@ -112,7 +113,7 @@ class Recording:
         merged = merge_documents(documents, context)
         if self.inventory:
             merged["inventory"] = inventory_document(self.inventory)
-        write_json(path, merged, indent=None)
+        GATE_RESULTS.write_json(path, merged, indent=None)
         return path
 
     def _to_name(self, wanted: Set[str] | None) -> list[str] | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from warpgauge.history.findings import Finding, Trend
 from warpgauge.history.plot import Line, draw_trend
 from warpgauge.history.timeline import Series
+from warpgauge.outputs import HISTORY_PAGE
 from warpgauge.report.page import write_page
 from warpgauge.report.rendering import Plot, write_plots
 from warpgauge.report.wording import describe
@@ -54,6 +55,7 @@ def write_history(trends: Sequence[Trend], directory: Path, notes: Sequence[str]
     write_plots([plot for of_gpu in plots for plot in of_gpu], directory)
     return write_page(
         "history.html.j2",
+        HISTORY_PAGE,
         directory,
         headline=headline(trends),
         notes=notes,

@@ -5,12 +5,12 @@ from pathlib import Path
 import jinja2
 
 from warpgauge import __version__
-from warpgauge.files import write_atomically
+from warpgauge.outputs import PAGE_FILE, Purpose
 from warpgauge.report.wording import describe, format_cost
 from warpgauge.text import counted, format_change, format_time
 
 
-def write_page(template: str, directory: Path, **values: object) -> Path:
+def write_page(template: str, purpose: Purpose, directory: Path, **values: object) -> Path:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("warpgauge.report"),
         autoescape=True,
@@ -26,6 +26,6 @@ def write_page(template: str, directory: Path, **values: object) -> Path:
         axes=describe,
         percent="{:.0%}".format,
     )
-    path = directory / "index.html"
-    write_atomically(path, environment.get_template(template).render(version=__version__, **values))
+    path = directory / PAGE_FILE
+    purpose.write(path, environment.get_template(template).render(version=__version__, **values))
     return path

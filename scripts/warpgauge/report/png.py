@@ -10,7 +10,9 @@ import matplotlib.style
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.figure import Figure
 from PIL import Image
+from PIL.PngImagePlugin import PngInfo
 
+from warpgauge.outputs import PLOT_SOFTWARE
 from warpgauge.report.plots.style import RC
 
 # Reused, because matplotlib remembers the sizes of texts for each renderer.
@@ -32,5 +34,7 @@ def render(draw: Callable[[], Figure]) -> bytes:
     # Its entries are averages, which would leave the background just short of the page's white.
     image.putpalette([255 if level > 250 else level for level in image.getpalette() or []])
     stream = io.BytesIO()
-    image.save(stream, "png")
+    signature = PngInfo()
+    signature.add_text("Software", PLOT_SOFTWARE)
+    image.save(stream, "png", pnginfo=signature)
     return stream.getvalue()

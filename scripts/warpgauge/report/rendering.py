@@ -15,7 +15,7 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from warpgauge.errors import WarpgaugeError
-from warpgauge.files import write_atomically
+from warpgauge.outputs import PLOT, claim
 from warpgauge.report.png import render
 from warpgauge.text import counted
 
@@ -40,11 +40,12 @@ class Plot:
 
 
 def write_plots(plots: Sequence[Plot], directory: Path) -> None:
-    names = unique_slugs([plot.name for plot in plots])
+    names = [f"{slug}.png" for slug in unique_slugs([plot.name for plot in plots])]
+    claim((directory / name, PLOT) for name in names)
     drawn = _with_progress(_render_all([plot.draw for plot in plots]), len(plots))
     for png, plot, name in zip(drawn, plots, names, strict=True):
-        plot.file_name, plot.png = f"{name}.png", png
-        write_atomically(directory / plot.file_name, png)
+        plot.file_name, plot.png = name, png
+        PLOT.write(directory / plot.file_name, png)
 
 
 def unique_slugs(texts: Sequence[str]) -> list[str]:

@@ -7,6 +7,7 @@ from pathlib import Path
 from warpgauge.compare import Comparison, Options, Verdict, compare
 from warpgauge.compare.pairing import match_groups
 from warpgauge.errors import ExitCode
+from warpgauge.outputs import REPORT_PAGE
 from warpgauge.report.choices import Choices
 from warpgauge.report.contents import Contents, gather
 from warpgauge.report.environment import describe_environment
@@ -54,6 +55,7 @@ def write_report(
     write_plots(contents.plots, directory)
     page = write_page(
         "report.html.j2",
+        REPORT_PAGE,
         directory,
         contents=contents,
         anchors=contents.anchors,

@@ -209,3 +209,38 @@ def test_a_base_whose_script_is_broken_does_not_pass_unseen(project):
 )
 def test_a_job_has_either_a_binary_or_a_command(project, flags):
     assert main(["ci-measure", *flags]) == 2
+
+
+@pytest.mark.parametrize(
+    "name", ["baseline/gpu.json", "candidate/gpu.json", "report/notes.txt", "verdicts.json"]
+)
+def test_a_job_removes_only_an_earlier_jobs_files(project, name):
+    project.commit(), project.commit()
+    out = project.tree / "warpgauge-ci"
+    for flags in ([], ["--base=HEAD^"], []):
+        assert project.measure(*flags) == 0
+    assert not (out / "baseline").exists()
+    assert project.measure("--base=HEAD^") == 0
+    synthetic.write_result(out / name, synthetic.rows([1]))
+    before = {path: path.read_bytes() for path in out.rglob("*.*")}
+    assert project.measure() == 2
+    assert {path: path.read_bytes() for path in out.rglob("*.*")} == before
+
+
+def test_the_unmarked_results_of_an_earlier_releases_job_are_replaced(project):
+    project.commit()
+    assert project.measure() == 0
+    earlier = synthetic.write_result(project.tree / "warpgauge-ci/candidate/old.json", [])
+    assert project.measure() == 0
+    assert not earlier.exists()
+
+
+@pytest.mark.parametrize("script", [None, 'echo "bad key $KEY, baked-in" >&2; exit 1'])
+def test_no_setting_reaches_a_jobs_files_or_its_log(project, capfd, script):
+    project.commit("the key s3cret is not baked-in", script=script)
+    build = "--build=export OTHER=baked-in; echo $OTHER"
+    assert main(["ci-measure", "--command=env KEY=s3cret ./bench.sh", build]) == 3
+    files = [path.read_text(errors="replace") for path in project.tree.glob("warpgauge-ci/**/*.*")]
+    everything = "".join([*files, *capfd.readouterr()])
+    assert "key ..." in everything
+    assert "s3cret" not in everything and "baked-in" not in everything

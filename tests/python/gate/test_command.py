@@ -62,7 +62,7 @@ def test_a_gate_compares_two_commands(tmp_path, capsys):
         for name, time in (("old one", 100.0), ("new one", 120.0))
     ]
     assert main(["gate", *commands, f"--out-dir={tmp_path / 'out'}"]) == 1
-    assert shlex.quote(commands[0]) in capsys.readouterr().out
+    assert shlex.quote(commands[0].replace("=value", "=...")) in capsys.readouterr().out
 
 
 def test_two_checkouts_that_import_one_module_are_told_so():

@@ -265,8 +265,11 @@ def test_a_gate_that_stops_early_sets_the_last_complete_results_aside(tmp_path):
 
 def test_gates_that_run_at_once_both_keep_their_results_and_a_later_one_replaces(tmp_path):
     def keep(files, text):
-        files.path("baseline", "gpu.json").write_text(text)
-        return sorted(path.read_text() for path in (tmp_path / "baseline").iterdir())
+        files.path("baseline", "gpu.json").write_text(
+            json.dumps({"context": {"gate_schedule": text}})
+        )
+        kept = [json.loads(path.read_text()) for path in (tmp_path / "baseline").iterdir()]
+        return sorted(each["context"]["gate_schedule"] for each in kept)
 
     assert keep(KeptFiles(tmp_path, "0"), "earlier") == ["earlier"]
     os.utime(tmp_path / "baseline/gpu.json", (0, 0))

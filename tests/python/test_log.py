@@ -1,0 +1,57 @@
+"""Under GitHub Actions, users' text never becomes a workflow command."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import synthetic
+import warpgauge
+from warpgauge.log import defused
+
+ACTIONS = {"GITHUB_ACTIONS": "true", "PYTHONPATH": str(Path(warpgauge.__file__).parents[1])}
+
+
+def commands_in(text):
+    lines = re.split("[\r\n]", text.replace("\u200b", ""))
+    return [line for line in lines if line.lstrip().startswith("::") or "##[" in line]
+
+
+def printed(directory, *arguments):
+    command = [sys.executable, "-m", "warpgauge", *arguments]
+    return subprocess.run(
+        command, cwd=directory, env=os.environ | ACTIONS, capture_output=True, text=True
+    )
+
+
+@settings(derandomize=True, deadline=None, max_examples=500)
+@given(st.lists(st.sampled_from([*":#[ \t\r\n\xa0\u200bx", "::", "##["])).map("".join))
+def test_defusing_only_adds_backslashes(text):
+    with mock.patch.dict(os.environ, ACTIONS):
+        safe = defused(text.encode()).decode()
+    assert not commands_in(safe)
+    assert safe.replace("\\", "") == text
+
+
+@pytest.mark.parametrize("message", ["::error::hello", "x ##[error]hello"])
+def test_a_rows_message_stays_text(tmp_path, message):
+    synthetic.write_result(tmp_path / "a.json", synthetic.rows([1]))
+    failed = synthetic.rows([0], error_occurred=True, error_message=message)
+    synthetic.write_result(tmp_path / "b.json", failed)
+    flags = "--json=/dev/stderr", "--markdown=/dev/stdout"
+    done = printed(tmp_path, "compare", "a.json", "b.json", *flags)
+    assert "hello" in done.stdout and not commands_in(done.stdout + done.stderr)
+    assert json.loads(done.stderr)["verdicts"][0]["message"].endswith(message)
+
+
+def test_a_builds_output_stays_text(tmp_path):
+    build = r"printf :; sleep 0.3; printf ':error::a\r::add-mask::s3cret\ns3cret ##[error]b' >&2"
+    done = printed(tmp_path, "ci-measure", "--binary=absent", f"--build={build}")
+    assert done.stdout == "\\::error::a\n\\::add-mask::...\n... ##\\[error]b\n"

@@ -1,0 +1,69 @@
+"""No value of a NAME=value setting reaches an output."""
+
+import shlex
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import fake_binary
+from warpgauge.cli import main
+from warpgauge.settings import Settings, without_values
+
+
+@settings(derandomize=True, deadline=None)
+@given(
+    st.text(" '\"\\$;,=&\né.", max_size=4).map(lambda odd: f"Q1Z2{odd}Q3Z4"),
+    st.sampled_from(["{} prog", "env -i {} prog", "docker run -e {} image", "srun --env={} prog"]),
+)
+def test_a_value_is_hidden_in_the_command_and_in_what_the_program_says(value, form):
+    command = form.format(shlex.quote(f"KEY={value}"))
+    assert without_values(command) == form.format("KEY=...")
+    assert Settings.of(command).hidden_in(f"bad <{value}>") == "bad <...>"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        "cd x&&KEY=s3cret make",
+        "bash -c 'KEY=\"s3cret\" make'",
+        "KEY=s3cret 'open",
+        "KEY=$FROM make",
+    ],
+)
+def test_the_settings_of_a_script_are_found(script, monkeypatch):
+    monkeypatch.setenv("FROM", "s3cret")
+    assert Settings.of(script).hidden_in("bad s3cret") == "bad ..."
+
+
+def test_short_values_and_axes_are_not_mistaken_for_secrets():
+    found = Settings.of("DEVICE=1 TYPE=half prog")
+    row = {"name": "k/type:half", "workload": {"label": "half"}}
+    said = row | {"error_message": "y[1] of half, DEVICE=1"}
+    assert found.hidden_in_results(said) == row | {"error_message": "y[1] of ..., DEVICE=..."}
+
+
+@pytest.mark.parametrize(
+    ("candidate", "behaviour", "code"),
+    [
+        ("KEY=s3cret {}", {}, 3),
+        ("env KEY=s3cret {}", {}, 3),
+        ("KEY='the cause' {}", {"stop": (2, 1)}, 3),
+        ("KEY=s3cret; {}", {}, 2),
+        ("KEY=s3cret absent.py", {}, 2),
+        ("KEY=s3cret '{}", {}, 2),
+        ("KEY=s3cret", {}, 2),
+        ("KEY=... {}", {}, 2),
+    ],
+)
+def test_a_gate_shows_and_keeps_no_value(tmp_path, capfd, candidate, behaviour, code):
+    old = fake_binary.install(tmp_path / "old", {"scale/256": 100.0})
+    new = fake_binary.install(tmp_path / "new", {"scale/256": "bad key s3cret"}, **behaviour)
+    if behaviour:
+        fake_binary.install(tmp_path / "new", {"scale/256": 100.0}, **behaviour)
+    out = tmp_path / "out"
+    flags = [f"--out-dir={out}", f"--json={out}/v.json", f"--markdown={out}/c.md"]
+    assert main(["gate", old, candidate.format(new), *flags]) == code
+    everything = "".join([*(path.read_text() for path in out.rglob("*.*")), *capfd.readouterr()])
+    assert "KEY=..." in everything
+    assert "s3cret" not in everything and "the cause" not in everything
