@@ -6,7 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from warpgauge.errors import ExitCode, WarpgaugeError
-from warpgauge.results import Group, load_results
+from warpgauge.results import Group, load_results, result_files
 from warpgauge.text import format_time, printable
 from warpgauge.wisdom.merging import Merged, merge_into
 from warpgauge.wisdom.winners import Winner, can_win, find_winners
@@ -43,10 +43,10 @@ def run(args: argparse.Namespace) -> int:
             f"{args.results}: no configuration with a tuning axis was measured", ExitCode.BROKEN
         )
 
-    exit_code = ExitCode.PASSED
+    exit_code, inputs = ExitCode.PASSED, result_files(args.results)
     for key, winners in by_key.items():
         try:
-            _show(merge_into(args.out, key, winners))
+            _show(merge_into(args.out, key, winners, inputs))
         except WarpgaugeError as error:
             _warn(str(error))
             exit_code = error.exit_code

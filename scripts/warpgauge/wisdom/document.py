@@ -119,6 +119,13 @@ def parse_document(text: str, key: str) -> Document:
     return document
 
 
+def key_of(text: str) -> str | None:
+    """The key in its first header, if that has one."""
+    objects = (_parse_object(line.removeprefix("\ufeff")) for line in text.split("\n"))
+    key = next((each.get("key") for each in objects if _NAMES in each), None)
+    return key if isinstance(key, str) else None
+
+
 def _unindented(line: str) -> str:
     return line.lstrip(" \t\r")
 

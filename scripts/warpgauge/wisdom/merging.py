@@ -3,7 +3,8 @@
 import fcntl
 import os
 import re
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from enum import Enum
 from pathlib import Path
@@ -11,8 +12,9 @@ from typing import NamedTuple
 
 from warpgauge.errors import WarpgaugeError
 from warpgauge.files import write_atomically
+from warpgauge.outputs import refuse_input
 from warpgauge.results.fields import FormatError
-from warpgauge.wisdom.document import Document, Record, parse_document
+from warpgauge.wisdom.document import Document, Record, key_of, parse_document
 from warpgauge.wisdom.winners import HASHES, Winner, moment_of
 
 # The C++ reader has the same limit.
@@ -24,6 +26,7 @@ class Outcome(Enum):
     CONFIRMED = "confirmed"
     REPLACED = "replaced"
     OUTDATED = "not written: the file has a newer measurement"
+    UNCHALLENGED = "not written: the file has a faster configuration, which this run did not try"
 
 
 class Merged(NamedTuple):
@@ -37,12 +40,32 @@ def file_name(key: str) -> str:
     return re.sub(rb"[^0-9A-Za-z_.-]", b"_", key.encode(errors="replace")).decode() + ".wisdom"
 
 
-def merge_into(directory: Path, key: str, winners: list[Winner]) -> Merged:
+def _second_file_name(key: str) -> str:
+    """For a key whose usual file belongs to another key. No usual name has a `+`."""
+    checksum = zlib.crc32(key.encode(errors="replace"))
+    return f"{file_name(key).removesuffix('.wisdom')}+{checksum:08x}.wisdom"
+
+
+def _file_for(key: str, directory: Path) -> Path:
+    """The same that `wisdom_path` finds, in src/launch/wisdom/file.cpp, once it is written."""
+    usual, second = directory / file_name(key), directory / _second_file_name(key)
+    if os.access(second, os.F_OK):  # Unlike exists(), it accepts a name that is too long.
+        return second
+    owner = key_of(_read(usual).decode(errors="surrogateescape"))
+    is_taken = owner is not None and owner != key and file_name(owner) == usual.name
+    return second if is_taken else usual
+
+
+def merge_into(
+    directory: Path, key: str, winners: list[Winner], inputs: Sequence[Path] = ()
+) -> Merged:
     path = directory / file_name(key)
     # The newest comes last, and so decides the header's parameters.
     winners = sorted(winners, key=lambda winner: moment_of(winner.environment) or 0)
     try:
         with _locked(path.resolve().parent):
+            path = _file_for(key, directory)
+            refuse_input(path, inputs)
             before = _read(path)
             document = parse_document(before.decode(errors="surrogateescape"), key)
             outcomes = [(winner, _add(document, winner)) for winner in winners]
@@ -103,6 +126,11 @@ def _add(document: Document, winner: Winner) -> Outcome:
     }
     if any(_is_newer(old, new) for old in rivals.values()):
         return Outcome.OUTDATED
+    if standing := [index for index, old in rivals.items() if _stands(old, new, winner)]:
+        for index, old in rivals.items():
+            if index not in standing and old.settings in winner.tried:
+                document.lines[index] = _superseded(old)
+        return Outcome.UNCHALLENGED
     document.use_parameters(new.names)
 
     # Readers take the fastest record, so a stale one must stop being a record.
@@ -112,11 +140,26 @@ def _add(document: Document, winner: Winner) -> Outcome:
             document.lines[index] = _remeasured(old, new)
             confirmed = True
         else:
-            document.lines[index] = f"# superseded: {old.with_own_names()}"
+            document.lines[index] = _superseded(old)
     if confirmed:
         return Outcome.CONFIRMED
     document.lines.append(new)
     return Outcome.REPLACED if rivals else Outcome.ADDED
+
+
+def _stands(old: Record, new: Record, winner: Winner) -> bool:
+    """Whether it is a faster record of the same kernel, of which the new results say nothing."""
+    is_same_kernel = set(old.names) == set(new.names) and all(
+        old.fields[name] == new.fields[name]
+        for name in HASHES
+        if name in old.fields and name in new.fields
+    )
+    is_faster = old.fields["time"] < new.fields["time"]
+    return is_same_kernel and is_faster and old.settings not in winner.tried
+
+
+def _superseded(old: Record) -> str:
+    return f"# superseded: {old.with_own_names()}"
 
 
 def _is_newer(old: Record, new: Record) -> bool:

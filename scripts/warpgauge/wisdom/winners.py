@@ -28,6 +28,8 @@ class Winner:
     environment: dict[str, Any]
     # Those of HASHES that the results have.
     hashes: dict[str, str]
+    # The settings that the results have a word on, be it that they failed.
+    tried: list[Axes]
 
 
 class _Candidate(NamedTuple):
@@ -70,13 +72,17 @@ def can_win(configuration: Configuration) -> bool:
 
 def find_winners(group: Group, device_name: str) -> list[Winner]:
     candidates: dict[Address, list[_Candidate]] = defaultdict(list)
-    for configuration in filter(can_win, group.configurations.values()):
+    tried: dict[Address, list[Axes]] = defaultdict(list)
+    for configuration in group.configurations.values():
         try:
             address, candidate = _candidate(configuration)
         except FormatError as error:
+            if not can_win(configuration):
+                continue
             path = _runs_with(configuration, group)[0].path
             raise WarpgaugeError(f"{path}: {configuration.name}: {error}") from None
-        if candidate.settings:
+        tried[address].append(candidate.settings)
+        if candidate.settings and can_win(configuration):
             candidates[address].append(candidate)
 
     winners = []
@@ -84,7 +90,7 @@ def find_winners(group: Group, device_name: str) -> list[Winner]:
         best, settings, _ = _best(rivals)
         environment = _environment(_runs_with(best, group), device_name)
         hashes = {name: found for name in HASHES if (found := _hash(name, rivals, group))}
-        winners.append(Winner(address, settings, best.time_us, environment, hashes))
+        winners.append(Winner(address, settings, best.time_us, environment, hashes, tried[address]))
     return winners
 
 

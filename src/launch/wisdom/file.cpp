@@ -174,6 +174,17 @@ class Reader {
   std::optional<Header> header_;
 };
 
+/// As zlib computes it.
+std::uint32_t crc32_of(std::string_view bytes) {
+  constexpr std::uint32_t kPolynomial = 0xEDB88320;
+  std::uint32_t crc = ~std::uint32_t{0};
+  for (const char byte : bytes) {
+    crc ^= static_cast<unsigned char>(byte);
+    for (int bit = 0; bit < 8; ++bit) crc = (crc >> 1U) ^ ((crc & 1U) * kPolynomial);
+  }
+  return ~crc;
+}
+
 }  // namespace
 
 std::string wisdom_file_name(const std::string& key) {
@@ -183,6 +194,14 @@ std::string wisdom_file_name(const std::string& key) {
   std::replace_if(
       name.begin(), name.end(), [&](char each) { return kKept.find(each) == kKept.npos; }, '_');
   return name + ".wisdom";
+}
+
+std::filesystem::path wisdom_path(const std::filesystem::path& directory, const std::string& key) {
+  const std::string usual = wisdom_file_name(key);
+  const std::string second =
+      fmt::format("{}+{:08x}.wisdom", usual.substr(0, usual.rfind('.')), crc32_of(key));
+  std::error_code error;
+  return directory / (std::filesystem::exists(directory / second, error) ? second : usual);
 }
 
 std::optional<std::vector<WisdomRecord>> read_wisdom_file(const std::filesystem::path& path,

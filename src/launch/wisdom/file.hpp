@@ -29,6 +29,10 @@ struct WisdomRecord {
 
 std::string wisdom_file_name(const std::string& key);
 
+/// The key's file in `directory`. Several keys can have one `wisdom_file_name`, and all but the
+/// first to be written then have a file whose name also holds a checksum of the key.
+std::filesystem::path wisdom_path(const std::filesystem::path& directory, const std::string& key);
+
 /// Empty when the file is absent, unreadable or without a valid header for `key`. Whatever is
 /// wrong, other than absence, is added to `warnings`.
 std::optional<std::vector<WisdomRecord>> read_wisdom_file(const std::filesystem::path& path,

@@ -79,7 +79,7 @@ struct Wisdom::Contents {
   Contents(const std::string& key, const std::vector<std::string>& directories) {
     const std::string name = detail::wisdom_file_name(key);
     for (const std::string& directory : directories) {
-      const std::filesystem::path path = std::filesystem::path(directory) / name;
+      const std::filesystem::path path = detail::wisdom_path(directory, key);
       if (auto found = detail::read_wisdom_file(path, key, warnings)) {
         file = path.string();
         records = std::move(*found);

@@ -31,6 +31,15 @@ def test_the_cpp_lookup_finds_any_workload(workload):
     assert "(the same size)" in found.stdout
 
 
+def test_the_cpp_lookup_tells_apart_keys_with_one_file_name(tmp_path):
+    blocks = {"+": 64, "*": 96, "_": 128, "µ": 160, "é": 192}
+    for op, block in blocks.items():
+        assert write(tmp_path, curve({block: 5}, workload={"op": op})) == 0
+    for op, block in blocks.items():
+        found = lookup(tmp_path, {"op": op})
+        assert (f"block={block}," in found.stdout, found.stderr) == (True, "")
+
+
 def nested(depth):
     return json.loads("[" * depth + "1" + "]" * depth)
 

@@ -97,14 +97,40 @@ def test_a_foreign_file_needs_its_gpu_named(tmp_path, capsys):
     assert configs(tmp_path) == [[32]]
 
 
+@pytest.mark.parametrize(
+    ("later", "winner"),
+    [
+        (curve({32: 100}), 256),
+        (curve({32: 5}), 32),
+        (curve({32: 100}) + failed_rows(), 32),
+        (curve({32: 100}) + rows([200], dropped=True), 32),
+        (curve({32: 100}, source_hash="edited"), 32),
+    ],
+    ids=["not tried", "beaten", "failed", "dropped", "another source"],
+)
+def test_a_winner_stays_until_a_run_has_a_word_on_it(tmp_path, later, winner):
+    write(tmp_path, curve({32: 100, 256: 10}, source_hash="first"))
+    assert write(tmp_path, later, date=LATER) == 0
+    assert configs(tmp_path) == [[winner]]
+
+
+def test_keys_with_one_file_name_each_keep_their_wisdom(tmp_path):
+    both = {op: curve({block: 5}, workload={"op": op}) for op, block in (("+", 64), ("*", 128))}
+    assert write(tmp_path, both["+"] + both["*"]) == 0
+    assert write(tmp_path, both["*"] + both["+"], date=LATER) == 0
+    found = {objects(path)[0]["key"]: objects(path)[1:] for path in tmp_path.iterdir()}
+    assert [each["config"] for each in found["scale/op:+"] + found["scale/op:*"]] == [[64], [128]]
+    assert objects(tmp_path / "scale_op__.wisdom")[0]["key"] == "scale/op:+"
+
+
 def test_the_newest_measurement_wins_however_slow(tmp_path):
     write(tmp_path, curve({128: 1}))
-    write(tmp_path, curve({256: 50}), date=LATER)
+    write(tmp_path, curve({128: 60, 256: 50}), date=LATER)
     assert configs(tmp_path) == [[256]]
     before = (tmp_path / "scale.wisdom").read_text()
     assert '# superseded: {"tunable_parameters": ["block"], "config": [128]' in before
     write(tmp_path, curve({128: 1}))
-    write(tmp_path, curve({256: 50}), date=LATER)
+    write(tmp_path, curve({128: 60, 256: 50}), date=LATER)
     assert (tmp_path / "scale.wisdom").read_text() == before
 
 
@@ -114,9 +140,9 @@ def test_a_date_without_a_zone_is_utc_wherever_it_is_read(tmp_path, zone, monkey
     monkeypatch.setenv("TZ", zone)
     time.tzset()
     write(tmp_path, curve({128: 1}), date=LATER)
-    write(tmp_path, curve({256: 1}), date="2026-02-01 11:00:00")
+    write(tmp_path, curve({256: 0.5}), date="2026-02-01 11:00:00")
     assert configs(tmp_path) == [[128]]
-    write(tmp_path, curve({512: 1}), date="2026-02-01 13:00:00")
+    write(tmp_path, curve({512: 0.5}), date="2026-02-01 13:00:00")
     assert configs(tmp_path) == [[512]]
 
 
