@@ -1,12 +1,14 @@
 name: warpgauge diff
 description: >-
   Builds a pull request and its base, and compares their kernels' machine code. It needs the CUDA
-  Toolkit and no GPU. It writes the job summary, and uploads it for the comment action.
+  Toolkit and no GPU. It writes the job summary, and uploads it for the comment action. With
+  -lineinfo in the build, it annotates the lines that got worse.
 
 inputs:
   binary:
     description: >-
-      The executable, library, object or cubin that the build leaves, relative to working-directory.
+      The executable, library, object, cubin, wheel or folder that the build leaves, relative to
+      working-directory.
     required: true
   build:
     description: The shell command that builds it. The default is a CMake Release build in build/.

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TextIO
+from urllib.parse import quote
 
 from warpgauge.errors import WarpgaugeError
 from warpgauge.settings import NO_SETTINGS, Settings
@@ -39,6 +40,23 @@ def guard_standard_streams() -> None:
         sys.stdout = _guarded(sys.__stdout__)
     if sys.__stderr__ and sys.stderr is sys.__stderr__:
         sys.stderr = _guarded(sys.__stderr__)
+
+
+def annotate(file: str, line: int, title: str, message: str, *, is_error: bool) -> None:
+    """Under GitHub Actions, shows a message at a line of the pull request.
+
+    It is the one workflow command that warpgauge gives. No argument can end it or begin another.
+    """
+
+    def escaped(text: str, special: str) -> str:
+        return re.sub(f"[%\r\n{special}]", lambda found: quote(found[0]), text)
+
+    if _is_under_actions() and sys.__stdout__:
+        where = f"file={escaped(file, ':,')},line={line},title={escaped(title, ':,')}"
+        text = f"{'error' if is_error else 'warning'} {where}::{escaped(message, '')}\n"
+        sys.stdout.flush()
+        with suppress(BrokenPipeError):
+            os.write(sys.__stdout__.fileno(), b"::" + defused(text.encode(errors="replace")))
 
 
 def run_aloud(

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 import synthetic
 import warpgauge
-from warpgauge.log import defused
+from warpgauge.log import annotate, defused
 
 ACTIONS = {"GITHUB_ACTIONS": "true", "PYTHONPATH": str(Path(warpgauge.__file__).parents[1])}
 
@@ -49,6 +49,16 @@ def test_a_rows_message_stays_text(tmp_path, message):
     done = printed(tmp_path, "compare", "a.json", "b.json", *flags)
     assert "hello" in done.stdout and not commands_in(done.stdout + done.stderr)
     assert json.loads(done.stderr)["verdicts"][0]["message"].endswith(message)
+
+
+def test_an_annotation_is_one_command_whatever_its_text(monkeypatch, capfd):
+    monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
+    annotate("a.cu", 1, "unseen", "outside GitHub Actions", is_error=True)
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    annotate("a,line=9::b.cu", 3, "title", "5%\n::error::x ##[error]y", is_error=False)
+    assert capfd.readouterr().out == (
+        "::warning file=a%2Cline=9%3A%3Ab.cu,line=3,title=title::5%25%0A::error::x ##\\[error]y\n"
+    )
 
 
 def test_a_builds_output_stays_text(tmp_path):

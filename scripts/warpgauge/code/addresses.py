@@ -150,8 +150,7 @@ class _Tracker:
             if instruction.jump and instruction.jump > 0:
                 target = position + instruction.jump
                 arriving[target] = _merged(arriving.get(target), self.registers)
-            is_conditional = instruction.predicate or len(instruction.operands) > 1
-            falls_through = bool(is_conditional) or instruction.opcode not in ("BRA", "EXIT")
+            falls_through = instruction.falls_through
         self._note_indexed_reads()
 
     def _note_reads(self, instruction: Instruction) -> None:

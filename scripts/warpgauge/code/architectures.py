@@ -1,6 +1,7 @@
 """What differs between GPU architectures. The limits are those of CCCL's `cuda::arch_traits`."""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 
@@ -22,6 +23,7 @@ MULTIPROCESSORS = {
     90: Multiprocessor(2048, 32, 228),
     100: Multiprocessor(2048, 32, 228),
     103: Multiprocessor(2048, 32, 228),
+    107: Multiprocessor(1024, 16, 228),
     110: Multiprocessor(1536, 24, 228),
     120: Multiprocessor(1536, 24, 100),
     121: Multiprocessor(1536, 24, 100),
@@ -32,6 +34,13 @@ FIRST_WITH_16_BYTE_INSTRUCTIONS = 70
 def capability_of(architecture: str) -> int:
     """90 for `sm_90a`."""
     return int(re.sub(r"\D", "", architecture))
+
+
+def is_among(architecture: str, wanted: Collection[str]) -> bool:
+    """`sm_90` includes `sm_90a`, and an empty collection includes every architecture."""
+    # A family's machine code is named like the plain architecture's.
+    names = {each.removesuffix("f") for each in wanted}
+    return not wanted or bool(names & {architecture.removesuffix("f"), architecture.rstrip("af")})
 
 
 def reserved_shared(capability: int) -> int:

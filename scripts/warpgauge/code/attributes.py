@@ -5,11 +5,12 @@
 
 import struct
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 
-_SIZED_FORMAT = 4  # Other formats keep a two-byte value in the record's header.
+_SIZED_FORMAT = 4
+_HALF_WORD_FORMAT = 3  # The value is in the header, in the place of the size.
 _SPILL_ANNOTATION = 1
 
 
@@ -18,13 +19,29 @@ class Attribute(IntEnum):
     REQUIRED_THREADS = 0x10
     FRAME_SIZE = 0x11
     MIN_STACK_SIZE = 0x12
+    PARAMETER_BYTES = 0x19
     REGISTERS = 0x2F
     TOOLKIT_VERSION = 0x37
+    CLUSTER_SHAPE = 0x3D
+    NEEDS_CLUSTERS = 0x3E
+    MAX_CLUSTER_BLOCKS = 0x3F
     ANNOTATIONS = 0x55
+    GRID_COUNTS_CLUSTERS = 0x5B
+
+
+# What a kernel demands of its launch, apart from the most threads.
+_LAUNCH_TERMS = {
+    Attribute.PARAMETER_BYTES: "bytes of parameters",
+    Attribute.REQUIRED_THREADS: "required block",
+    Attribute.CLUSTER_SHAPE: "cluster",
+    Attribute.NEEDS_CLUSTERS: "launch in clusters",
+    Attribute.MAX_CLUSTER_BLOCKS: "most blocks in a cluster",
+    Attribute.GRID_COUNTS_CLUSTERS: "grid counted in clusters",
+}
 
 
 def records(section: bytes) -> Iterator[tuple[int, tuple[int, ...]]]:
-    """The attribute and the 32-bit words of each record of a .nv.info section that has any."""
+    """The attribute and the numbers of each record of a .nv.info section. A flag has none."""
     position = 0
     while position < len(section):
         form, attribute, size = struct.unpack_from("<BBH", section, position)
@@ -32,6 +49,16 @@ def records(section: bytes) -> Iterator[tuple[int, tuple[int, ...]]]:
         if form == _SIZED_FORMAT:
             yield attribute, struct.unpack_from(f"<{size // 4}I", section, position)
             position += size
+        else:
+            yield attribute, (size,) if form == _HALF_WORD_FORMAT else ()
+
+
+def launch_terms(attributes: Mapping[int, tuple[int, ...]]) -> dict[str, str]:
+    return {
+        name: "×".join(f"{each:,}" for each in attributes[attribute]) or "required"
+        for attribute, name in _LAUNCH_TERMS.items()
+        if attribute in attributes
+    }
 
 
 def spill_offsets(annotations: tuple[int, ...]) -> list[int]:

@@ -3,8 +3,8 @@
 import hashlib
 import io
 import math
-import re
 import struct
+from bisect import bisect_left
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,9 +14,10 @@ from elftools.common.exceptions import ELFError
 from elftools.elf.elffile import ELFFile
 
 from warpgauge.code.architectures import capability_of, reserved_shared_in_cubin
-from warpgauge.code.attributes import Attribute, CallGraph, records, spill_offsets
+from warpgauge.code.attributes import Attribute, CallGraph, launch_terms, records, spill_offsets
 from warpgauge.code.extraction import CubinFile
 from warpgauge.code.names import readable
+from warpgauge.code.variables import Relocation, Space, Variable, make_variable
 from warpgauge.errors import WarpgaugeError
 
 # Constant banks: the compiler's own literals, __constant__ variables, and addresses of globals.
@@ -30,18 +31,9 @@ _SIGNS_OF_DAMAGE = (
     LookupError,
     ValueError,
 )
-_KERNEL_FLAG = 0x10  # In a symbol's st_other.
+_KERNEL_FLAG, _MANAGED_FLAG = 0x10, 0x04  # In a symbol's st_other.
 _UNBOUNDED_STACK = 0xFFFFFFFF
 _FIRST_TOOLKIT_TO_MARK_SPILLS = 126
-# Strings hold file names and are numbered through the file. Virtual tables hold only addresses.
-_COMPILER_DATA = re.compile(r"\$str|__unnamed_|__T\d|__func__|_ZTV")
-
-
-class Variable(NamedTuple):
-    name: str  # Empty for the compiler's own data.
-    value: bytes  # Empty where it is not known, and for a global that starts as zeros.
-    is_constant: bool = False
-    is_function: bool = False  # One outside the cubin, whose address is kept like a global's.
 
 
 class Slot(NamedTuple):
@@ -58,11 +50,12 @@ class Banks(NamedTuple):
     digest: bytes
 
 
-class Relocation(NamedTuple):
-    offset: int
-    type: int
-    addend: int
-    symbol: str
+class LineTable(NamedTuple):
+    """Where .debug_line lies in the file, and the relocations that begin a function's rows."""
+
+    offset: int = 0
+    size: int = 0
+    sequences: tuple[tuple[int, int], ...] = ()  # Each relocation's offset and addend.
 
 
 @dataclass(frozen=True)
@@ -79,6 +72,7 @@ class Function:
     literals: bytes
     banks: Banks
     relocations: tuple[Relocation, ...]
+    calls_through_pointers: bool
     indirect_callees: tuple[str, ...]
     copied_callees: tuple[str, ...]  # Not inlined, but part of this function's code.
     registers: int
@@ -86,7 +80,9 @@ class Function:
     shared_bytes: int
     max_threads: int | None
     requires_max_threads: bool
+    launch_terms: dict[str, str]
     spill_offsets: tuple[int, ...] | None  # None where the toolkit did not mark them.
+    line_table: LineTable
 
     def code(self) -> bytes:
         with self.path.open("rb") as stream:
@@ -99,7 +95,9 @@ class Cubin:
     functions: dict[str, Function]
     variables: dict[str, Variable]
     exported: frozenset[str]
-    imported_functions: frozenset[str]
+    imported: dict[str, bool]  # True for a function.
+    slots: tuple[Slot, ...]
+    ptx_capability: int  # Of the PTX that it was compiled from.
 
 
 def read_cubin(file: CubinFile) -> Cubin:
@@ -111,12 +109,21 @@ def read_cubin(file: CubinFile) -> Cubin:
         ) from error
 
 
+def _space_of(section: str) -> Space | None:
+    if section.startswith((".nv.shared.", ".nv_debug.shared")):
+        return Space.SHARED
+    if section.startswith(".nv.global"):
+        return Space.DEVICE
+    return Space.CONSTANT if section == f".nv.constant{CONSTANT_BANK}" else None
+
+
 class _Reader:
     def __init__(self, file: CubinFile) -> None:
         self.file = file
         self.image = file.path.read_bytes()
         elf = ELFFile(io.BytesIO(self.image))
         self.is_linked = elf["e_type"] != "ET_REL"
+        self.flags: int = elf["e_flags"]
         self.sections: list[Any] = list(elf.iter_sections())
         self.by_name = {section.name: section for section in self.sections}
         self.symbols: list[Any] = list(self.by_name[".symtab"].iter_symbols())
@@ -130,6 +137,9 @@ class _Reader:
             if len(words) == 2
         }
         self.call_graph = CallGraph.read(self._data(".nv.callgraph"))
+        self.line_sequences = defaultdict(list)
+        for each in self._relocations(".debug_line"):
+            self.line_sequences[each.symbol].append((each.offset, each.addend))
 
     def read(self) -> Cubin:
         variables = self._variables()
@@ -141,12 +151,17 @@ class _Reader:
             if section == f".text.{self.symbols[index].name}"
         }
         exported = (each.name for each in self.symbols if each["st_info"]["bind"] != "STB_LOCAL")
-        imported = frozenset(
-            each.name
+        imported = {
+            each.name: each["st_info"]["type"] == "STT_FUNC"
             for each in self.symbols
-            if each["st_shndx"] == "SHN_UNDEF" and each["st_info"]["type"] == "STT_FUNC"
-        )
-        return Cubin(functions, variables, frozenset(exported) & {*functions, *variables}, imported)
+            if each["st_shndx"] == "SHN_UNDEF"
+        }
+        defined = frozenset(exported) & {*functions, *variables}
+        return Cubin(functions, variables, defined, imported, banks.slots, self._ptx_capability())
+
+    def _ptx_capability(self) -> int:
+        note = self._data(".note.nv.cuinfo") or self._data(".note.nv.cuver")
+        return int.from_bytes(note[26:28], "little") if note else self.flags >> 16 & 0xFF
 
     def _data(self, name: str) -> bytes:
         if name not in self.by_name:
@@ -169,15 +184,22 @@ class _Reader:
 
     def _variables(self) -> dict[str, Variable]:
         variables = {}
-        for section in (f".nv.constant{CONSTANT_BANK}", ".nv.global.init", ".nv.global"):
-            data = b"" if section == ".nv.global" else self._data(section)
-            is_constant = "constant" in section
-            for symbol in (self.symbols[index] for index in self.defined_in.get(section, [])):
-                value = data[symbol["st_value"] : symbol["st_value"] + symbol["st_size"]]
-                if not is_constant and _COMPILER_DATA.match(symbol.name):
-                    variables[symbol.name] = Variable("", b"")
-                else:
-                    variables[symbol.name] = Variable(readable(symbol.name), value, is_constant)
+        for section, indices in self.defined_in.items():
+            if (space := _space_of(section)) is None:
+                continue
+            is_blank = section == ".nv.global" or space is Space.SHARED
+            data, pointers = b"" if is_blank else self._data(section), self._relocations(section)
+            for index in indices:
+                symbol = self.symbols[index]
+                start, end = symbol["st_value"], symbol["st_value"] + symbol["st_size"]
+                own = pointers[bisect_left(pointers, (start,)) : bisect_left(pointers, (end,))]
+                variables[symbol.name] = make_variable(
+                    symbol.name,
+                    Space.MANAGED if self._flags(index) & _MANAGED_FLAG else space,
+                    end - start,
+                    data[start:end],
+                    tuple(each._replace(offset=each.offset - start) for each in own),
+                )
         return variables
 
     def _banks(self, variables: dict[str, Variable]) -> Banks:
@@ -188,9 +210,9 @@ class _Reader:
             for symbol in (self.symbols[index] for index in indices)
         ]
         for each in self._relocations(f".nv.constant{ADDRESS_BANK}"):
-            function = Variable(readable(each.symbol), b"", is_function=True)
+            function = Variable(readable(each.symbol))
             slots.append(Slot(ADDRESS_BANK, each.offset, 8, variables.get(each.symbol, function)))
-        slots.sort()
+        slots.sort(key=lambda each: each[:3])
         return Banks(tuple(slots), hashlib.sha256(repr(slots).encode()).digest())
 
     def _function(self, index: int, banks: Banks) -> Function:
@@ -199,6 +221,7 @@ class _Reader:
         own: dict[int, tuple[int, ...]] = defaultdict(tuple)
         for attribute, words in records(self._data(f".nv.info.{symbol.name}")):
             own[attribute] += words
+        terms, literals = launch_terms(own), f".nv.constant{LITERAL_BANK}.{symbol.name}"
         block = own[Attribute.REQUIRED_THREADS] or own[Attribute.MAX_THREADS]
         toolkit = max(own[Attribute.TOOLKIT_VERSION], default=0)
         marks_spills = toolkit >= _FIRST_TOOLKIT_TO_MARK_SPILLS
@@ -207,7 +230,7 @@ class _Reader:
             stack_bytes = self.by_symbol.get((Attribute.FRAME_SIZE, index), 0)
         return Function(
             symbol=symbol.name,
-            is_kernel=self._is_kernel(index),
+            is_kernel=bool(self._flags(index) & _KERNEL_FLAG),
             is_local=symbol["st_info"]["bind"] == "STB_LOCAL",
             is_linked=self.is_linked,
             compiler=self._data(".note.nv.tkinfo") or str(toolkit).encode(),
@@ -215,9 +238,10 @@ class _Reader:
             code_offset=text["sh_offset"],
             code_size=text["sh_size"],
             code_digest=hashlib.sha256(self._data(text.name)).digest(),
-            literals=self._data(f".nv.constant{LITERAL_BANK}.{symbol.name}"),
+            literals=self._data(literals),
             banks=banks,
-            relocations=tuple(self._relocations(text.name)),
+            relocations=(*self._relocations(text.name), *self._relocations(literals)),
+            calls_through_pointers=index in self.call_graph.indirect_calls,
             indirect_callees=self._names(self.call_graph.indirect_callees(index)),
             copied_callees=self._names([i for i in self.defined_in[text.name] if i != index]),
             registers=self.by_symbol.get((Attribute.REGISTERS, index), text["sh_info"] >> 24),
@@ -225,16 +249,26 @@ class _Reader:
             shared_bytes=self._shared_bytes(symbol.name),
             max_threads=math.prod(block) if block else None,
             requires_max_threads=bool(own[Attribute.REQUIRED_THREADS]),
+            launch_terms=terms,
             spill_offsets=(*spill_offsets(own[Attribute.ANNOTATIONS]),) if marks_spills else None,
+            line_table=self._line_table(symbol.name),
+        )
+
+    def _line_table(self, function: str) -> LineTable:
+        if function not in self.line_sequences:
+            return LineTable()
+        section = self.by_name[".debug_line"]
+        return LineTable(
+            section["sh_offset"], section["sh_size"], (*self.line_sequences[function],)
         )
 
     def _names(self, indices: list[int]) -> tuple[str, ...]:
         return tuple(self.symbols[index].name for index in indices)
 
-    def _is_kernel(self, index: int) -> bool:
-        # The library splits st_other into fields, and drops this vendor's bit.
+    def _flags(self, index: int) -> int:
+        # The library splits st_other into fields, and drops this vendor's bits.
         table = self.by_name[".symtab"]
-        return bool(self.image[table["sh_offset"] + index * table["sh_entsize"] + 5] & _KERNEL_FLAG)
+        return int(self.image[table["sh_offset"] + index * table["sh_entsize"] + 5])
 
     def _shared_bytes(self, function: str) -> int:
         section = self.by_name.get(f".nv.shared.{function}")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from warpgauge.code import mix
 from warpgauge.code.model import Difference, Direction, Facts, Kind, Occupancy
+from warpgauge.code.names import shortened
 
 # A smaller change, as a fraction of the larger side, ranks after all the larger ones.
 _SUBSTANTIAL = 0.1
@@ -58,19 +59,23 @@ def instruction_differences(old: Instructions, new: Instructions) -> Iterator[Di
 
 
 def _instruction_differences(old: Instructions, new: Instructions) -> Iterator[Difference]:
-    yield from _local_memory(old, new)
+    yield from _about(mix.LOCAL, _local_memory(old, new))
     for name, kind in _COUNTS.items():
-        yield from _count(kind, name, old.mix[name], new.mix[name])
+        yield from _about(name, _count(kind, name, old.mix[name], new.mix[name]))
     for each in _count(Kind.TENSOR_CORES, mix.TENSOR, old.mix[mix.TENSOR], new.mix[mix.TENSOR]):
         # Unrolling and tile shapes change the count, so only none at all is clearly worse.
         lost, gained = new.mix[mix.TENSOR] == 0, old.mix[mix.TENSOR] == 0
         direction = Direction.WORSE if lost else Direction.BETTER if gained else Direction.NEUTRAL
-        yield replace(each, direction=direction)
+        yield replace(each, direction=direction, subject=mix.TENSOR)
     for operation, access in mix.ACCESSES.items():
         if operation not in ("LDL", "STL"):
-            yield from _accesses(access, old.mix, new.mix)
-    yield from _calls(old, new)
-    yield from _total(old.opcodes, new.opcodes)
+            yield from _about(access, _accesses(access, old.mix, new.mix))
+    yield from _about(mix.CALLS, _calls(old, new))
+    yield from _about(mix.INSTRUCTIONS, _total(old.opcodes, new.opcodes))
+
+
+def _about(subject: str, differences: Iterable[Difference]) -> Iterator[Difference]:
+    return (replace(each, subject=subject) for each in differences)
 
 
 def _describe_widths(counts: dict[int, int]) -> str:
@@ -148,8 +153,9 @@ def _share_narrowed(before: dict[int, int], after: dict[int, int]) -> float:
 
 
 def _calls(old: Instructions, new: Instructions) -> Iterator[Difference]:
+    short = shortened(old.calls ^ new.calls)
     changes = [
-        f"{words} {_some(sorted(names))}"
+        f"{words} {_some(sorted(short[each] for each in names))}"
         for words, names in (
             ("now calls", new.calls - old.calls),
             ("no longer calls", old.calls - new.calls),

@@ -34,24 +34,39 @@ class Instruction(NamedTuple):
     operands: tuple[str, ...]
     jump: int | None = None  # A branch's or a call's target, in instructions from this one.
 
+    @property
+    def falls_through(self) -> bool:
+        is_conditional = self.predicate or len(self.operands) > 1
+        return bool(is_conditional) or self.opcode not in ("BRA", "EXIT")
+
 
 def disassemble(architecture: str, functions: Iterable[Function]) -> dict[bytes, list[Instruction]]:
     """By each function's `code_digest`."""
-    capability = capability_of(architecture)
-    if capability < FIRST_WITH_16_BYTE_INSTRUCTIONS:
-        raise CannotDisassemble("only sm_70 and later are supported")
     codes = {each.code_digest: each.code() for each in functions}
     if any(len(code) % INSTRUCTION_BYTES for code in codes.values()):
         raise CannotDisassemble("a function ends within an instruction")
     examples: dict[tuple[bytes], tuple[bytes]] = {}
     for code in codes.values():
         examples.update(zip(_meanings(code), struct.iter_unpack("16s", code), strict=True))
-    listing = _run_nvdisasm(capability, b"".join(word for (word,) in examples.values()))
-    instructions = [parse_instruction(*line.groups("")) for line in _LINE.finditer(listing)]
-    if len(instructions) != len(examples):
-        raise CannotDisassemble("nvdisasm left instructions out")
+    instructions = _decode(architecture, b"".join(word for (word,) in examples.values()))
     decode = dict(zip(examples, instructions, strict=True)).__getitem__
     return {digest: list(map(decode, _meanings(code))) for digest, code in codes.items()}
+
+
+def disassemble_in_place(architecture: str, function: Function) -> list[Instruction]:
+    """Slower, but the addresses that its branches name are the real ones."""
+    return _decode(architecture, function.code())
+
+
+def _decode(architecture: str, code: bytes) -> list[Instruction]:
+    capability = capability_of(architecture)
+    if capability < FIRST_WITH_16_BYTE_INSTRUCTIONS:
+        raise CannotDisassemble("only sm_70 and later are supported")
+    listing = _run_nvdisasm(capability, code)
+    instructions = [parse_instruction(*line.groups("")) for line in _LINE.finditer(listing)]
+    if len(instructions) != len(code) // INSTRUCTION_BYTES:
+        raise CannotDisassemble("nvdisasm left instructions out")
+    return instructions
 
 
 def parse_instruction(address: str, predicate: str, opcode: str, operands: str) -> Instruction:

@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from warpgauge.code.addresses import NEAR_BYTES, Use, find_uses, loaded_number
-from warpgauge.code.cubin import CONSTANT_BANK, Slot, Variable
+from warpgauge.code.cubin import CONSTANT_BANK, Slot
 from warpgauge.code.disassembly import Instruction
 from warpgauge.code.kernels import Part
+from warpgauge.code.variables import changed_values
 
 _NUMBER = re.compile(r"-?0x[0-9a-f]+|\bU?RZ\b")
 _INDEX_WITHOUT_OFFSET = re.compile(r"(?<=\]\[)(U?R\d+)(?=\])")
@@ -37,7 +38,9 @@ class Disassembled:
 def is_same_code(old: Disassembled, new: Disassembled) -> bool:
     """True if nothing differs but where variables lie, and the line numbers of assertions."""
     before, after = old.part.function, new.part.function
-    if old.part.links() != new.part.links() or len(before.literals) != len(after.literals):
+    if old.part.links != new.part.links or len(before.literals) != len(after.literals):
+        return False
+    if _trades_variables(old, new):
         return False
     if (before.code_digest, before.literals) == (after.code_digest, after.literals):
         return True
@@ -64,18 +67,21 @@ def is_same_code(old: Disassembled, new: Disassembled) -> bool:
 
 
 def changed_data(old: Disassembled, new: Disassembled) -> Iterator[str]:
+    pointees = old.part.pointees, new.part.pointees
+    # Literals go by their order, which says nothing once one has been added.
+    has_same_literals = _literal_count(old) == _literal_count(new)
     for before, after in _common_uses(old, new):
         a, b = before.slot.variable, after.slot.variable
-        if before.slot.bank == CONSTANT_BANK:
-            if any(a.value[i:j] != b.value[i:j] for i, j in before.spans & after.spans):
-                doubt = "" if before.is_certain or after.is_certain else ", which it may read"
-                yield _has_another_value(a) + doubt
-        elif a.value != b.value:
-            yield _has_another_value(a)
-    values = {each.name: each.value for each in new.part.variables}
-    for each in old.part.variables:
-        if values.get(each.name, each.value) != each.value:
-            yield _has_another_value(each)
+        spans = before.spans | after.spans if before.slot.bank == CONSTANT_BANK else None
+        doubt = "" if before.is_certain or after.is_certain else ", which it may read"
+        if a.name or has_same_literals:
+            yield from (text + doubt for text in changed_values(a, b, pointees, spans))
+    waiting = defaultdict(list)
+    for b in reversed(new.part.variables):
+        waiting[b.name].append(b)
+    for a in old.part.variables:
+        if waiting[a.name] and (a.name or has_same_literals):
+            yield from changed_values(a, waiting[a.name].pop(), pointees)
     yield from (f"now uses {name}" for name in _variables_only_in(new, old))
     yield from (f"no longer uses {name}" for name in _variables_only_in(old, new))
 
@@ -84,9 +90,17 @@ def uses_moved_data(old: Disassembled, new: Disassembled) -> bool:
     return any(a.slot.offset != b.slot.offset for a, b in _common_uses(old, new))
 
 
-def _has_another_value(variable: Variable) -> str:
-    space = "__constant__" if variable.is_constant else "__device__"
-    return f"another value in {space} {variable.name}"
+def _literal_count(side: Disassembled) -> int:
+    variables = (*side.part.variables, *(use.slot.variable for use in side.uses))
+    return sum(not each.name for each in variables)
+
+
+def _trades_variables(old: Disassembled, new: Disassembled) -> bool:
+    """Two variables that trade their places in memory and in the code leave the bytes equal."""
+    before, after = (
+        [use.slot.variable.name for use in side.uses if use.is_certain] for side in (old, new)
+    )
+    return before != after and sorted(before) == sorted(after)
 
 
 def _variables_only_in(one: Disassembled, other: Disassembled) -> list[str]:

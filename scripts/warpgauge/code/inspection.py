@@ -16,17 +16,22 @@ from warpgauge.code.disassembly import CannotDisassemble, Instruction, disassemb
 from warpgauge.code.equivalence import Disassembled, changed_data, is_same_code, uses_moved_data
 from warpgauge.code.kernels import Kernel
 from warpgauge.code.model import (
+    CAN_WORSEN,
     DEFAULT_BLOCK,
+    STATED,
     CodeDiff,
     Difference,
     Facts,
+    Gap,
     KernelDiff,
     Kind,
     Status,
 )
-from warpgauge.code.names import split_parameters
+from warpgauge.code.names import shortened, split_parameters
 from warpgauge.code.occupancy import occupancy_at
+from warpgauge.code.overlap import discount_unrolling, overlap_differences
 from warpgauge.code.pairing import Pair
+from warpgauge.code.places import OPERANDS, SourceMap, with_places
 
 VARIABLES_MOVED = Difference(Kind.CODE, "variables that it uses moved, which can alter the code")
 
@@ -45,7 +50,14 @@ def inspect_pairs(pairs: Sequence[Pair], block: int | None) -> CodeDiff:
             f"Code for {architecture} could not be disassembled ({error}). Its spills and "
             "instructions were not compared, and a kernel that only moved may show as changed."
         )
-    return CodeDiff([compare_pair(pair, block, listings) for pair in pairs], notes)
+    compared = [compare_pair(pair, block, listings) for pair in pairs]
+    unseen = tuple(kind for kind in CAN_WORSEN if kind not in STATED)
+    gaps = [
+        Gap(each.name, each.architecture, "it could not be disassembled", unseen)
+        for each in compared
+        if listings is None and each.status is Status.CHANGED
+    ]
+    return CodeDiff(compared, notes, gaps)
 
 
 def compare_pair(pair: Pair, block: int | None, listings: _Listings | None) -> KernelDiff:
@@ -54,7 +66,10 @@ def compare_pair(pair: Pair, block: int | None, listings: _Listings | None) -> K
     new = _Build(pair.new, _block(pair.new, pair.old, block), listings) if pair.new else None
     differences: tuple[Difference, ...] = ()
     if old and new and not pair.is_identical:
-        differences = tuple(sorted(dict.fromkeys(_differences(old, new)), key=rank))
+        found = discount_unrolling(list(_differences(pair, old, new)))
+        if found and any(each.part.function.line_table.sequences for each in new.parts):
+            found = list(with_places(found, SourceMap(old.parts), SourceMap(new.parts)))
+        differences = tuple(sorted(dict.fromkeys(found), key=rank))
     # Static kernels in two files may share their name and nothing else.
     if differences and pair.spare and pair.spare.entry.is_local:
         old, new = (old, None) if pair.spare is pair.old else (None, new)
@@ -62,6 +77,7 @@ def compare_pair(pair: Pair, block: int | None, listings: _Listings | None) -> K
     status = Status.CHANGED if differences else Status.SAME
     status = Status.NEW if old is None else Status.REMOVED if new is None else status
     kernel = pair.kernels[-1]
+    former = old.kernel if old and new else kernel
     return KernelDiff(
         kernel.name,
         kernel.architecture,
@@ -70,6 +86,8 @@ def compare_pair(pair: Pair, block: int | None, listings: _Listings | None) -> K
         new.facts if new else None,
         differences,
         kernel.entry.is_kernel,
+        former.name if former.name != kernel.name else None,
+        former.architecture if former.architecture != kernel.architecture else None,
     )
 
 
@@ -110,19 +128,30 @@ def _count_instructions(parts: list[Disassembled]) -> Instructions:
     return Instructions(opcodes, mix.classify(opcodes), spill_bytes, calls)
 
 
-def _differences(old: _Build, new: _Build) -> Iterator[Difference]:
+def _signature_differences(pair: Pair) -> Iterator[str]:
+    if pair.has_other_parameters:
+        lists = [split_parameters(each.name)[1] or "unnamed" for each in pair.kernels]
+        yield f"parameters {' → '.join(map(shortened(lists).__getitem__, lists))}"
+    old, new = (
+        {"launch bounds": str(each.entry.max_threads or "none"), **each.entry.launch_terms}
+        for each in pair.kernels
+    )
+    for term in old | new:
+        if old.get(term) != new.get(term):
+            yield f"{term} {old.get(term, 'none')} → {new.get(term, 'none')}"
+
+
+def _differences(pair: Pair, old: _Build, new: _Build) -> Iterator[Difference]:
     yield from resource_differences(old.facts, new.facts)
-    if old.kernel.name != new.kernel.name:
-        before, after = (split_parameters(each.kernel.name)[1] or "unnamed" for each in (old, new))
-        yield Difference(Kind.SIGNATURE, f"parameters {before} → {after}")
-    bounds = [each.kernel.entry.max_threads or "none" for each in (old, new)]
-    if bounds[0] != bounds[1]:
-        yield Difference(Kind.SIGNATURE, f"launch bounds {bounds[0]} → {bounds[1]}")
+    yield from (Difference(Kind.SIGNATURE, text) for text in _signature_differences(pair))
     if old.instructions is None or new.instructions is None:
         if old.kernel.fingerprint != new.kernel.fingerprint:
             yield Difference(Kind.CODE, "other code or constant data, which was not disassembled")
         return
     counted = list(instruction_differences(old.instructions, new.instructions))
+    counted += overlap_differences(
+        *([i for p in each.parts for i in p.code] for each in (old, new))
+    )
     yield from counted
     partners = {each.part.name: each for each in new.parts}
     for before_part in old.parts:
@@ -133,8 +162,16 @@ def _differences(old: _Build, new: _Build) -> Iterator[Difference]:
         if is_same_code(before_part, after_part):
             continue
         if name:
-            yield Difference(Kind.CODE, f"other code in {name}, which it calls")
+            yield Difference(
+                Kind.CODE,
+                f"other code in {shortened([name])[name]}, which it calls",
+                subject=OPERANDS,
+            )
         elif not counted:
-            yield Difference(Kind.CODE, "the same instruction mix, with other operands or order")
+            yield Difference(
+                Kind.CODE,
+                "the same instruction mix, with other operands or order",
+                subject=OPERANDS,
+            )
         if uses_moved_data(before_part, after_part):
             yield VARIABLES_MOVED

@@ -2,12 +2,13 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from warpgauge.code.cubin import Cubin, Function, Variable
+from warpgauge.code.cubin import Cubin, Function
 from warpgauge.code.names import readable
+from warpgauge.code.variables import Variable
 
 
 @dataclass(frozen=True)
@@ -18,10 +19,8 @@ class Part:
     function: Function
     variables: tuple[Variable, ...]  # Those that its relocations name, in their order.
     calls: tuple[str, ...]  # With those outside the file, such as vprintf.
-
-    def links(self) -> object:
-        """What the loader will patch into the code, apart from addresses."""
-        return [each[:3] for each in self.function.relocations], self.calls
+    links: tuple[object, ...]  # What the loader will patch into the code, apart from addresses.
+    pointees: Mapping[str, Variable]  # By symbol, all that its variables lead to through pointers.
 
 
 @dataclass(frozen=True)
@@ -63,6 +62,10 @@ class _Linker:
         self.architecture = architecture
         self.cubins = cubins
         self.exporters = {name: cubin for cubin in reversed(cubins) for name in cubin.exported}
+        self.behind_slots = {
+            id(cubin): self._pointees((cubin, slot.variable) for slot in cubin.slots)
+            for cubin in cubins
+        }
 
     def kernels(self) -> Iterator[Kernel]:
         everything = [(cubin, each) for cubin in self.cubins for each in cubin.functions.values()]
@@ -82,6 +85,16 @@ class _Linker:
     def _home(self, cubin: Cubin, symbol: str) -> Cubin:
         defined_here = symbol in cubin.functions or symbol in cubin.variables
         return cubin if defined_here else self.exporters.get(symbol, cubin)
+
+    def _pointees(self, roots: Iterable[tuple[Cubin, Variable]]) -> dict[str, Variable]:
+        waiting, found = list(roots), {}
+        for cubin, variable in waiting:  # Grows as pointers are followed.
+            for *_, symbol in variable.pointers:
+                if symbol not in found:
+                    home = self._home(cubin, symbol)
+                    found[symbol] = home.variables.get(symbol) or Variable(readable(symbol))
+                    waiting.append((home, found[symbol]))
+        return found
 
     def _kernel(self, cubin: Cubin, entry: Function) -> Kernel:
         parts: dict[str, Part] = {}
@@ -103,10 +116,11 @@ class _Linker:
         if not entry.is_linked:
             registers, stack_bytes = max(part.function.registers for part in ordered), deepest
         content: list[object] = [registers, stack_bytes, entry.shared_bytes, entry.max_threads]
+        content.append(entry.launch_terms)
         for part in ordered:
             code = part.function
             content += [part.name, code.code_digest, code.literals, code.banks.digest]
-            content += [part.links(), [(each.name, _digest(each.value)) for each in part.variables]]
+            content += [part.links, *map(_summary, (*part.variables, *part.pointees.values()))]
         fingerprint = _digest(repr(content).encode())
         name = readable(entry.symbol)
         return Kernel(name, self.architecture, ordered, registers, stack_bytes, fingerprint)
@@ -115,20 +129,34 @@ class _Linker:
         self, name: str, cubin: Cubin, function: Function
     ) -> tuple[Part, list[tuple[Cubin, Function]]]:
         named = [*(each.symbol for each in function.relocations), *function.indirect_callees]
-        variables, callees = [], []
-        calls = set(map(readable, function.copied_callees))
-        for symbol in dict.fromkeys(named):
-            home = self._home(cubin, symbol)
-            if symbol in home.variables:
-                variables.append(home.variables[symbol])
-            elif symbol in home.functions:
-                # A kernel is launched, not called, and has its own entry in the report.
-                if not home.functions[symbol].is_kernel and symbol != function.symbol:
-                    callees.append((home, home.functions[symbol]))
-                    calls.add(readable(symbol))
-            elif symbol in cubin.imported_functions:
+        homes = {symbol: self._home(cubin, symbol) for symbol in named}
+        data = {s: (home, home.variables[s]) for s, home in homes.items() if s in home.variables}
+        pointees = self.behind_slots[id(cubin)] | self._pointees(data.values())
+        if function.calls_through_pointers and not function.is_linked:
+            # A table in one file may hold the functions of another.
+            homes |= {each: self._home(cubin, each) for each in pointees}
+        targets = {symbol: variable.name for symbol, (_, variable) in data.items()}
+        callees, calls = [], set(map(readable, function.copied_callees))
+        for symbol, home in homes.items():
+            callee = home.functions.get(symbol)
+            if symbol in home.variables or symbol == function.symbol:
+                continue
+            if callee or symbol in cubin.imported:
+                targets[symbol] = readable(symbol)
+            # A kernel is launched, not called, and has its own entry in the report.
+            if callee and not callee.is_kernel:
+                callees.append((home, callee))
                 calls.add(readable(symbol))
-        return Part(name, function, tuple(variables), tuple(sorted(calls))), callees
+            elif not callee and cubin.imported.get(symbol):
+                calls.add(readable(symbol))
+        patches = ((*each[:3], targets.get(each.symbol)) for each in function.relocations)
+        variables, called = tuple(each for _, each in data.values()), tuple(sorted(calls))
+        return Part(name, function, variables, called, (*patches, *called), pointees), callees
+
+
+def _summary(variable: Variable) -> object:
+    pointers = [(*each[:3], readable(each.symbol)) for each in variable.pointers]
+    return variable.name, variable.space, variable.size, _digest(variable.value), pointers
 
 
 def _digest(content: bytes) -> bytes:

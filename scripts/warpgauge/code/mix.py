@@ -27,6 +27,7 @@ BARRIERS = "barriers"
 FENCES = "memory fences"
 SLEEPS = "sleeps"
 CALLS = "calls"
+LOCAL = "local loads and stores"
 _CLASSES = {
     FP64: {"DADD", "DMUL", "DFMA", "DSETP", "DMNMX"},
     ATOMICS: {"ATOM", "ATOMG", "ATOMS", "RED", "REDG", "REDAS", "SUATOM", "SURED"},
@@ -44,13 +45,21 @@ def with_width(access: str, bits: int) -> str:
     return f"{access}, {bits}-bit"
 
 
+def runs(instruction: Instruction) -> bool:
+    """False for padding, the loop that ends every function, and what is never executed."""
+    return instruction.opcode != "NOP" and instruction.jump != 0 and instruction.predicate != "@!PT"
+
+
 def count_opcodes(code: Iterable[Instruction]) -> Counter[str]:
-    """Without padding, the loop that ends every function, and instructions that never run."""
-    return Counter(
-        each.opcode
-        for each in code
-        if each.opcode != "NOP" and each.jump != 0 and each.predicate != "@!PT"
-    )
+    return Counter(each.opcode for each in code if runs(each))
+
+
+@cache
+def subjects(opcode: str) -> set[str]:
+    """Its classes in the mix, and those of accesses whatever their width."""
+    operation = opcode.partition(".")[0]
+    access = LOCAL if operation in ("LDL", "STL") else ACCESSES.get(operation, INSTRUCTIONS)
+    return {*_classes(opcode), access}
 
 
 def classify(opcodes: Counter[str]) -> Counter[str]:
@@ -64,7 +73,7 @@ def classify(opcodes: Counter[str]) -> Counter[str]:
 def spill_bytes(code: Sequence[Instruction], offsets: Iterable[int]) -> int:
     """Stores and loads together: the sum of the two figures that `ptxas -v` prints."""
     positions = (offset // INSTRUCTION_BYTES for offset in offsets)
-    return sum(_width_bits(code[each].opcode) // 8 for each in positions if each < len(code))
+    return sum(width_bits(code[each].opcode) // 8 for each in positions if each < len(code))
 
 
 def local_bytes(mix: Counter[str]) -> int:
@@ -72,7 +81,7 @@ def local_bytes(mix: Counter[str]) -> int:
     return sum(mix[with_width(each, bits)] * bits // 8 for each in accesses for bits in WIDTHS_BITS)
 
 
-def _width_bits(opcode: str) -> int:
+def width_bits(opcode: str) -> int:
     return next((_WIDTH_MODIFIERS[m] for m in opcode.split(".") if m in _WIDTH_MODIFIERS), 32)
 
 
@@ -81,7 +90,7 @@ def _classes(opcode: str) -> list[str]:
     operation, *modifiers = opcode.split(".")
     names = [INSTRUCTIONS, *(name for name, members in _CLASSES.items() if operation in members)]
     if operation in ACCESSES:
-        names.append(with_width(ACCESSES[operation], _width_bits(opcode)))
+        names.append(with_width(ACCESSES[operation], width_bits(opcode)))
     elif operation.endswith("MMA"):
         names.append(TENSOR)
     elif ATOMICS in names:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 
 from warpgauge import markdown
 from warpgauge.code import wording
-from warpgauge.code.model import CodeDiff, Direction, KernelDiff, Kind, Status
+from warpgauge.code.model import CodeDiff, Direction, KernelDiff, Kind, Place, Status
 from warpgauge.text import printable
 
 _MARKS = {Direction.WORSE: "worse", Direction.NEUTRAL: "", Direction.BETTER: "better"}
@@ -17,27 +17,29 @@ _MOST_LINES_IN_A_CELL = 8
 
 
 def terminal_lines(diff: CodeDiff, fail_on: Sequence[Kind], *, everything: bool) -> Iterator[str]:
-    """Lines are never wrapped or cut, so logs can be searched."""
+    """Lines are never wrapped, so logs can be searched."""
+    yield from map(printable, diff.listing)
     entries = wording.entries(diff, fail_on, with_same=everything)
     shown = entries if everything else entries[:_MOST_PRINTED]
     for entry in shown:
         status, architectures = entry.kernel.status.value, " ".join(entry.architectures)
         yield printable(f"{status:<8} {entry.title}  {architectures}")
-        yield from (printable(f"  {_MARKS[mark]:<6} {text}") for text, mark in entry.lines)
+        for text, direction, where in entry.remarks:
+            yield printable(f"  {_MARKS[direction]:<6} {text}" + f"  at {where}" * bool(where))
         yield ""
     if len(shown) < len(entries):
         yield f"... and {len(entries) - len(shown):,} more; --all or --json lists them"
-    yield from map(printable, diff.notes)
+    yield from map(printable, (*wording.notes(diff), *wording.hints(diff)))
     yield wording.headline(diff, fail_on)
 
 
 def render_comment(diff: CodeDiff, fail_on: Sequence[Kind]) -> str:
     parts = [f"### warpgauge diff: {wording.headline(diff, fail_on)}", ""]
-    if diff.notes:
-        parts += [*(f"- {_text(note)}" for note in diff.notes), ""]
+    if notes := [f"- {_text(note)}" for note in wording.notes(diff)]:
+        parts += [*notes, ""]
     entries = wording.entries(diff, fail_on, with_same=False)
     if not entries:
-        return "\n".join([*parts, "No kernel's machine code changed.", ""])
+        return "\n".join(parts if diff.gaps else [*parts, "No kernel's machine code changed.", ""])
     parts += markdown.table_head(["status", "kernel", "architecture", "differences"])
     budget_bytes = _MAX_TABLE_BYTES
     for shown, row in enumerate(map(_row, entries)):
@@ -52,6 +54,7 @@ def render_comment(diff: CodeDiff, fail_on: Sequence[Kind]) -> str:
             "",
             "Nothing was timed. Bold marks what usually costs time, the likeliest cause first. "
             "Instructions are counted as they stand in the code, not as often as they run.",
+            *map(markdown.escape, wording.hints(diff)),
             "",
         ]
     )
@@ -61,7 +64,11 @@ def to_json(diff: CodeDiff) -> dict[str, object]:
     return {
         "kernels": [_kernel_json(each) for each in diff.kernels if each.is_kernel],
         "device_functions": [_kernel_json(each) for each in diff.kernels if not each.is_kernel],
-        "notes": diff.notes,
+        "not_compared": [
+            {"name": each.name, "architecture": each.architecture, "reason": each.reason}
+            for each in diff.gaps
+        ],
+        "notes": list(wording.notes(diff)),
     }
 
 
@@ -71,21 +78,34 @@ def _kernel_json(kernel: KernelDiff) -> dict[str, object]:
         "architecture": kernel.architecture,
         "status": kernel.status.value,
         "differences": [
-            {"kind": each.kind.value, "direction": each.direction.value, "text": each.text}
+            {
+                "kind": each.kind.value,
+                "direction": each.direction.value,
+                "text": each.text,
+                "places": list(map(_place_json, each.places)),
+            }
             for each in kernel.differences
         ],
         "old": kernel.old and asdict(kernel.old),
         "new": kernel.new and asdict(kernel.new),
+        "old_name": kernel.old_name,
+        "old_architecture": kernel.old_architecture,
     }
+
+
+def _place_json(place: Place) -> dict[str, object]:
+    first, *callers = (line._asdict() for line in place.lines)
+    return {**first, "inlined_at": callers, "build": "old" if place.is_old else "new"}
 
 
 def _row(entry: wording.Entry) -> str:
     lines = [
-        f"**{_text(text)}**" if direction is Direction.WORSE else _text(text)
-        for text, direction in entry.lines[:_MOST_LINES_IN_A_CELL]
+        (f"**{_text(text)}**" if direction is Direction.WORSE else _text(text))
+        + f" at {markdown.code(_shortened(where))}" * bool(where)
+        for text, direction, where in entry.remarks[:_MOST_LINES_IN_A_CELL]
     ]
-    if len(entry.lines) > len(lines):
-        lines.append(f"… and {len(entry.lines) - len(lines)} more")
+    if len(entry.remarks) > len(lines):
+        lines.append(f"… and {len(entry.remarks) - len(lines)} more")
     status: Status = entry.kernel.status
     name, architectures = markdown.code(_shortened(entry.title)), ", ".join(entry.architectures)
     return markdown.table_row([status.value, name, _text(architectures), "<br>".join(lines)])

@@ -1,12 +1,13 @@
 """Decides which kernel of the old build each kernel of the new build is compared with."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from warpgauge.code.architectures import capability_of
 from warpgauge.code.kernels import Kernel
-from warpgauge.code.names import split_parameters
+from warpgauge.code.names import split_parameters, template_of, without_ordinals
 
 
 class Pair(NamedTuple):
@@ -23,7 +24,14 @@ class Pair(NamedTuple):
     @property
     def is_identical(self) -> bool:
         old, new = self.old, self.new
-        return bool(old and new and (old.name, old.fingerprint) == (new.name, new.fingerprint))
+        is_equal = old and new and old.fingerprint == new.fingerprint
+        return bool(is_equal and not self.has_other_parameters)
+
+    @property
+    def has_other_parameters(self) -> bool:
+        """Under a name that is otherwise the same."""
+        old, new = (split_parameters(without_ordinals(self.kernels[i].name)) for i in (0, -1))
+        return old != new and old[0] == new[0]
 
 
 def pair_kernels(old: list[Kernel], new: list[Kernel]) -> list[Pair]:
@@ -39,36 +47,73 @@ def pair_kernels(old: list[Kernel], new: list[Kernel]) -> list[Pair]:
             abs(before.entry.code_size - after.entry.code_size),
         )
 
-    pairs, removed, added = [], [], []
-    for before, after in _grouped(old, new, lambda name: name):
-        if len(before) == len(after) == 1:
-            pairs.append(Pair(before[0], after[0]))
-        elif before and after:
-            pairs += _pair_copies(_distinct(before), _distinct(after), distance)
-        else:
-            removed += _distinct(before)
-            added += _distinct(after)
-    # A kernel whose parameters changed has another symbol, but its author sees the same kernel.
-    for before, after in _grouped(removed, added, lambda name: split_parameters(name)[0]):
-        if len({each.name for each in before}) == len({each.name for each in after}) == 1:
-            pairs += _pair_copies(before, after, distance)
-        else:
-            pairs += [Pair(each, None) for each in before] + [Pair(None, each) for each in after]
+    # A lambda's name holds its number, so it may have passed to another lambda.
+    def name_if_lasting(kernel: Kernel) -> Hashable:
+        is_lasting = without_ordinals(kernel.name) == kernel.name
+        return kernel.name if is_lasting else (kernel.name, kernel.fingerprint)
+
+    pairs: list[Pair] = []
+    removed, added = _distinct(old), _distinct(new)
+    for key in (lambda each: (each.architecture, name_if_lasting(each)), name_if_lasting):
+        groups = _grouped(removed, added, key)
+        pairs += [pair for both in groups if all(both) for pair in _pair_copies(*both, distance)]
+        removed, added = _unpaired(removed, pairs), _unpaired(added, pairs)
+    # A kernel that the other build has for another architecture has not been replaced.
+    before, after = ({name_if_lasting(each) for each in side} for side in (old, new))
+    pairs += _replacements(
+        [each for each in removed if name_if_lasting(each) not in after],
+        [each for each in added if name_if_lasting(each) not in before],
+    )
+    return [
+        *pairs,
+        *(Pair(each, None) for each in _unpaired(removed, pairs)),
+        *(Pair(None, each) for each in _unpaired(added, pairs)),
+    ]
+
+
+def _replacements(removed: list[Kernel], added: list[Kernel]) -> list[Pair]:
+    """The surest signs first: equal code before similar code, within a template and then beyond."""
+    steps: list[Callable[[Kernel], Hashable]] = [
+        lambda each: (template_of(each.name), each.entry.code_digest),
+        lambda each: split_parameters(without_ordinals(each.name))[0],
+        lambda each: template_of(each.name),
+        lambda each: each.entry.code_digest,
+        lambda each: None,
+    ]
+    pairs: list[Pair] = []
+    for key in steps:
+        are_kin = key is not steps[-1]
+        for old, new in filter(all, _grouped(removed, added, key)):
+            if are_kin and len(old) == len(new) == 1:
+                pairs.append(Pair(old[0], new[0]))
+            else:
+                # Most comparisons end without scipy, which is slow to load.
+                from warpgauge.code.replacements import nearest
+
+                pairs += [Pair(old[i], new[j]) for i, j in nearest(old, new, are_kin=are_kin)]
+        removed, added = _unpaired(removed, pairs), _unpaired(added, pairs)
     return pairs
 
 
+def _unpaired(kernels: list[Kernel], pairs: list[Pair]) -> list[Kernel]:
+    taken = {id(each) for pair in pairs for each in pair.kernels}
+    return [each for each in kernels if id(each) not in taken]
+
+
 def _grouped(
-    old: list[Kernel], new: list[Kernel], key: Callable[[str], str]
+    old: list[Kernel], new: list[Kernel], key: Callable[[Kernel], Hashable]
 ) -> Iterable[tuple[list[Kernel], list[Kernel]]]:
-    groups: dict[tuple[str, str], tuple[list[Kernel], list[Kernel]]] = defaultdict(lambda: ([], []))
+    groups: dict[Hashable, tuple[list[Kernel], list[Kernel]]] = defaultdict(lambda: ([], []))
     for side, kernels in enumerate((old, new)):
-        for kernel in kernels:
-            groups[kernel.architecture, key(kernel.name)][side].append(kernel)
+        for each in kernels:
+            groups[capability_of(each.architecture), each.entry.is_kernel, key(each)][side].append(
+                each
+            )
     return groups.values()
 
 
 def _distinct(copies: list[Kernel]) -> list[Kernel]:
-    return list({each.fingerprint: each for each in copies}.values())
+    return list({(e.architecture, e.name, e.fingerprint): e for e in copies}.values())
 
 
 def _pair_copies(

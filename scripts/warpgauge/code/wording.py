@@ -1,11 +1,23 @@
 """The words that the terminal and the comment share."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
-from warpgauge.code.model import CodeDiff, Direction, Facts, KernelDiff, Kind, Status
+from warpgauge.code.model import CodeDiff, Direction, Facts, KernelDiff, Kind, Line, Place, Status
+from warpgauge.code.names import shortened
 from warpgauge.text import counted
+
+_MOST_NAMED = 3
+_MOST_CALLERS = 2  # Of more, only the outermost is shown.
+
+
+class Remark(NamedTuple):
+    text: str
+    direction: Direction = Direction.NEUTRAL
+    where: str = ""
 
 
 @dataclass(frozen=True)
@@ -13,12 +25,9 @@ class Entry:
     """A kernel, on all the architectures for which there is the same to say."""
 
     kernel: KernelDiff
+    title: str
     architectures: list[str]
-    lines: tuple[tuple[str, Direction], ...]
-
-    @property
-    def title(self) -> str:
-        return self.kernel.name + ("" if self.kernel.is_kernel else " [device function]")
+    remarks: tuple[Remark, ...]
 
 
 def headline(diff: CodeDiff, fail_on: Sequence[Kind]) -> str:
@@ -29,29 +38,84 @@ def headline(diff: CodeDiff, fail_on: Sequence[Kind]) -> str:
     if (architectures := len({each.architecture for each in shown})) > 1:
         total += f" over {architectures} architectures"
     text = f"{total}: {', '.join(parts)}" if shown else "no change"
+    if diff.gaps:
+        text = f"{text}; " * bool(shown) + f"{len(diff.gaps):,} not compared"
     if failed := diff.worsened(fail_on):
         text += f". Failed on {', '.join(kind.value for kind in failed)}"
+    elif diff.cannot_check(fail_on):
+        text += ". Not passed, because code that changed was not compared"
     return text
+
+
+def notes(diff: CodeDiff) -> Iterator[str]:
+    by_reason = defaultdict(list)
+    for gap in diff.gaps:
+        by_reason[gap.reason].append(gap)
+    for reason, gaps in by_reason.items():
+        short = shortened([each.name for each in gaps[:_MOST_NAMED]])
+        named = [f"{short[each.name]} for {each.architecture}" for each in gaps[:_MOST_NAMED]]
+        more = f" and {len(gaps) - len(named):,} more" * (len(gaps) > len(named))
+        yield f"Not compared: {', '.join(named)}{more}, because {reason}."
+    if renamed := {e.name for e in diff.kernels if e.status is Status.SAME and e.old_name}:
+        yield f"Counted as the same: {counted(len(renamed), 'kernel')} with only another name."
+    yield from diff.notes
+
+
+def hints(diff: CodeDiff) -> Iterator[str]:
+    if any(kernel.differences and not kernel.differences[0].places for kernel in diff.kernels):
+        yield "Compile both builds with -lineinfo to see the source line of each difference."
 
 
 def entries(diff: CodeDiff, fail_on: Sequence[Kind], *, with_same: bool) -> list[Entry]:
     """Those that fail the check come first, so that no limit on length hides them."""
     found: dict[object, Entry] = {}
-    for kernel in sorted(diff.kernels, key=lambda each: not each.worsened(fail_on)):
-        if with_same or kernel.status is not Status.SAME:
-            lines = tuple(_lines(kernel))
-            entry = found.setdefault((kernel.name, kernel.status, lines), Entry(kernel, [], lines))
-            entry.architectures.append(kernel.architecture)
+    kernels = [each for each in diff.kernels if with_same or each.status is not Status.SAME]
+    short = shortened({name for each in kernels for name in (each.name, each.old_name) if name})
+    for kernel in sorted(kernels, key=lambda each: not each.worsened(fail_on)):
+        title = short[kernel.name] + ("" if kernel.is_kernel else " [device function]")
+        remarks = tuple(_remarks(kernel, short))
+        entry = found.setdefault(
+            (kernel.name, kernel.status, remarks), Entry(kernel, title, [], remarks)
+        )
+        entry.architectures.append(kernel.architecture)
     return list(found.values())
 
 
-def _lines(kernel: KernelDiff) -> Iterator[tuple[str, Direction]]:
-    yield from ((each.text, each.direction) for each in kernel.differences)
+def _where(places: Sequence[Place]) -> str:
+    """`a.h:2, inlined at b.cu:15; b.cu:20`. Only the first place has its callers."""
+    here, named = Path.cwd(), set()
+
+    def spelled(line: Line) -> str:
+        path = Path(line.file)
+        path = path.relative_to(here) if path.is_relative_to(here) else path
+        text = f"{path.name if line.file in named else path}:{line.line}"
+        named.add(line.file)
+        return text
+
+    texts: list[str] = []
+    for place in places:
+        first, *callers = place.lines
+        text = spelled(first) + " of the old build" * place.is_old
+        if callers and not texts:
+            text += ", inlined … at " if len(callers) > _MOST_CALLERS else ", inlined at "
+            shown = callers[-1:] if len(callers) > _MOST_CALLERS else callers
+            text += ", inlined at ".join(map(spelled, shown))
+        texts.append(text)
+    return "; ".join(texts)
+
+
+def _remarks(kernel: KernelDiff, short: dict[str, str]) -> Iterator[Remark]:
+    yield from (
+        Remark(each.text, each.direction, _where(each.places)) for each in kernel.differences
+    )
+    if kernel.old_name or kernel.old_architecture:
+        former = short.get(kernel.old_name or ""), kernel.old_architecture
+        yield Remark(f"was {' for '.join(filter(None, former))}")
     if kernel.new and not kernel.differences:
-        yield _resources(kernel.new), Direction.NEUTRAL
+        yield Remark(_resources(kernel.new))
         if kernel.new.mix:
             counts = (f"{name}: {count:,}" for name, count in kernel.new.mix.items())
-            yield "; ".join(counts), Direction.NEUTRAL
+            yield Remark("; ".join(counts))
 
 
 def _resources(facts: Facts) -> str:

@@ -1,12 +1,14 @@
 """`warpgauge ci-diff --binary PATH --base REV`."""
 
 import argparse
+from collections.abc import Sequence
 from pathlib import Path
 
-from warpgauge import markdown, outputs
-from warpgauge.ci.building import project_in
+from warpgauge import log, markdown, outputs
+from warpgauge.ci.building import BuildError, project_in
 from warpgauge.ci.comment import SUMMARY_FILE
-from warpgauge.ci.git import checked_out
+from warpgauge.ci.git import checked_out, git
+from warpgauge.code.model import CodeDiff, Kind
 from warpgauge.code.tools import require_tools
 from warpgauge.commands.ci_job import add_job_arguments, base_from, failures_in_summary, recipe_from
 from warpgauge.commands.diff import add_comparing_arguments, compare_builds, publish
@@ -30,14 +32,24 @@ def run(args: argparse.Namespace) -> int:
         if base is None:
             return _pass_with(summary, "Only a pull request or a merge queue's entry has a base.")
         require_tools()  # Before the builds, which take minutes.
-        new = recipe.build(Path(), "head")
+        if not (new := recipe.run(Path(), "head")).exists():
+            raise BuildError(f"building the head left no {args.binary}")
         with checked_out(base) as tree:
             directory = project_in(tree)
-            if not directory.is_dir() or not (old := recipe.run(directory, "base")).is_file():
+            if not directory.is_dir() or not (old := recipe.run(directory, "base")).exists():
                 return _pass_with(summary, f"The base, {base[:12]}, has no {args.binary} yet.")
             diff = compare_builds(old, new, args)
         diff.notes.append(f"The base is {base[:12]}.")
+        _annotate(diff, args.fail_on)
         return publish(diff, args, markdown_file=summary, json_file=document)
+
+
+def _annotate(diff: CodeDiff, fail_on: Sequence[Kind]) -> None:
+    from warpgauge.code.annotations import annotations
+
+    for each in annotations(diff, fail_on, Path(git("rev-parse", "--show-toplevel"))):
+        message = "\n".join(map(printable, each.remarks))
+        log.annotate(each.file, each.line, "warpgauge diff", message, is_error=each.is_failure)
 
 
 def _pass_with(summary: Path, reason: str) -> int:

@@ -14,10 +14,11 @@ _KINDS = {kind.value: kind for kind in CAN_WORSEN}
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("old", type=Path, metavar="OLD", help="an executable, library, object, fatbin or cubin")
-    add("new", type=Path, metavar="NEW", help="the same file from another build")
+    add("old", type=Path, metavar="OLD", help="a program, library, cubin, folder or wheel")
+    add("new", type=Path, metavar="NEW", help="the same from another build")
     add("--markdown", type=Path, metavar="FILE", help="write a pull-request comment")
     add("--json", type=Path, metavar="FILE", help="write every kernel's status and differences")
+    add("--listing", metavar="KERNEL", help="print its instructions in both builds, side by side")
     add_comparing_arguments(parser)
 
 
@@ -29,7 +30,8 @@ def add_comparing_arguments(parser: argparse.ArgumentParser) -> None:
         action="extend",
         default=[],
         metavar="KIND,...",
-        help=f"exit 1 if one of these got worse in any kernel: {', '.join(_KINDS)}",
+        help="exit 1 if one of these got worse in any kernel, and 3 if code that changed could "
+        f"not be compared: {', '.join(_KINDS)}",
     )
     add(
         "--arch",
@@ -51,11 +53,13 @@ def add_comparing_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     written = [(args.markdown, outputs.COMMENT), (args.json, outputs.CODE_DIFF)]
     outputs.clear(written, [args.old, args.new])
-    diff = compare_builds(args.old, args.new, args)
+    diff = compare_builds(args.old, args.new, args, args.listing)
     return publish(diff, args, markdown_file=args.markdown, json_file=args.json)
 
 
-def compare_builds(old: Path, new: Path, args: argparse.Namespace) -> CodeDiff:
+def compare_builds(
+    old: Path, new: Path, args: argparse.Namespace, listed_kernel: str | None = None
+) -> CodeDiff:
     from warpgauge.code.tools import require_tools
 
     require_tools()
@@ -63,7 +67,12 @@ def compare_builds(old: Path, new: Path, args: argparse.Namespace) -> CodeDiff:
 
     with collector_paused():
         return diff_files(
-            old, new, architectures=args.arch, block=args.block, disassemble_all=args.all
+            old,
+            new,
+            architectures=args.arch,
+            block=args.block,
+            disassemble_all=args.all,
+            listed_kernel=listed_kernel,
         )
 
 
@@ -77,7 +86,9 @@ def publish(
         outputs.COMMENT.write(markdown_file, render_comment(diff, args.fail_on))
     if json_file:
         outputs.CODE_DIFF.write_json(json_file, to_json(diff))
-    return ExitCode.REGRESSION if diff.worsened(args.fail_on) else ExitCode.PASSED
+    if diff.worsened(args.fail_on):
+        return ExitCode.REGRESSION
+    return ExitCode.BROKEN if diff.cannot_check(args.fail_on) else ExitCode.PASSED
 
 
 def _words(text: str) -> list[str]:
@@ -92,7 +103,7 @@ def _kinds(text: str) -> list[Kind]:
 
 def _architectures(text: str) -> list[str]:
     names = [f"sm_{word.removeprefix('sm_')}" for word in _words(text)]
-    if not names or not all(re.fullmatch(r"sm_\d+a?", name) for name in names):
+    if not names or not all(re.fullmatch(r"sm_\d+[af]?", name) for name in names):
         raise argparse.ArgumentTypeError(f"expected names such as sm_90, not {text!r}")
     return names
 

@@ -2,6 +2,7 @@
 
 import json
 from importlib import metadata
+from pathlib import Path
 
 import pytest
 from compiled import needs_tools, nvcc
@@ -81,6 +82,22 @@ def test_a_change_passes_unless_asked_and_a_broken_head_replaces_it(commit, tmp_
     assert ci_diff("--base=HEAD^", "--build=false") == 3
     assert "the head does not build" in summary(tmp_path)
     assert not (tmp_path / "a project/warpgauge-ci/diff.json").exists()
+
+
+def test_a_folder_is_compared_and_its_worse_line_is_annotated(commit, monkeypatch, capfd):
+    source = Path("src/my kernel.cu")
+    source.parent.mkdir()
+    for factor in ("0.1f", "0.1"):
+        source.write_text("// A comment.\n" + KERNEL.format(factor))
+        commit()
+    monkeypatch.setenv("GITHUB_ACTIONS", "true")
+    build = "mkdir build; nvcc -cubin -arch=sm_90 -lineinfo src/*.cu -o build/k.cubin"
+    assert ci_diff("--base=HEAD^", "--binary=build", f"--build={build}", "--fail-on=fp64") == 1
+    (command,) = (each for each in capfd.readouterr().out.splitlines() if each.startswith("::"))
+    assert command.startswith(
+        "::error file=src/my kernel.cu,line=2,title=warpgauge diff::"
+        "scale(float*), sm_90: fp64 instructions 0 → 3%0A"
+    )
 
 
 def test_a_file_that_the_base_does_not_make_passes_with_a_note(commit, tmp_path):

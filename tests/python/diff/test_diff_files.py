@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import zipfile
 
 import pytest
 from compiled import diff, needs_tools, nvcc, run
@@ -99,6 +100,10 @@ def small(tmp_path_factory):
     (directory / "host").symlink_to(shutil.which("ar"))
     (directory / "cut.cubin").write_bytes((directory / "90.cubin").read_bytes()[:1500])
     run(directory, "ar", "qT", "thin.a", "90.cubin")
+    (directory / "nothing").mkdir()
+    with zipfile.ZipFile(directory / "k.whl", "w", zipfile.ZIP_DEFLATED) as wheel:
+        wheel.write(directory / "90.cubin", "package/k")
+    (directory / "cut.whl").write_bytes((directory / "k.whl").read_bytes()[:-30])
     return directory
 
 
@@ -110,10 +115,11 @@ def small(tmp_path_factory):
         ("k.cu", "no CUDA device code"),
         ("k.ptx", "PTX alone"),
         ("ptx.fatbin", "PTX alone"),
-        ("cut.cubin", ""),
+        ("cut.cubin", "cut short"),
         ("thin.a", "thin archive"),
         ("absent", "no such file"),
-        ("", "not a file"),
+        ("nothing", "no CUDA device code"),
+        ("cut.whl", "cannot be unpacked"),
     ],
 )
 def test_a_file_without_machine_code_is_named_with_the_cause(small, name, cause, capsys):
@@ -127,6 +133,47 @@ def test_other_architectures_are_pointed_out_and_not_compared(small):
     result = diff(small / "80.cubin", small / "90.cubin")
     assert result.having("new") == result.having("removed") == {"k"}
     assert "Only the old build has code for sm_80." in result.document["notes"]
+    assert diff(small / "80.cubin", small / "90.cubin", "--fail-on=spills").code == 3
+
+
+def test_a_family_is_selected_by_its_name(small):
+    if "sm_100" not in run(small, "nvcc", "--list-gpu-code"):
+        pytest.skip("this toolkit has no sm_100")
+    run(small, "nvcc", "-cubin", "-arch=sm_100f", "k.ptx", "-o", "100f.cubin")
+    result = diff(small / "100f.cubin", small / "100f.cubin", "--arch=sm_100f", "--all")
+    assert result.kernel("k")["new"]["mix"]["global stores, 32-bit"] == 1
+
+
+def test_a_folder_and_a_wheel_are_read_as_all_the_files_in_them(trees, small, tmp_path):
+    folder = tmp_path / "a build"
+    (folder / "lib").mkdir(parents=True)
+    shutil.copy(trees[0] / "library.so", folder / "lib")
+    (folder / "link.so").symlink_to("lib/library.so")
+    (folder / "broken").symlink_to("absent")
+    for name in ("k.whl", "host", "empty", "k.cu"):
+        shutil.copy(small / name, folder)
+    with zipfile.ZipFile(tmp_path / "new.whl", "w") as wheel:
+        wheel.write(trees[1] / "library.so", "package/library.so")
+        wheel.write(small / "90.cubin", "package/k.cubin")
+        wheel.writestr("package/__init__.py", "")
+    result = diff(folder, tmp_path / "new.whl")
+    assert result.having("new") == result.having("removed") == set()
+    assert result.kernel("k")["status"] == "same"
+    assert result.texts("reads") == ["another value in __constant__ gain"]
+
+
+def test_a_damaged_member_is_named_and_a_huge_wheel_is_refused(
+    small, tmp_path, monkeypatch, capsys
+):
+    from warpgauge.code import containers
+
+    with zipfile.ZipFile(tmp_path / "a.whl", "w") as wheel:
+        wheel.write(small / "cut.cubin", "package/cut.cubin")
+    assert main(["diff", str(small / "k.whl"), str(tmp_path)]) == 2
+    assert f"{tmp_path}/a.whl/package/cut.cubin: " in capsys.readouterr().err
+    monkeypatch.setattr(containers, "MOST_UNPACKED_BYTES", 100)
+    assert main(["diff", str(small / "90.cubin"), str(small / "k.whl")]) == 2
+    assert "k.whl: unpacks to over" in capsys.readouterr().err
 
 
 def test_without_a_disassembler_for_it_an_architecture_still_has_its_resources(small, monkeypatch):

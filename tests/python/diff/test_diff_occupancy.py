@@ -13,6 +13,7 @@ from warpgauge.code.occupancy import occupancy_at
 ROOT = Path(__file__).parents[3]
 DRIVER = r"""
 #include <warpgauge/occupancy.hpp>
+#include <cuda_runtime_api.h>
 #include <cstdio>
 #include <stdexcept>
 #include "common/hopper.hpp"
@@ -25,6 +26,9 @@ int main() {
                     &device.reservedSharedMemPerBlock, &kernel.numRegs, &kernel.sharedSizeBytes,
                     &block) == 8) {
     try {
+      // Older toolkits take it for an sm_100.
+      if (CUDART_VERSION < 13050 && device.major == 10 && device.minor == 7)
+        throw std::invalid_argument("sm_107");
       const auto found = warpgauge::occupancy_at(kernel, device, block);
       std::printf("%.6f %s\n", found.fraction, to_string(found.limit));
     } catch (const std::invalid_argument&) {

@@ -77,7 +77,7 @@ __global__ void left_printf(float* p) { p[I] = 1; PICK(, printf("%f", p[0])); }
 __global__ void more_work(float* p) { p[I] = PICK(p[I], __expf(p[I])) + 1; }
 __global__ void other_stride(float* p) { p[I * PICK(3, 33)] = 1; }
 __global__ void untouched(float* p) { p[I] += 1; }
-__global__ void PICK(gone, added)(int* p) { p[I] = 1; }
+__global__ void PICK(gone, added)(PICK(int, long)* p) { PICK(*p = 1, p[I] /= 3); }
 """
 FLAGS = ("-cubin", "-arch=sm_90", "-Xptxas=-v")
 
@@ -166,6 +166,10 @@ def test_the_worst_kernel_leads_the_terminal_and_the_comment(slower):
         "| changed | `spills(float*, int)` | sm\\_90 |"
     )
     assert "untouched" not in slower.comment
+
+
+def test_without_line_tables_one_line_says_how_to_get_them(slower):
+    assert slower.printed.count("-lineinfo") == slower.comment.count("-lineinfo") == 1
 
 
 def test_fail_on_fails_for_what_got_worse(builds):

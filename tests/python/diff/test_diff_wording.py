@@ -3,6 +3,8 @@
 from itertools import pairwise
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from warpgauge.cli import main
 from warpgauge.code.model import CodeDiff, Difference, Direction, KernelDiff, Kind, Status
@@ -31,6 +33,39 @@ def test_names_lose_what_differs_between_builds(symbol, name):
     from warpgauge.code.names import readable
 
     assert readable(symbol) == name
+
+
+def test_long_names_are_shortened_to_what_differs():
+    pytest.importorskip("pydemumble")
+    from warpgauge.code.names import shortened
+
+    form = "void cub::Scan<cub::policy<int, " + "long, " * 20 + "{}>::Max, int*, int*>(int*, int)"
+    names = [form.format(128), form.format(256), "short<int>(int)"]
+    assert list(shortened(names).values()) == [
+        "void cub::Scan<cub::policy<…, 128>::Max, …>(…)",
+        "void cub::Scan<cub::policy<…, 256>::Max, …>(…)",
+        "short<int>(int)",
+    ]
+
+
+_TYPES = st.recursive(
+    st.sampled_from(["int", "a" * 50, "b" * 50, "operator>"]),
+    lambda inner: st.builds(
+        lambda form, arguments: form.format(", ".join(arguments)),
+        st.sampled_from(["f<{}>", "g<{}>::h", "f({})"]),
+        st.lists(inner, max_size=3),
+    ),
+    max_leaves=8,
+)
+
+
+@settings(max_examples=200, deadline=None, derandomize=True)
+@given(st.sets(_TYPES, max_size=6))
+def test_shortened_names_stay_distinct(names):
+    pytest.importorskip("pydemumble")
+    from warpgauge.code.names import shortened
+
+    assert len(set(shortened(names).values())) == len(names)
 
 
 def test_a_small_change_ranks_after_a_large_one_and_an_improvement_last():
