@@ -21,6 +21,7 @@ from warpgauge.code.model import (
     STATED,
     CodeDiff,
     Difference,
+    Direction,
     Facts,
     Gap,
     KernelDiff,
@@ -116,6 +117,10 @@ class _Build:
             self.instructions = found = _count_instructions(self.parts)
             self.facts = replace(self.facts, spill_bytes=found.spill_bytes, mix=dict(found.mix))
 
+    @property
+    def code(self) -> list[Instruction]:
+        return [instruction for part in self.parts for instruction in part.code]
+
 
 def _count_instructions(parts: list[Disassembled]) -> Instructions:
     opcodes = sum((mix.count_opcodes(each.code) for each in parts), Counter())
@@ -149,10 +154,9 @@ def _differences(pair: Pair, old: _Build, new: _Build) -> Iterator[Difference]:
             yield Difference(Kind.CODE, "other code or constant data, which was not disassembled")
         return
     counted = list(instruction_differences(old.instructions, new.instructions))
-    counted += overlap_differences(
-        *([i for p in each.parts for i in p.code] for each in (old, new))
-    )
-    yield from counted
+    overlap = list(overlap_differences(old.code, new.code))
+    yield from (*counted, *overlap)
+    is_explained = counted or any(each.direction is Direction.WORSE for each in overlap)
     partners = {each.part.name: each for each in new.parts}
     for before_part in old.parts:
         name = before_part.part.name
@@ -167,7 +171,7 @@ def _differences(pair: Pair, old: _Build, new: _Build) -> Iterator[Difference]:
                 f"other code in {shortened([name])[name]}, which it calls",
                 subject=OPERANDS,
             )
-        elif not counted:
+        elif not is_explained:
             yield Difference(
                 Kind.CODE,
                 "the same instruction mix, with other operands or order",

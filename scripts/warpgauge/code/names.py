@@ -14,13 +14,13 @@ _PER_FILE_NAMESPACE = re.compile(r"\b_INTERNAL_\w+::")
 # CUB and Thrust put their version and the build's architectures into an inline namespace.
 _VERSION_NAMESPACE = re.compile(r"\b(?:(?:CUB|THRUST)_\d+_\w+|_V_\d+_SM_\w+)::")
 # ptxas copies a callee into its caller's section, as $caller$callee.
-_COPIED_CALLEE = re.compile(r"^\$[^$]+\$(?=.)")
+_COPIED_CALLEE = re.compile(r"^\$[^$]+\$(?=\D)")
 # 'lambda0'(int), $_0, and the last argument of nvcc's tag for an extended lambda.
 _ORDINAL = re.compile(r"'(?:lambda|unnamed)\d*'|\$_\d+")
 _LAMBDA_TAG, _TAG_NUMBER = "__nv_dl_", re.compile(r"\b\d+u(?=>)")
 _UNNAMED_NAMESPACE = "(anonymous namespace)::"
 _OWN_NAMESPACES = ("warpgauge::detail::", "warpgauge::python::")
-_PUNCTUATION = re.compile(r"[<(>)]|, ")
+_PUNCTUATION = re.compile(r"\(anonymous namespace\)|[<(>)]|, ")
 _LONG_NAME, _LONG_ARGUMENT = 100, 40  # In characters.
 
 

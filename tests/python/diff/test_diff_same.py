@@ -84,7 +84,12 @@ def test_all_that_a_kernel_reaches_counts(form, tmp_path):
 LONE = """
 __constant__ float gain = GAIN;
 __global__ void scaled(float* p) { *p *= gain; }
-__global__ void plain(float* p) { *p += 1; }
+#if GAIN == 3  // Renumbers the strings after it.
+__global__ void plain(char* p) { *p = "first"[*p]; }
+#else
+__global__ void plain(char* p) { *p = 1; }
+#endif
+__global__ void spells(char* p) { *p = "second"[*p] + "third"[p[1]]; }
 """
 
 
@@ -107,8 +112,8 @@ def test_changed_ptx_without_machine_code_is_no_pass(lone):
     old, new = lone / "newer2.fatbin", lone / "newer3.fatbin"
     result = diff(old, new, "--fail-on=fp64")
     assert result.code == 3
-    (gap,) = result.document["not_compared"]
-    assert (gap["name"], gap["architecture"]) == ("scaled(float*)", "sm_90")
+    gaps = {(each["name"], each["architecture"]) for each in result.document["not_compared"]}
+    assert gaps == {("scaled(float*)", "sm_90"), ("plain(char*)", "sm_90")}
     assert "PTX alone" in result.printed
     assert "Not passed" in result.comment.splitlines()[0]
     assert diff(old, new).code == 0

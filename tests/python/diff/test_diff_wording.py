@@ -24,6 +24,7 @@ def changed(name, kind=Kind.INSTRUCTIONS, text="more"):
         ("_ZN33_GLOBAL__N__9c3ea580_4_a_cu_scale4anonEPf", "(anonymous namespace)::anon(float*)"),
         ("__nv_static_22__9c3ea580_4_a_cu_scale__Z4statPf", "stat(float*)"),
         ("_ZN31_INTERNAL_9c3ea580_4_a_cu_scale5tableE", "table"),
+        ("$str$1", "$str$1"),
         ("$caller$_Z6helperf", "helper(float)"),
         ("_ZN3cub17CUB_300001_SM_9004ScanIiEEvv", "void cub::Scan<int>()"),
     ],
