@@ -11,7 +11,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from warpgauge.compare import Cause
+from warpgauge.model.cause import Cause
 from warpgauge.scorecard.timed_command import time_command
 
 # Each benchmark of regressions.cu, and what its true cause reads like.

@@ -13,10 +13,12 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from warpgauge.compare import Options, Thresholds, Verdict, compare
-from warpgauge.compare.schedule import Schedule
 from warpgauge.gate.rounds import run_rounds
-from warpgauge.results import Configuration, Group, Measurement, Run
+from warpgauge.judge.comparison import compare
+from warpgauge.judge.findings import Options, Verdict
+from warpgauge.judge.schedule import Schedule
+from warpgauge.judge.thresholds import Thresholds
+from warpgauge.model.configuration import Configuration, Group, Measurement, Run
 
 # Assumed wall times of a process: starting CUDA, and measuring the whole suite.
 START_S, SUITE_S = 0.35, 0.25

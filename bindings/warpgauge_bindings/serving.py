@@ -4,7 +4,7 @@ The gate starts the script with --benchmark_list_tests, and names a Unix socket 
 WARPGAUGE_GATE_SOCKET. Both sides write lines of JSON. The script greets with {"forks", "script",
 "sources"}. The gate asks with {"flags", "stdout", "stderr"}, where the last two are files, and the
 script answers with {"exit_code"}.
-scripts/warpgauge/gate/resident.py is the other end.
+scripts/warpgauge/drivers/resident.py is the other end.
 """
 
 import json

@@ -11,15 +11,18 @@ from dataclasses import replace
 from pathlib import Path
 
 from warpgauge import cli, outputs
-from warpgauge.compare import Options, compare
 from warpgauge.errors import ExitCode, WarpgaugeError
+from warpgauge.formats.folders import result_files
+from warpgauge.formats.pooling import load_results, pool_runs
+from warpgauge.formats.reading import read_runs
+from warpgauge.judge.comparison import compare
+from warpgauge.judge.findings import Options
 from warpgauge.log import guard_standard_streams, run_aloud
-from warpgauge.report.writing import write_report
-from warpgauge.results import Group, load_results, pool_runs, read_runs
-from warpgauge.results.grouping import result_files
+from warpgauge.model.configuration import Group
+from warpgauge.show.report.writing import write_report
+from warpgauge.show.terminal import print_comparison
+from warpgauge.show.verdict_file import verdict_document
 from warpgauge.text import printable
-from warpgauge.verdicts.terminal import print_comparison
-from warpgauge.verdicts.verdict_file import verdict_document
 
 MEASURE_NOTHING = {"-h", "--help", "--version", "--benchmark_list_tests"}
 SELECT_A_PART = {"--benchmark_filter", "--shard", "--axis", "--no-heuristic"}

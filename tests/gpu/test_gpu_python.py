@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from python_programs import ROOT, python, require_binding, run_pytest, run_script
 
-from warpgauge.results import load_results
+from warpgauge.formats.pooling import load_results
 
 require_binding()
 SCRIPTS = Path(__file__).parent / "scripts"

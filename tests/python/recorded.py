@@ -10,8 +10,8 @@ from pathlib import Path
 from statistics import fmean
 
 import synthetic
-from warpgauge.results import pool_runs
-from warpgauge.results.reading import parse_runs
+from warpgauge.formats.pooling import pool_runs
+from warpgauge.formats.reading import parse_runs
 from warpgauge.scorecard.pool import Costs, Pool
 
 SIDES = {0: "same", 1: "plus1", 2: "plus2"}

@@ -128,7 +128,7 @@ def test_a_report_and_a_history_replace_only_their_own_kind(capsys):
 
 def test_a_plot_is_known_by_its_signature_or_by_the_page_that_embeds_it(monkeypatch):
     assert run("report results --out signed") == 0
-    monkeypatch.setattr("warpgauge.report.png.PLOT_SOFTWARE", "")
+    monkeypatch.setattr("warpgauge.show.report.png.PLOT_SOFTWARE", "")
     assert run("report results --out unsigned") == 0
     signed, unsigned = (next(Path(each).glob("*.png")) for each in ("signed", "unsigned"))
     assert outputs.PLOT.owns(unsigned)

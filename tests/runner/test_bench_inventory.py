@@ -2,8 +2,8 @@
 
 import pytest
 
-from warpgauge.results import load_results
-from warpgauge.results.inventory import inventory_document, read_inventory
+from warpgauge.formats.pooling import load_results
+from warpgauge.model.inventory import inventory_document, read_inventory
 
 pytestmark = pytest.mark.usefixtures("needs_cupti")
 

@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from warpgauge.ci.git import GitError, MissingCommitError, git, resolve_commit
+from warpgauge.builds.git import GitError, MissingCommitError, git, resolve_commit
 from warpgauge.errors import WarpgaugeError
 
 

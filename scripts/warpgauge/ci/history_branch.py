@@ -14,10 +14,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from warpgauge.ci.git import GitError, git
+from warpgauge.builds.git import GitError, git
 from warpgauge.errors import WarpgaugeError
 from warpgauge.history.sources import date_of
-from warpgauge.results import Run
+from warpgauge.model.configuration import Run
 
 # A push is retried only after another job's went through, so this many jobs can always finish.
 _MAX_ATTEMPTS = 100

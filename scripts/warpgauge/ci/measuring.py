@@ -7,21 +7,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from warpgauge import markdown, outputs
-from warpgauge.ci.building import AnyRecipe, build_base
-from warpgauge.ci.git import checked_out
+from warpgauge.builds.git import checked_out
+from warpgauge.builds.recipes import AnyRecipe, build_base
 from warpgauge.ci.job_folder import MEASURED_ALONE, REPORT_FOLDER, VERDICTS_FILE
-from warpgauge.compare import Comparison, Options
+from warpgauge.drivers.binary import Binary
+from warpgauge.drivers.command import Command
+from warpgauge.drivers.flags import BinaryFlags
 from warpgauge.errors import ExitCode, WarpgaugeError
-from warpgauge.gate.binary import Binary
-from warpgauge.gate.command import Command
-from warpgauge.gate.flags import BinaryFlags
+from warpgauge.formats.folders import result_files
+from warpgauge.formats.pooling import load_results
+from warpgauge.formats.reading import read_document
 from warpgauge.gate.live import Effort, run_gate
+from warpgauge.judge.findings import Comparison, Options
 from warpgauge.log import run_aloud
-from warpgauge.report.writing import write_report
-from warpgauge.results import load_results, result_files
-from warpgauge.results.reading import read_document
-from warpgauge.verdicts.comment import render_comment
-from warpgauge.verdicts.verdict_file import verdict_document
+from warpgauge.show.comment import render_comment
+from warpgauge.show.report.writing import write_report
+from warpgauge.show.verdict_file import verdict_document
 
 
 @dataclass(frozen=True)

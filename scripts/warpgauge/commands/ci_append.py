@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from warpgauge.errors import ExitCode, WarpgaugeError
-from warpgauge.results import iterate_runs
+from warpgauge.formats.folders import iterate_runs
 from warpgauge.text import counted, printable
 
 

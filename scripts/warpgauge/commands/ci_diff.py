@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from warpgauge import log, markdown, outputs
-from warpgauge.ci.building import BuildError, project_in
+from warpgauge.builds.git import checked_out, git
+from warpgauge.builds.recipes import BuildError, project_in
 from warpgauge.ci.comment import SUMMARY_FILE
-from warpgauge.ci.git import checked_out, git
 from warpgauge.code.model import CodeDiff, Kind
 from warpgauge.code.tools import require_tools
 from warpgauge.commands.ci_job import add_job_arguments, base_from, failures_in_summary, recipe_from

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from warpgauge import markdown, outputs
-from warpgauge.ci.building import Recipe
+from warpgauge.builds.git import resolve_commit
+from warpgauge.builds.recipes import Recipe
 from warpgauge.ci.comment import SUMMARY_FILE
 from warpgauge.ci.event_base import base_of_event
-from warpgauge.ci.git import resolve_commit
 from warpgauge.errors import WarpgaugeError
 
 DEFAULT_BUILD = (

@@ -3,13 +3,13 @@
 import argparse
 
 from warpgauge import outputs
-from warpgauge.ci.building import AnyRecipe, CommandRecipe
+from warpgauge.builds.recipes import AnyRecipe, CommandRecipe
 from warpgauge.ci.comment import SUMMARY_FILE
 from warpgauge.commands.ci_job import add_job_arguments, base_from, failures_in_summary, recipe_from
 from warpgauge.commands.gating import add_effort_arguments, effort_from
 from warpgauge.commands.judging import add_judging_arguments, judging_outputs, options_from, publish
+from warpgauge.drivers.command import files_named_in
 from warpgauge.errors import WarpgaugeError
-from warpgauge.gate.command import files_named_in
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

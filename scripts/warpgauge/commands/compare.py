@@ -5,8 +5,8 @@ from pathlib import Path
 
 from warpgauge import outputs
 from warpgauge.commands.judging import add_judging_arguments, judging_outputs, options_from, publish
-from warpgauge.compare import compare
-from warpgauge.compare.loading import load_sides
+from warpgauge.formats.loading import load_sides
+from warpgauge.judge.comparison import compare
 from warpgauge.memory import collector_paused
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from warpgauge import outputs
 from warpgauge.commands.gating import add_effort_arguments, effort_from
 from warpgauge.commands.judging import add_judging_arguments, judging_outputs, options_from, publish
-from warpgauge.gate.command import Command, files_named_in
+from warpgauge.drivers.command import Command, files_named_in
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,8 +33,8 @@ def _clear_outputs(args: argparse.Namespace) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from warpgauge.gate.binary import Binary
-    from warpgauge.gate.flags import BinaryFlags
+    from warpgauge.drivers.binary import Binary
+    from warpgauge.drivers.flags import BinaryFlags
     from warpgauge.gate.live import run_gate
 
     flags = BinaryFlags.parse(args.forwarded)

@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 
 from warpgauge import outputs
-from warpgauge.compare import Comparison, Options
-from warpgauge.compare.thresholds import load_thresholds
-from warpgauge.verdicts.comment import render_comment
-from warpgauge.verdicts.verdict_file import verdict_document
+from warpgauge.judge.findings import Comparison, Options
+from warpgauge.judge.thresholds import load_thresholds
+from warpgauge.show.comment import render_comment
+from warpgauge.show.verdict_file import verdict_document
 
 
 def add_judging_arguments(parser: argparse.ArgumentParser) -> None:
@@ -50,7 +50,7 @@ def options_from(args: argparse.Namespace) -> Options:
 
 def publish(comparison: Comparison, args: argparse.Namespace) -> int:
     """Writes every output that was asked for, and returns the exit code."""
-    from warpgauge.verdicts.terminal import print_comparison
+    from warpgauge.show.terminal import print_comparison
 
     if args.json:
         outputs.VERDICTS.write_json(args.json, verdict_document(comparison), indent=None)

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from warpgauge import outputs
 from warpgauge.commands.judging import options_from
-from warpgauge.compare.loading import load_sides
 from warpgauge.errors import ExitCode
-from warpgauge.report.choices import Choices
-from warpgauge.results import load_results
+from warpgauge.formats.loading import load_sides
+from warpgauge.formats.pooling import load_results
+from warpgauge.show.report.choices import Choices
 from warpgauge.text import counted, printable
 
 _MOST_NOTES = 5
@@ -61,7 +61,7 @@ def run(args: argparse.Namespace) -> int:
     else:
         baseline, groups = None, load_results(args.results)
 
-    from warpgauge.report.writing import write_report
+    from warpgauge.show.report.writing import write_report
 
     choices = Choices(args.x, tuple(args.versions), args.peak_tflops, args.recorded)
     written = write_report(groups, args.out, baseline, options, choices)

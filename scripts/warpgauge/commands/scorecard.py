@@ -42,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from warpgauge.gate.flags import BinaryFlags
+    from warpgauge.drivers.flags import BinaryFlags
     from warpgauge.scorecard.analysis import analyze
     from warpgauge.scorecard.folder import outputs_of
     from warpgauge.scorecard.live import run_live_gates, run_races

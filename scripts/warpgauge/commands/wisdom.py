@@ -6,7 +6,9 @@ from collections import defaultdict
 from pathlib import Path
 
 from warpgauge.errors import ExitCode, WarpgaugeError
-from warpgauge.results import Group, load_results, result_files
+from warpgauge.formats.folders import result_files
+from warpgauge.formats.pooling import load_results
+from warpgauge.model.configuration import Group
 from warpgauge.text import format_time, printable
 from warpgauge.wisdom.merging import Merged, merge_into
 from warpgauge.wisdom.winners import Winner, can_win, find_winners

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from warpgauge.gate.recording import Recording, on_both
-from warpgauge.results import Configuration, Group
+from warpgauge.model.configuration import Configuration, Group
 from warpgauge.text import counted
 
 _MOST_NAMED = 5

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from warpgauge import outputs
 from warpgauge.errors import WarpgaugeError
-from warpgauge.results import read_runs
+from warpgauge.formats.reading import read_runs
 
 SIDES = ("baseline", "candidate")
 _PREVIOUS = "previous"

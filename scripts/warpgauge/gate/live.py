@@ -12,20 +12,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
 
-from warpgauge.compare import Comparison, Options, Verdict, compare, student
-from warpgauge.compare.loading import load_sides
-from warpgauge.compare.schedule import Schedule
+from warpgauge.drivers.binary import Binary
+from warpgauge.drivers.resident import notes_on
+from warpgauge.drivers.sharding import baseline_share
+from warpgauge.drivers.timers import Timers
 from warpgauge.errors import WarpgaugeError
-from warpgauge.gate.binary import Binary
+from warpgauge.explain.evidence import gather_evidence
+from warpgauge.formats.loading import load_sides
+from warpgauge.gate.card import driver_kept_open
 from warpgauge.gate.changes import Changes
-from warpgauge.gate.driver import driver_kept_open
-from warpgauge.gate.evidence import gather_evidence
 from warpgauge.gate.kept_files import SIDES, KeptFiles
 from warpgauge.gate.recording import Recording, on_both
-from warpgauge.gate.resident import notes_on
 from warpgauge.gate.rounds import run_rounds
-from warpgauge.gate.sharding import baseline_share
-from warpgauge.gate.timers import Timers
+from warpgauge.judge import student
+from warpgauge.judge.comparison import compare
+from warpgauge.judge.findings import Comparison, Options, Verdict
+from warpgauge.judge.schedule import Schedule
 from warpgauge.text import counted
 
 # A log hears of the progress after this long, and then each time that the wait has tripled.

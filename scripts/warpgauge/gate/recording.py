@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from warpgauge.code.architectures import capability_of
+from warpgauge.drivers.binary import Binary
+from warpgauge.drivers.command import Command
+from warpgauge.drivers.timers import Timers
 from warpgauge.errors import WarpgaugeError
-from warpgauge.gate.binary import Binary
-from warpgauge.gate.command import Command
-from warpgauge.gate.merging import merge_documents
-from warpgauge.gate.timers import Timers
+from warpgauge.formats.merging import merge_documents
+from warpgauge.model.configuration import Configuration, Run, Status
+from warpgauge.model.inventory import Inventory, inventory_document
 from warpgauge.outputs import GATE_RESULTS
-from warpgauge.results import Configuration, Run, Status
-from warpgauge.results.inventory import Inventory, inventory_document
 
 _Side = TypeVar("_Side")
 

@@ -8,11 +8,12 @@ from collections import Counter
 from collections.abc import Callable, Set
 from dataclasses import dataclass, replace
 
-from warpgauge.compare import Comparison, Judgement, Options, Verdict, compare
-from warpgauge.compare.schedule import Schedule
 from warpgauge.errors import WarpgaugeError
-from warpgauge.results import Configuration, Group, Run, Status, pool_runs
-from warpgauge.results.model import DEFAULT_TIMER
+from warpgauge.formats.pooling import pool_runs
+from warpgauge.judge.comparison import compare
+from warpgauge.judge.findings import Comparison, Judgement, Options, Verdict
+from warpgauge.judge.schedule import Schedule
+from warpgauge.model.configuration import DEFAULT_TIMER, Configuration, Group, Run, Status
 
 # With starting Python and writing the results, a gate then takes under 8 s.
 DEFAULT_BUDGET_S = 7.2

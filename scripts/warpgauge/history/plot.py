@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from warpgauge.history.findings import Finding
 from warpgauge.history.sources import MACHINE_FACTS, Source
 from warpgauge.history.timeline import Series
-from warpgauge.report.plots.style import (
+from warpgauge.show.report.plots.style import (
     GREY,
     INK,
     LEGEND_CHARACTERS,

@@ -7,8 +7,9 @@ from datetime import datetime
 from pathlib import Path
 
 from warpgauge.errors import WarpgaugeError
-from warpgauge.results import Run, parse_date
-from warpgauge.results.environment import LIBRARY_VERSION, Environment, differences
+from warpgauge.formats.dates import parse_date
+from warpgauge.model.configuration import Run
+from warpgauge.model.environment import LIBRARY_VERSION, Environment, differences
 
 # The facts that may explain a step other than the code, by their names in `Run.environment`.
 _GPU_FACTS = ("card", "driver", "toolkit", "compiler")

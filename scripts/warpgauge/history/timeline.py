@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from warpgauge.errors import WarpgaugeError
+from warpgauge.formats.folders import iterate_runs
 from warpgauge.history.sources import Source, forget_throwaway_hosts, number_runs
-from warpgauge.report.points import Estimate
-from warpgauge.results import Axes, Configuration, Run, Workload, iterate_runs
-from warpgauge.results.model import EVENT_RESOLUTION_US
+from warpgauge.model.axes import Axes
+from warpgauge.model.configuration import EVENT_RESOLUTION_US, Configuration, Run, Workload
+from warpgauge.show.report.points import Estimate
 
 
 class Method(NamedTuple):

@@ -6,14 +6,14 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from warpgauge.formats.remarks import some_of
 from warpgauge.history.findings import Finding, Trend
 from warpgauge.history.plot import Line, draw_trend
 from warpgauge.history.timeline import Series
 from warpgauge.outputs import HISTORY_PAGE
-from warpgauge.report.page import write_page
-from warpgauge.report.rendering import Plot, write_plots
-from warpgauge.report.wording import describe
-from warpgauge.results.remarks import some_of
+from warpgauge.show.report.page import write_page
+from warpgauge.show.report.rendering import Plot, write_plots
+from warpgauge.show.report.wording import describe
 from warpgauge.text import counted, format_change
 
 _MOST_METHOD_CHANGES = 5

@@ -8,11 +8,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from warpgauge.drivers.flags import BinaryFlags
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.files import write_json
-from warpgauge.gate.flags import BinaryFlags
-from warpgauge.results import fields, load_results
-from warpgauge.results.reading import read_document
+from warpgauge.formats import fields
+from warpgauge.formats.pooling import load_results
+from warpgauge.formats.reading import read_document
 from warpgauge.scorecard import scenarios
 from warpgauge.scorecard.pool import Subject, load_pool
 from warpgauge.scorecard.scenarios import Change, Scenario, Trial

@@ -5,8 +5,10 @@ from pathlib import Path
 from statistics import fmean
 
 from warpgauge.errors import WarpgaugeError
-from warpgauge.results import Configuration, Group, fields, load_results
-from warpgauge.results.reading import read_document
+from warpgauge.formats import fields
+from warpgauge.formats.pooling import load_results
+from warpgauge.formats.reading import read_document
+from warpgauge.model.configuration import Configuration, Group
 from warpgauge.scorecard import scenarios
 from warpgauge.scorecard.scenarios import Change, Scenario
 

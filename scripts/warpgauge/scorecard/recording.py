@@ -8,14 +8,14 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from warpgauge.drivers.binary import Binary
+from warpgauge.drivers.flags import BinaryFlags
+from warpgauge.drivers.timers import Timers
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.files import write_json
-from warpgauge.gate.binary import Binary
-from warpgauge.gate.driver import driver_kept_open
-from warpgauge.gate.flags import BinaryFlags
-from warpgauge.gate.merging import merge_documents
-from warpgauge.gate.timers import Timers
-from warpgauge.results import Run, Status
+from warpgauge.formats.merging import merge_documents
+from warpgauge.gate.card import driver_kept_open
+from warpgauge.model.configuration import Run, Status
 from warpgauge.scorecard import scenarios
 from warpgauge.scorecard.pool import MIN_PROCESSES, Costs
 

@@ -5,10 +5,11 @@ import random
 from collections.abc import Set
 from dataclasses import replace
 
-from warpgauge.compare import Options, Thresholds, Verdict
-from warpgauge.compare.schedule import Schedule
 from warpgauge.gate.rounds import run_rounds
-from warpgauge.results import Group, Measurement, Run
+from warpgauge.judge.findings import Options, Verdict
+from warpgauge.judge.schedule import Schedule
+from warpgauge.judge.thresholds import Thresholds
+from warpgauge.model.configuration import Group, Measurement, Run
 from warpgauge.scorecard.pool import Pool, Subject, process_ids
 from warpgauge.scorecard.scenarios import Change, Scenario, Trial, suite_of
 

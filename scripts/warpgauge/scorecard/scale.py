@@ -11,8 +11,8 @@ from typing import Any
 
 from warpgauge.errors import WarpgaugeError
 from warpgauge.files import write_json
-from warpgauge.gate.merging import with_aggregates
-from warpgauge.results.reading import read_document
+from warpgauge.formats.merging import with_aggregates
+from warpgauge.formats.reading import read_document
 from warpgauge.scorecard.timed_command import time_command
 
 PROCESSES = 5

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import Enum
 
-from warpgauge.gate.flags import literal
+from warpgauge.drivers.flags import literal
 
 # Percent of extra work in the programs `extra_<N>`.
 EXTRA_WORK = (0, 1, 2, 3, 5, 10)

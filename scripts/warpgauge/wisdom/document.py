@@ -8,7 +8,7 @@ import json
 from dataclasses import dataclass, field
 from typing import Any
 
-from warpgauge.results.fields import FormatError
+from warpgauge.formats.fields import FormatError
 from warpgauge.wisdom.winners import is_problem_size, padded
 
 # Starts a record that names its own parameters. To Kernel Launcher it is a comment.

@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from warpgauge.errors import WarpgaugeError
 from warpgauge.files import write_atomically
+from warpgauge.formats.fields import FormatError
 from warpgauge.outputs import refuse_input
-from warpgauge.results.fields import FormatError
 from warpgauge.wisdom.document import Document, Record, key_of, parse_document
 from warpgauge.wisdom.winners import HASHES, Winner, moment_of
 

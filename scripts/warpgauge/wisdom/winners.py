@@ -7,8 +7,11 @@ from statistics import fmean
 from typing import Any, NamedTuple
 
 from warpgauge.errors import WarpgaugeError
-from warpgauge.results import Axes, AxisValue, Configuration, Group, Run, fields, parse_date
-from warpgauge.results.fields import FormatError
+from warpgauge.formats import fields
+from warpgauge.formats.dates import parse_date
+from warpgauge.formats.fields import FormatError
+from warpgauge.model.axes import Axes, AxisValue
+from warpgauge.model.configuration import Configuration, Group, Run
 
 HASHES = ("source_hash", "headers_hash")
 _SIZE_AXES = 3

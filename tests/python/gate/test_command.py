@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 import fake_binary
 from warpgauge.cli import main
+from warpgauge.drivers.command import Command
+from warpgauge.drivers.resident import notes_on
 from warpgauge.errors import WarpgaugeError
-from warpgauge.gate.command import Command
-from warpgauge.gate.resident import notes_on
 
 
 def test_a_file_is_never_split_into_words(tmp_path):

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import fake_binary
 import synthetic
 from judged import judge
-from warpgauge.gate import flags as gate_flags
+from warpgauge.drivers import flags as gate_flags
 from warpgauge.gate import rounds
 from warpgauge.gate.kept_files import SIDES, KeptFiles
 

@@ -4,7 +4,8 @@ import pytest
 
 import fake_binary
 from judged import judge
-from warpgauge.gate import profiler, rounds
+from warpgauge.explain import profiler
+from warpgauge.gate import rounds
 
 TIMES = {"add/64": 90.0, "add/256": 40.0, "sum/64": 50.0, "dot/64": 9.0}
 CODE = {"add": "a", "sum": "s", "dot": "d"}

@@ -2,7 +2,7 @@
 
 import pytest
 
-from warpgauge.gate.merging import merge_documents
+from warpgauge.formats.merging import merge_documents
 
 
 def one_per_process(document):

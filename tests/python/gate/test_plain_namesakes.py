@@ -5,9 +5,9 @@ from types import SimpleNamespace
 
 import foreign
 import synthetic
+from warpgauge.formats.pooling import load_results
+from warpgauge.formats.reading import parse_runs
 from warpgauge.gate.recording import Recording
-from warpgauge.results import load_results
-from warpgauge.results.reading import parse_runs
 
 
 def test_the_second_of_a_name_can_be_measured_again(tmp_path):

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pytest
 
-from warpgauge.causes.counters import METRICS, counter_causes
 from warpgauge.errors import WarpgaugeError
-from warpgauge.gate import profiler
+from warpgauge.explain import profiler
+from warpgauge.explain.counters import METRICS, counter_causes
 
 RECORDED = Path(__file__).parents[1] / "data" / "h200_ncu.csv"
 NAMES = ("added_launch/manual_time", "inner_kernel/manual_time")

@@ -168,7 +168,7 @@ def test_bad_input_is_named(tmp_path, capsys, prepare, message):
 
 def test_other_commands_do_not_import_ruptures(pytestconfig):
     program = (
-        "import sys, warpgauge.cli, warpgauge.report.writing; warpgauge.cli.build_parser();"
+        "import sys, warpgauge.cli, warpgauge.show.report.writing; warpgauge.cli.build_parser();"
         "sys.exit('ruptures' in sys.modules)"
     )
     scripts = pytestconfig.rootpath / "scripts"

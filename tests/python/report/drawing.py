@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import synthetic
-from warpgauge.compare import compare
-from warpgauge.report.choices import Choices
-from warpgauge.report.contents import gather
-from warpgauge.results import pool_runs
-from warpgauge.results.reading import parse_runs
+from warpgauge.formats.pooling import pool_runs
+from warpgauge.formats.reading import parse_runs
+from warpgauge.judge.comparison import compare
+from warpgauge.show.report.choices import Choices
+from warpgauge.show.report.contents import gather
 
 
 def groups(rows, **context):

@@ -10,8 +10,8 @@ from drawing import groups
 import synthetic
 from ported_kernels import layernorm
 from warpgauge.cli import main
-from warpgauge.compare import compare
-from warpgauge.report.setbacks import find_setbacks
+from warpgauge.judge.comparison import compare
+from warpgauge.show.report.setbacks import find_setbacks
 
 CURVE = {32: 188.0, 64: 94.0, 128: 47.7, 256: 40.0, 512: 40.5, 1024: 44.4}
 SLOWER = CURVE | {256: 44.0}

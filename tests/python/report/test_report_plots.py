@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import synthetic
-from warpgauge.report.plots.scales import TimeScale, ValueScale
-from warpgauge.report.png import render
-from warpgauge.report.rendering import unique_slugs
+from warpgauge.show.report.plots.scales import TimeScale, ValueScale
+from warpgauge.show.report.png import render
+from warpgauge.show.report.rendering import unique_slugs
 
 quick = settings(max_examples=60, deadline=None, derandomize=True)
 times = st.floats(0.01, 1e7)

@@ -9,11 +9,11 @@ from hypothesis import strategies as st
 
 import synthetic
 from ported_kernels import layernorm, sgemm
-from warpgauge.report.card import describe_card
-from warpgauge.report.choices import Choices
-from warpgauge.report.contents import gather
-from warpgauge.report.png import render
-from warpgauge.report.rates import Quantity, Rate
+from warpgauge.show.report.card import describe_card
+from warpgauge.show.report.choices import Choices
+from warpgauge.show.report.contents import gather
+from warpgauge.show.report.png import render
+from warpgauge.show.report.rates import Quantity, Rate
 
 
 def kinds(plots):

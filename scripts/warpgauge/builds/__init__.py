@@ -1,0 +1,1 @@
+"""Builds a project in its working tree, or at another commit."""

@@ -1,0 +1,1 @@
+"""How each kind of program is started, selected from and run once."""

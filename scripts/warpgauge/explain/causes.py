@@ -1,0 +1,120 @@
+"""Lists what differs between two measurements, beside their times."""
+
+import re
+from statistics import median
+
+from warpgauge.explain.operations import SAME_CODE, operation_causes
+from warpgauge.judge.findings import Judgement, Verdict
+from warpgauge.judge.pairing import Pair
+from warpgauge.model.cause import Cause, Likelihood
+from warpgauge.model.configuration import Configuration, Run
+from warpgauge.model.environment import LIBRARY_VERSION, differences
+from warpgauge.text import format_extent
+
+# Of the one kernel that a row describes, most likely first. An inventory replaces them.
+KERNEL_FIELDS = {
+    "local_bytes": "spills and local bytes",
+    "occupancy": "occupancy",
+    "occupancy_limit": "occupancy limit",
+    "block": "block",
+    "grid": "grid",
+    "registers": "registers",
+    "static_shared_bytes": "static shared bytes",
+    "dynamic_shared_bytes": "dynamic shared bytes",
+}
+# The clock is measured, so it differs a little between any two runs.
+_CLOCK_TOLERANCE = 0.005
+# Heavier work pulls the clock down a little, which must not hide what made the work heavier.
+_SMALLEST_CLOCK_SHARE = 0.1
+_BEFORE_1_9 = re.compile(r"\bv?1\.[0-8]\.")
+
+
+def find_causes(
+    pair: Pair, baseline: Configuration, candidate: Configuration, judgement: Judgement
+) -> list[Cause]:
+    """Most likely first."""
+    runs = pair.baseline.origins[baseline.name].run, pair.candidate.origins[candidate.name].run
+    circumstances = _clock_causes(baseline, candidate, judgement)
+    if baseline.timer != candidate.timer:
+        circumstances.append(Cause("timer", baseline.timer, candidate.timer))
+    if _statistic(baseline) != _statistic(candidate):
+        circumstances.append(Cause("statistic", _statistic(baseline), _statistic(candidate)))
+    circumstances += _environment_causes(*runs, candidate)
+    if baseline.operations is None or candidate.operations is None:
+        causes = _described_kernel_causes(baseline, candidate)
+    else:
+        difference_us = (judgement.means or judgement).difference_us
+        causes = operation_causes(baseline.operations, candidate.operations, difference_us)
+    # That nothing else differs is a finding only where there is a change to explain.
+    if circumstances or judgement.verdict is Verdict.INCONCLUSIVE:
+        causes = [each for each in causes if each is not SAME_CODE]
+    if any(Likelihood.SAME_CODE < each.likelihood < Likelihood.OTHER_CODE for each in causes):
+        causes = [each for each in causes if each.likelihood is not Likelihood.OTHER_CODE]
+    disturbed = [sum(m.disturbed for m in side.measurements) for side in (baseline, candidate)]
+    if any(disturbed):
+        circumstances.append(
+            Cause("throttled or contended processes", str(disturbed[0]), str(disturbed[1]))
+        )
+    return sorted(causes + circumstances, key=lambda each: each.likelihood)
+
+
+def _described_kernel_causes(baseline: Configuration, candidate: Configuration) -> list[Cause]:
+    before, after = baseline.details, candidate.details
+    return [
+        Cause(label, _format(key, before[key]), _format(key, after[key]), Likelihood.LAUNCH)
+        for key, label in KERNEL_FIELDS.items()
+        if before.get(key) is not None and after.get(key) is not None and before[key] != after[key]
+    ]
+
+
+def _clock_causes(
+    baseline: Configuration, candidate: Configuration, judgement: Judgement
+) -> list[Cause]:
+    before, after = _clock_mhz(baseline), _clock_mhz(candidate)
+    if not (before and after and abs(after - before) > _CLOCK_TOLERANCE * before):
+        return []
+    effect = before / after - 1
+    if abs(effect) < _SMALLEST_CLOCK_SHARE * abs(judgement.change or 0):
+        return []
+    explains_half = bool(judgement.change and effect / judgement.change >= 0.5)
+    likelihood = Likelihood.CLOCK if explains_half else Likelihood.CIRCUMSTANCE
+    return [Cause("SM clock", f"{before:.0f} MHz", f"{after:.0f} MHz", likelihood)]
+
+
+def _statistic(configuration: Configuration) -> str:
+    """Which of a process's figures its time is. Repetitions count at their median."""
+    row = configuration.details
+    return str(row.get("statistic") or row.get("aggregate_name") or "median")
+
+
+def _environment_causes(baseline: Run, candidate: Run, subject: Configuration) -> list[Cause]:
+    causes = []
+    before, after = baseline.program, candidate.program
+    if before and after and before != after and not candidate.native:
+        causes.append(Cause("program", before, after))
+    if baseline.sustained_seconds != candidate.sustained_seconds:
+        first, second = (f"{each.sustained_seconds:g} s" for each in (baseline, candidate))
+        causes.append(Cause("sustained for", first, second))
+    is_threaded = subject.details.get("threads") not in (None, 1)
+    for label, values in differences(baseline.environment, candidate.environment).items():
+        if label == LIBRARY_VERSION and is_threaded and _spans_thread_change(*values):
+            label += " (1.9 stopped dividing times by the thread count)"
+        causes.append(Cause(label, *values))
+    return causes
+
+
+def _spans_thread_change(*google_benchmark_versions: str) -> bool:
+    return sum(bool(_BEFORE_1_9.search(each)) for each in google_benchmark_versions) == 1
+
+
+def _format(key: str, value: object) -> str:
+    if key == "occupancy" and isinstance(value, int | float) and 0 <= value <= 1:
+        return f"{value:.0%}"
+    if isinstance(value, list):
+        return format_extent(value)
+    return str(value)
+
+
+def _clock_mhz(configuration: Configuration) -> float | None:
+    clocks = [each.sm_clock_mhz for each in configuration.measurements if each.sm_clock_mhz]
+    return median(clocks) if clocks else None

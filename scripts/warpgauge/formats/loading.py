@@ -1,0 +1,15 @@
+"""Loads both sides of a comparison, so that one benchmark has one name in both."""
+
+from pathlib import Path
+
+from warpgauge.formats.folders import collect_runs
+from warpgauge.formats.pooling import pool_runs
+from warpgauge.formats.programs import separate_programs
+from warpgauge.memory import collector_paused
+from warpgauge.model.configuration import Group
+
+
+def load_sides(baseline: Path, candidate: Path) -> tuple[list[Group], list[Group]]:
+    with collector_paused():
+        before, after = separate_programs(collect_runs(baseline), collect_runs(candidate))
+        return pool_runs(before), pool_runs(after)

@@ -1,0 +1,142 @@
+"""Joins the result files of single processes into one, as docs/results.md describes it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from statistics import fmean, median
+from typing import Any
+
+from warpgauge.formats.google_benchmark import read_google_benchmark
+from warpgauge.formats.pooling import pool_runs
+from warpgauge.formats.warnings import summed
+from warpgauge.model.configuration import Configuration, Workload
+from warpgauge.model.plateau import as_good_as_best
+
+# A filter renumbers the benchmarks, so every row takes these from its configuration's first.
+_INDICES = ("family_index", "per_family_instance_index")
+# What an aggregate repeats of its rows. A test holds this and `_averaged` to the binary's own.
+_IDENTITY = (
+    *("run_name", *_INDICES, "threads", "time_unit", "label"),
+    *("benchmark", "workload", "tuning", "block_axes", "cache", "marks", "reference_for"),
+    *("heuristic", "heuristic_only", "dropped", "shipped"),
+)
+_AVERAGED = ("real_time", "cpu_time", "bytes_per_second", "flops_per_second", "items_per_second")
+
+Row = dict[str, Any]
+
+
+def merge_documents(documents: Sequence[Row], added_context: Mapping[str, Any]) -> Row:
+    """The first document covers the whole selection, so its shard and plan are the result's."""
+    # Plain benchmarks can share a name, and are then told apart by their order.
+    by_name: dict[tuple[str, int], list[Row]] = defaultdict(list)
+    for document in documents:
+        namesakes: dict[str, dict[object, int]] = defaultdict(dict)
+        for row in document["benchmarks"] or []:
+            if row.get("run_type") != "aggregate":
+                name = row.get("run_name", row["name"])
+                seen = namesakes[name]
+                order = seen.setdefault(tuple(map(row.get, _INDICES)), len(seen))
+                by_name[name, order].append(row)
+    contexts = [document["context"] for document in documents]
+    merged: Row = {
+        "context": {
+            **contexts[0],
+            "completed": all(context.get("completed", True) for context in contexts),
+            "warnings": summed(text for each in contexts for text in each.get("warnings") or []),
+            **added_context,
+        },
+        "benchmarks": [_strict(row) for rows in by_name.values() for row in with_aggregates(rows)],
+    }
+    (group,) = pool_runs([read_google_benchmark(merged, Path())])
+    merged["workloads"] = [_summary(each) for each in group.workloads() if _has_summary(each)]
+    return merged
+
+
+def with_aggregates(rows: list[Row]) -> list[Row]:
+    """One configuration's rows, numbered as repetitions and followed by their aggregates."""
+    indices = {key: rows[0][key] for key in _INDICES if key in rows[0]}
+    numbered = [
+        row | indices | {"repetitions": len(rows), "repetition_index": index}
+        for index, row in enumerate(rows)
+    ]
+    if len(rows) < 2 or any(row.get("error_occurred") or row.get("skipped") for row in rows):
+        return numbered
+    columns = {
+        key: values
+        for key in _averaged(rows[0])
+        if (values := [row[key] for row in rows if isinstance(row.get(key), int | float)])
+    }
+    statistics: dict[str, Callable[[Sequence[float]], float]] = {
+        "mean": fmean,
+        "median": median,
+        "stddev": _deviation,
+        "cv": _variation,
+    }
+    return numbered + [
+        {
+            "name": f"{rows[0]['name']}_{name}",
+            **{key: rows[0][key] for key in _IDENTITY if key in rows[0]},
+            "run_type": "aggregate",
+            "repetitions": len(rows),
+            "aggregate_name": name,
+            "aggregate_unit": "percentage" if name == "cv" else "time",
+            "iterations": len(rows),
+            **{key: statistic(values) for key, values in columns.items()},
+        }
+        for name, statistic in statistics.items()
+    ]
+
+
+def _averaged(row: Row) -> Sequence[str]:
+    """Google Benchmark averages a plain benchmark's counters too, which it writes as floats."""
+    if "benchmark" in row:
+        return _AVERAGED
+    return [key for key, value in row.items() if key in _AVERAGED or isinstance(value, float)]
+
+
+def _deviation(values: Sequence[float]) -> float:
+    return math.dist(values, [fmean(values)] * len(values)) / math.sqrt(max(len(values) - 1, 1))
+
+
+def _variation(values: Sequence[float]) -> float:
+    return _deviation(values) / fmean(values) if fmean(values) else 0.0
+
+
+def _strict(row: Row) -> Row:
+    """A plain BENCHMARK() may count NaN, which strict JSON cannot hold."""
+    return {
+        key: None if isinstance(value, float) and not math.isfinite(value) else value
+        for key, value in row.items()
+    }
+
+
+def _has_summary(workload: Workload) -> bool:
+    return any("benchmark" in each.details for each in workload.measured)
+
+
+def _summary(workload: Workload) -> Row:
+    ranked = sorted(workload.measured, key=lambda each: each.time_us)
+    best, worst = ranked[0], max(workload.measured, key=lambda each: each.time_us)
+    summary = {
+        "benchmark": workload.benchmark,
+        "workload": workload.axes,
+        "best": best.name,
+        "worst": worst.name,
+        "speedup": worst.time_us / best.time_us,
+        "plateau": [each.name for each in workload.measured if _ties(each, best)],
+    }
+    if heuristic := next((each for each in ranked if each.heuristic), None):
+        summary["heuristic"] = heuristic.name
+        summary["heuristic_cost"] = heuristic.time_us / best.time_us - 1
+    return summary
+
+
+def _ties(configuration: Configuration, best: Configuration) -> bool:
+    return as_good_as_best(
+        configuration.time_us, _error_us(configuration), best.time_us, _error_us(best)
+    )
+
+
+def _error_us(configuration: Configuration) -> float:
+    return _deviation(configuration.times_us) / math.sqrt(len(configuration.times_us))

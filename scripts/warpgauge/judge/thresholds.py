@@ -1,0 +1,76 @@
+"""The thresholds that a user sets, on the command line or per pattern in a TOML file."""
+
+import re
+import sys
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from warpgauge.errors import WarpgaugeError
+from warpgauge.model.configuration import Configuration
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+MAX_CONFIG_BYTES = 2**20
+_PERCENTAGE = re.compile(r"\s*(\d{1,6}(?:\.\d*)?|\.\d+)\s*%\s*")
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """Fractions. Where none applies, the strength of the evidence picks one."""
+
+    default: float | None = None
+    # Shell-style patterns; the first that matches wins.
+    patterns: dict[str, float] = field(default_factory=dict)
+
+    def lookup(self, configuration: Configuration) -> float | None:
+        for pattern, threshold in self.patterns.items():
+            if matches(pattern, configuration):
+                return threshold
+        return self.default
+
+
+def matches(pattern: str, configuration: Configuration) -> bool:
+    return fnmatchcase(configuration.name, pattern) or fnmatchcase(configuration.benchmark, pattern)
+
+
+def parse_percentage(value: object, source: str) -> float:
+    """`2%` is 0.02. A bare number is refused: 0.5 could mean either 0.5% or 50%."""
+    match = _PERCENTAGE.fullmatch(value) if isinstance(value, str) else None
+    if not match:
+        raise WarpgaugeError(f'{source}: expected a percentage such as "2%", not {value!r:.40}')
+    return float(match[1]) / 100
+
+
+def load_thresholds(flag: str | None, config: Path | None) -> Thresholds:
+    """`flag` is the value of --threshold. It replaces the file's default, not its patterns."""
+    stored = _read_config(config) if config else Thresholds()
+    if flag is None:
+        return stored
+    return Thresholds(parse_percentage(flag, "--threshold"), stored.patterns)
+
+
+def _read_config(path: Path) -> Thresholds:
+    try:
+        if path.stat().st_size > MAX_CONFIG_BYTES:
+            raise WarpgaugeError(f"{path}: larger than the limit of {MAX_CONFIG_BYTES >> 20} MiB")
+        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise WarpgaugeError(f"{path}: cannot read: {error.strerror}") from error
+    except (ValueError, RecursionError) as error:
+        raise WarpgaugeError(f"{path}: not valid TOML in UTF-8: {error}") from error
+    default = document.pop("threshold", None)
+    patterns = document.pop("thresholds", {})
+    if document:
+        raise WarpgaugeError(
+            f"{path}: unknown key {next(iter(document))!r}; expected threshold or [thresholds]"
+        )
+    if not isinstance(patterns, dict):
+        raise WarpgaugeError(f'{path}: [thresholds] must be a table of "pattern" = "2%"')
+    return Thresholds(
+        None if default is None else parse_percentage(default, f"{path}: threshold"),
+        {key: parse_percentage(value, f"{path}: {key}") for key, value in patterns.items()},
+    )

@@ -1,0 +1,1 @@
+"""What was measured, whichever tool measured it, and how processes make one time."""

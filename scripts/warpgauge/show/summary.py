@@ -1,0 +1,55 @@
+"""The sentences that the terminal, the comment and the report share, as plain text."""
+
+from statistics import median
+
+from warpgauge.errors import ExitCode
+from warpgauge.judge.findings import Comparison, FindingKind, Verdict
+from warpgauge.text import counted
+
+
+def headline(comparison: Comparison) -> str:
+    gated = comparison.gated_verdicts
+    if comparison.exit_code is ExitCode.BROKEN:
+        outcome = "Broken"
+    elif comparison.exit_code is ExitCode.PASSED:
+        outcome = "Passed"
+    else:
+        outcome = "Regression" if Verdict.REGRESSION in gated else "Inconclusive"
+    excused = {Verdict.FAILED, Verdict.MISSING, Verdict.REGRESSION} - gated
+    counts = [
+        f"{count:,} {verdict.value}" + " (not gated)" * (verdict in excused)
+        for verdict, count in comparison.counts.items()
+    ]
+    for kind in (FindingKind.BEST, FindingKind.SHIPPED):
+        slower = sum(
+            each.kind is kind and each.verdict is Verdict.REGRESSION for each in comparison.curves
+        )
+        if slower:
+            counts.insert(0, f"{counted(slower, f'{kind.value} time')} slower")
+    absent = "".join(f"; not measured on {label}" for label in comparison.absent_gpus)
+    return f"{outcome}: {', '.join(counts) or 'no configurations'}{absent}"
+
+
+def sensitivity(comparison: Comparison) -> list[str]:
+    """A sentence on the thresholds and, where rows are inconclusive, on what they could hide."""
+    judgements = [each.judgement for each in comparison.verdicts if each.judgement]
+    if not judgements:
+        return []
+    thresholds = [each.threshold for each in judgements]
+    ends = dict.fromkeys(map(format_threshold, (min(thresholds), max(thresholds))))
+    sentence = f"The threshold is {' to '.join(ends)}."
+    undecided = [
+        each.detectable
+        for each in judgements
+        if each.verdict is Verdict.INCONCLUSIVE and each.detectable is not None
+    ]
+    if undecided:
+        sentence += (
+            f" In a typical inconclusive row, a slowdown under {median(undecided):.1%}"
+            " could go unnoticed."
+        )
+    return [sentence]
+
+
+def format_threshold(fraction: float) -> str:
+    return f"{round(100 * fraction, 2):g}%"

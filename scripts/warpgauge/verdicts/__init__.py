@@ -1,1 +1,0 @@
-"""Shows a comparison: in the terminal, as a pull-request comment and as a verdict file."""

@@ -1,0 +1,154 @@
+"""Which cause comes first, on made-up inventories."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import synthetic
+from judged import compare
+from warpgauge.explain.counters import METRICS
+from warpgauge.explain.kernels import short_name
+from warpgauge.model.cause import Cause
+from warpgauge.model.inventory import (
+    CodeDifference,
+    Kernel,
+    Operation,
+    inventory_document,
+    read_inventory,
+)
+
+NAME = synthetic.rows([1])[0]["name"]
+COUNTERS = dict.fromkeys(METRICS, 1000.0)
+LOAD_SECTORS = "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"
+LOAD_REQUESTS = "l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum"
+CONFLICTS = "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum"
+
+
+def launch(name="scale", time_us=20.0, fingerprint="old", kernel=None, **facts):
+    code = Kernel(f"void {name}(float*)", name, 16, 0, 0, fingerprint)
+    usual = {"grid": (64, 1, 1), "block": (256, 1, 1), "occupancy": 1.0}
+    return Operation("launch", 1, time_us, kernel=replace(code, **kernel or {}), **usual | facts)
+
+
+def edited(*differences, **facts):
+    listed = tuple(CodeDifference(kind, way, kind, True) for kind, way in differences)
+    return launch(
+        fingerprint="new", kernel={"compared_with": "old", "differences": listed}, **facts
+    )
+
+
+@pytest.fixture
+def causes(tmp_path):
+    def of(before, after, times_us=(100, 120), **candidate_fields):
+        sides = [
+            synthetic.document(synthetic.rows(synthetic.noisy(time_us), **own))
+            | {"inventory": inventory_document({NAME: tuple(operations)})}
+            for operations, time_us, own in zip(
+                (before, after), times_us, ({}, candidate_fields), strict=True
+            )
+        ]
+        return [str(Cause(**each)) for each in compare(tmp_path, *sides).worst["causes"]]
+
+    return of
+
+
+def test_equal_code_points_at_the_data_unless_the_clock_moved(causes):
+    assert "in the data or the arguments" in causes([launch()], [launch()])[0]
+    assert causes([launch()], [launch()], sm_clock_mhz=1700) == ["SM clock 1980 MHz → 1700 MHz"]
+
+
+def test_a_clock_that_explains_next_to_nothing_is_no_cause(causes):
+    (cause,) = causes([launch()], [launch()], times_us=(100, 180), sm_clock_mhz=1960)
+    assert "in the data or the arguments" in cause
+    assert causes([launch()], [launch()], times_us=(100, 105), sm_clock_mhz=1960) == [
+        "SM clock 1980 MHz → 1960 MHz"
+    ]
+
+
+def test_unknown_code_is_not_called_equal_and_moved_code_is(causes):
+    assert causes([launch(fingerprint=None)], [launch(fingerprint=None)]) == []
+    assert "in the data" in causes([launch()], [edited()])[0]
+
+
+@pytest.mark.parametrize(
+    ("added", "text"),
+    [
+        (launch("clamp"), "added 1 launch of clamp (20 µs)"),
+        (Operation("copy", 2, 18.0), "added 2 copies (18 µs)"),
+        (Operation("synchronisation", 3), "added 3 synchronisations"),
+    ],
+)
+def test_added_work_is_the_whole_answer(causes, added, text):
+    assert causes([launch()], [launch(fingerprint="new"), added]) == [text]
+
+
+def test_the_kernel_that_grew_is_named_and_a_changed_bystander_is_not(causes):
+    before = [launch("first"), launch("second")]
+    after = [launch("first", fingerprint="new"), launch("second", 40, "new")]
+    assert causes(before, after) == [
+        "second: time 20 µs → 40 µs",
+        "second: the machine code changed",
+    ]
+
+
+def test_another_kernel_in_a_library_call_is_named(causes):
+    assert causes([launch("gemm_128")], [launch("gemm_64")]) == ["runs gemm_64 instead of gemm_128"]
+
+
+def test_only_differences_that_go_the_way_of_the_time_are_listed(causes):
+    differences = ("spills", "worse"), ("widths", "better"), ("instructions", "worse")
+    after = [edited(*differences, ("registers", "worse"))]
+    assert causes([launch()], after) == ["spills"]
+    assert causes([launch()], after, times_us=(120, 100)) == ["widths"]
+
+
+def test_differences_from_another_baseline_are_not_shown(causes):
+    shown = causes([launch(fingerprint="older")], [edited(("spills", "worse"))])
+    assert shown == ["the machine code changed"]
+
+
+def test_registers_are_listed_where_they_cost_occupancy(causes):
+    after = launch(
+        fingerprint="new", kernel={"registers": 128}, occupancy=0.25, occupancy_limit="registers"
+    )
+    assert causes([launch()], [after]) == ["occupancy 100% → 25%", "registers 16 → 128"]
+
+
+@pytest.mark.parametrize(
+    ("moved", "first"),
+    [
+        ({CONFLICTS: 31000}, "shared-memory bank conflicts 1,000 → 31,000"),
+        ({LOAD_SECTORS: 8000}, "uncoalesced loads: sectors per request 1.0 → 8.0"),
+        ({LOAD_REQUESTS: 250}, "instructions"),  # Wider loads are not uncoalesced.
+    ],
+)
+def test_a_clear_counter_replaces_a_vague_difference_in_the_code(causes, moved, first):
+    after = edited(("instructions", "worse"), counters=COUNTERS | moved)
+    assert causes([launch(counters=COUNTERS)], [after]) == [first]
+
+
+def test_a_long_name_loses_its_template_arguments():
+    name = "void cub::detail::Reduce<cub::Policy<float, (int)4>::Policy1000, float const*>(float*)"
+    assert short_name(Kernel(name, "", 0, 0, 0)) == "Reduce"
+
+
+@settings(max_examples=50, derandomize=True, deadline=None)
+@given(st.lists(st.builds(launch, st.text(max_size=3), st.floats(0, 1e6)), max_size=4))
+def test_an_inventory_is_read_as_it_was_written(operations):
+    inventory = {NAME: tuple(operations)}
+    assert read_inventory({"inventory": inventory_document(inventory)}) == inventory
+
+
+def test_a_damaged_inventory_is_refused_with_its_file(tmp_path, capsys):
+    rows = synthetic.rows([1, 1])
+    inventory = inventory_document({NAME: (launch(),)}) | {"kernels": []}
+    assert compare(tmp_path, rows, synthetic.document(rows) | {"inventory": inventory}).code == 2
+    assert 'cand.json: inventory: "kernel" is 0' in capsys.readouterr().err
+
+
+def test_code_that_the_counters_never_saw_run_is_no_cause(causes):
+    counters = COUNTERS | {"sm__inst_executed_pipe_fp64.sum": 0}
+    after = edited(("fp64", "worse"), ("calls", "worse"), counters=counters)
+    assert causes([launch(counters=counters)], [after]) == ["calls"]
