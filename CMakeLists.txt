@@ -1,6 +1,6 @@
 cmake_minimum_required(VERSION 3.22)
 
-project(warpgauge VERSION 0.2.0 LANGUAGES CXX
+project(warpgauge VERSION 0.3.0 LANGUAGES CXX
         DESCRIPTION "A performance regression harness for GPU kernels")
 include(cmake/Platform.cmake)
 
