@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <numeric>
 
 namespace warpgauge::detail {
@@ -58,6 +59,25 @@ double robust_spread(std::vector<double> values) {
   std::sort(values.begin(), values.end());
   return (quantile_of_sorted(values, 0.75) - quantile_of_sorted(values, 0.25)) /
          kNormalInterquartileRange;
+}
+
+Typical typical(const std::vector<double>& values) {
+  constexpr double kStrayDistances = 10;
+  constexpr double kNearestStray = 0.01;
+  constexpr std::size_t kProcessesPerStray = 5;
+
+  std::vector<double> logs = values;
+  for (double& each : logs) each = std::log(each / values.front());
+  const double centre = median(logs);
+  std::vector<double> distances = logs;
+  for (double& each : distances) each = std::abs(each - centre);
+  const double reach = std::max(kNearestStray, kStrayDistances * median(distances));
+  std::vector<double> near;
+  std::copy_if(logs.begin(), logs.end(), std::back_inserter(near),
+               [&](double each) { return std::abs(each - centre) <= reach; });
+  if ((logs.size() - near.size()) * kProcessesPerStray <= logs.size()) logs = near;
+  const double value = values.front() * std::exp(mean(logs));
+  return {value, value * standard_error(logs)};
 }
 
 }  // namespace warpgauge::detail

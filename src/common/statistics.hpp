@@ -16,4 +16,13 @@ double huber_mean(std::vector<double> values, double least_reach);
 /// The interquartile range, scaled to equal the standard deviation of normal data.
 double robust_spread(std::vector<double> values);
 
+struct Typical {
+  double value;
+  /// Its standard error.
+  double error;
+};
+/// Of several processes' positive values: the geometric mean of those that are no strays. It must
+/// agree with scripts/warpgauge/model/estimator.py.
+Typical typical(const std::vector<double>& values);
+
 }  // namespace warpgauge::detail

@@ -68,7 +68,7 @@ class WorkloadReport {
   }
 
   [[nodiscard]] std::string time_of(const Entry& entry) const {
-    return fmt::format("{} {}", number(mean(entry.times_us())), unit_);
+    return fmt::format("{} {}", number(typical(entry.times_us()).value), unit_);
   }
 
   [[nodiscard]] std::string label_of(std::size_t index) const {
@@ -82,14 +82,14 @@ class WorkloadReport {
     const double spread =
         times.size() > 1 ? standard_deviation(times)
                          : mean(entry.values([](const Row& row) { return row.timing.spread_us; }));
-    return fmt::format("{} ± {}", number(mean(times)), number(spread));
+    return fmt::format("{} ± {}", number(typical(times).value), number(spread));
   }
 
   // A buffer that is read and written is declared twice, so twice the size of L2 may stay there.
   [[nodiscard]] std::string share_cell(const Entry& entry) const {
     const std::vector<double> rates = entry.rates(&Rates::bytes_per_second);
     const double l2_bytes = results_.context.value(Json::json_pointer("/gpu/l2_bytes"), 0.0);
-    if (!rates.empty() && 1e-6 * mean(rates) * mean(entry.times_us()) <= 2 * l2_bytes)
+    if (!rates.empty() && 1e-6 * mean(rates) * typical(entry.times_us()).value <= 2 * l2_bytes)
       return "maybe L2";
     return scaled(entry.rates(&Rates::share_of_peak), 100, "%");
   }
@@ -161,7 +161,7 @@ class WorkloadReport {
 
   void add_references(std::vector<std::string>& lines) const {
     const Configuration& own = workload_.first();
-    const double best = mean(workload_.entries[ranking_->best].times_us());
+    const double best = typical(workload_.entries[ranking_->best].times_us()).value;
     for (const WorkloadResults& other : results_.workloads) {
       const Configuration& theirs = other.first();
       const auto& names = theirs.definition->reference_for;
@@ -173,7 +173,7 @@ class WorkloadReport {
         const Entry& entry = other.entries[ranking->best];
         lines.push_back(fmt::format("{} takes {}: the best has {:.3f}x its throughput",
                                     theirs.definition->name, time_of(entry),
-                                    mean(entry.times_us()) / best));
+                                    typical(entry.times_us()).value / best));
       }
     }
   }

@@ -17,8 +17,8 @@ std::optional<Ranking> rank(const std::vector<Contender>& contenders) {
   }
   if (measured.empty()) return std::nullopt;
 
-  const auto time = [&](std::size_t i) { return mean(contenders[i].times_us); };
-  const auto error = [&](std::size_t i) { return standard_error(contenders[i].times_us); };
+  const auto time = [&](std::size_t i) { return typical(contenders[i].times_us).value; };
+  const auto error = [&](std::size_t i) { return typical(contenders[i].times_us).error; };
   const auto faster = [&](std::size_t a, std::size_t b) { return time(a) < time(b); };
 
   Ranking ranking;

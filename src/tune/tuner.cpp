@@ -25,7 +25,7 @@ constexpr std::size_t kMaxFinalists = 10;
 
 std::optional<double> time_of(const Entry& entry) {
   const std::vector<double> times = entry.times_us();
-  return times.empty() ? std::nullopt : std::optional(mean(times));
+  return times.empty() ? std::nullopt : std::optional(typical(times).value);
 }
 
 /// The tuning axes, with their values numbered as the search wants them.

@@ -16,6 +16,12 @@ TEST(Ranking, LeavesOutWhatHasNoTime) {
   EXPECT_NEAR(ranking.heuristic_cost, 0.2, 1e-12);
 }
 
+TEST(Ranking, OneStrayProcessDecidesNothingAndTwoAreTheKernelsOwn) {
+  const Contender steady{{10.5, 10.5, 10.5, 10.5, 10.5}};
+  EXPECT_EQ(rank({steady, {{10, 10, 30, 10, 10}}}).value_or(Ranking{}).best, 1);
+  EXPECT_EQ(rank({{{10, 30, 30, 10, 10}}, steady}).value_or(Ranking{}).best, 1);
+}
+
 TEST(Ranking, ThePlateauIsWithinTwoPercentOrWithinNoise) {
   const Ranking ranking =
       rank({{{100, 100}}, {{101.9, 101.9}}, {{102.1, 102.1}}, {{101, 109}}}).value_or(Ranking{});
