@@ -28,6 +28,9 @@ if(NOT warpgauge_for_cuda)
   return()
 endif()
 
+add_executable(chain performance/chain.cu)
+target_link_libraries(chain PRIVATE warpgauge::main)
+
 add_executable(plain_loop performance/plain_loop.cu)
 target_link_libraries(plain_loop PRIVATE spin_kernel warpgauge_internals)
 

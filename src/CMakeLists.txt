@@ -44,8 +44,9 @@ add_library(warpgauge STATIC
   device/card_lock.cpp
   device/cards.cpp
   device/clock_rate.cpp
+  device/comparison_kernels.cu
+  device/content_kernels.cu
   device/device_info.cpp
-  device/element_kernels.cu
   device/operation.cpp
   device/resources.cpp
   device/timing_kernels.cu
@@ -57,6 +58,8 @@ add_library(warpgauge STATIC
   measure/event_brackets.cpp
   measure/gpu_backend.cpp
   measure/guards.cpp
+  measure/input_check.cpp
+  measure/inputs.cpp
   measure/library_status.cpp
   measure/placement.cpp
   measure/round_timer.cpp
@@ -64,6 +67,7 @@ add_library(warpgauge STATIC
   measure/storage.cpp
   measure/stray_work.cpp
   measure/timer.cpp
+  measure/tolerance.cpp
   measure/trial.cpp
   measure/verification.cpp
   measure/workload_store.cpp
@@ -77,6 +81,7 @@ add_library(warpgauge STATIC
   runner/channel.cpp
   runner/child.cpp
   runner/context.cpp
+  runner/doubts.cpp
   runner/earlier_files.cpp
   runner/google_benchmark.cpp
   runner/heuristic_rows.cpp

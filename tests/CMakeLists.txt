@@ -19,6 +19,8 @@ add_executable(unit_tests
   measure/clock_watch_test.cpp
   measure/estimate_test.cpp
   measure/sampling_test.cpp
+  measure/stray_work_test.cpp
+  measure/tolerance_test.cpp
   results/row_test.cpp
   runner/options_test.cpp
   sweep/expand_test.cpp
@@ -28,14 +30,18 @@ add_executable(unit_tests
 target_link_libraries(unit_tests PRIVATE warpgauge_internals GTest::gtest_main)
 target_compile_definitions(unit_tests PRIVATE RECORDED_SAMPLES="${CMAKE_CURRENT_SOURCE_DIR}/measure/h100_samples.txt")
 set(cubin_prefix "${CMAKE_CURRENT_BINARY_DIR}/fingerprinted_")
-foreach(edit 0 1 2)
-  add_custom_command(OUTPUT "${cubin_prefix}${edit}.cubin" DEPENDS device/fingerprinted.cu
-    COMMAND "${CMAKE_CUDA_COMPILER}" -cubin -arch=sm_80 -DEDIT=${edit} -o "${cubin_prefix}${edit}.cubin"
-            "$<$<BOOL:${CMAKE_CUDA_HOST_COMPILER}>:-ccbin=${CMAKE_CUDA_HOST_COMPILER}>"
-            "${CMAKE_CURRENT_SOURCE_DIR}/device/fingerprinted.cu"
-    COMMAND_EXPAND_LISTS)
-  target_sources(unit_tests PRIVATE "${cubin_prefix}${edit}.cubin")
-endforeach()
+function(add_cubins source edits)
+  foreach(edit IN LISTS edits)
+    add_custom_command(OUTPUT "${cubin_prefix}${edit}.cubin" DEPENDS ${source}
+      COMMAND "${CMAKE_CUDA_COMPILER}" -cubin -arch=sm_80 ${ARGN} -DEDIT=${edit} -o "${cubin_prefix}${edit}.cubin"
+              "$<$<BOOL:${CMAKE_CUDA_HOST_COMPILER}>:-ccbin=${CMAKE_CUDA_HOST_COMPILER}>"
+              "${CMAKE_CURRENT_SOURCE_DIR}/${source}"
+      COMMAND_EXPAND_LISTS)
+    target_sources(unit_tests PRIVATE "${cubin_prefix}${edit}.cubin")
+  endforeach()
+endfunction()
+add_cubins(device/fingerprinted.cu "0;1;2")
+add_cubins(device/launching.cu "3;4;5" -rdc=true)
 set_source_files_properties(device/cubin_test.cpp PROPERTIES COMPILE_DEFINITIONS CUBIN_PREFIX="${cubin_prefix}")
 gtest_discover_tests(unit_tests DISCOVERY_MODE PRE_TEST)
 

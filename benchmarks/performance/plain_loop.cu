@@ -5,7 +5,7 @@
 
 #include <warpgauge/cuda_error.hpp>
 
-#include "device/element_kernels.hpp"
+#include "device/content_kernels.hpp"
 #include "device/resources.hpp"
 #include "kernels/spin.cuh"
 #include "kernels/textbook.cuh"

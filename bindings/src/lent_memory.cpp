@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "measure/guards.hpp"
 #include "measure/workload_store.hpp"
 
 namespace warpgauge::python {
@@ -9,6 +10,15 @@ namespace {
 
 // Each comes with a gap of spare pages, which a model with thousands of tensors could not afford.
 constexpr std::size_t kMostRegions = 4 * detail::kMostMovingBuffers;
+
+detail::DeviceMemory allocate_on(int device, std::size_t bytes) {
+  const int selected = detail::selected_device();
+  if (selected == device) return detail::allocate_device(bytes);
+  const std::shared_ptr<void> until_return(
+      nullptr, [selected](void* /*nothing*/) { detail::forget(cudaSetDevice(selected)); });
+  detail::select_device(device);
+  return detail::allocate_device(bytes);
+}
 
 }  // namespace
 
@@ -26,17 +36,19 @@ std::shared_ptr<void> LentMemory::lend_from(detail::Placement& placement) {
           }};
 }
 
-void* LentMemory::allocate(std::size_t bytes) noexcept {
+void* LentMemory::allocate(std::size_t bytes, int device) noexcept {
   try {
     const std::lock_guard lock(mutex_);
-    if (placement_ == nullptr || regions_.size() >= kMostRegions) {
-      detail::DeviceMemory memory = detail::allocate_device(bytes);
-      void* start = memory.get();
+    const std::size_t padded = bytes + 2 * detail::guard_bytes();
+    if (placement_ == nullptr || placement_->device() != device ||
+        regions_.size() >= kMostRegions) {
+      detail::DeviceMemory memory = allocate_on(device, padded);
+      void* start = static_cast<char*>(memory.get()) + detail::guard_bytes();
       plain_.emplace(start, std::move(memory));
       return start;
     }
-    auto region = placement_->allocate(bytes, true);
-    void* start = region->start();
+    auto region = placement_->allocate(padded, true);
+    void* start = region->start() + detail::guard_bytes();
     regions_.emplace(start, std::move(region));
     return start;
   } catch (const std::exception&) {
@@ -71,8 +83,8 @@ void LentMemory::drop_spares() {
 
 // What torch.cuda.memory.CUDAPluggableAllocator looks up in this library.
 #pragma GCC visibility push(default)
-extern "C" void* warpgauge_allocate(std::size_t bytes, int /*device*/, cudaStream_t /*stream*/) {
-  return warpgauge::python::LentMemory::get().allocate(bytes);
+extern "C" void* warpgauge_allocate(std::size_t bytes, int device, cudaStream_t /*stream*/) {
+  return warpgauge::python::LentMemory::get().allocate(bytes, device);
 }
 
 extern "C" void warpgauge_release(void* memory, std::size_t /*bytes*/, int /*device*/,

@@ -19,8 +19,8 @@ class LentMemory {
 
   /// While the result lives, new memory comes from `placement`, and can move.
   [[nodiscard]] std::shared_ptr<void> lend_from(detail::Placement& placement);
-  /// Null if the card has no room.
-  void* allocate(std::size_t bytes) noexcept;
+  /// Null if the card has no room. There is room for a guard on each side.
+  void* allocate(std::size_t bytes, int device) noexcept;
   void release(void* memory) noexcept;
   /// The largest of those that can move.
   std::vector<detail::Region*> moving_regions();

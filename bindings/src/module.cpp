@@ -4,6 +4,7 @@
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
 #include <cstdio>
@@ -15,6 +16,7 @@
 #include "device/cuda/driver.hpp"
 #include "device/device_info.hpp"
 #include "lent_memory.hpp"
+#include "measure/guards.hpp"
 #include "python_case.hpp"
 #include "python_definition.hpp"
 #include "runner/child.hpp"
@@ -67,14 +69,31 @@ nb::tuple read_dlpack(const nb::ndarray<nb::ro>& array) {
                         int{type.code}, type.bits * type.lanes);
 }
 
-std::uintptr_t allocate(std::size_t bytes) {
-  void* memory = LentMemory::get().allocate(bytes);
+void* pointer_to(std::uintptr_t address) {
+  return reinterpret_cast<void*>(address);  // NOLINT(performance-no-int-to-ptr)
+}
+
+std::uintptr_t allocate(std::size_t bytes, int device) {
+  void* memory = LentMemory::get().allocate(bytes, device);
   if (memory == nullptr) throw std::bad_alloc();
   return reinterpret_cast<std::uintptr_t>(memory);
 }
 
 void release(std::uintptr_t address) {
-  LentMemory::get().release(reinterpret_cast<void*>(address));  // NOLINT(performance-no-int-to-ptr)
+  LentMemory::get().release(pointer_to(address));
+}
+
+void fill(const std::vector<std::tuple<std::uintptr_t, std::size_t, int>>& ranges) {
+  detail::wait_for_device("the body");
+  for (const auto& [address, bytes, value] : ranges)
+    detail::queue_fill(pointer_to(address), value, bytes, detail::timed_stream());
+  detail::wait_for_device("overwriting free memory");
+}
+
+nb::bytes read_memory(std::uintptr_t address, std::size_t bytes) {
+  std::vector<char> copy(bytes);
+  detail::copy_to_host(copy.data(), pointer_to(address), bytes);
+  return nb::bytes(copy.data(), bytes);
 }
 
 }  // namespace
@@ -96,6 +115,8 @@ NB_MODULE(_native, module) {
       .def("measure", &Session::measure, nb::call_guard<nb::gil_scoped_release>())
       .def("launches_us", &Session::launches_us)
       .def("require_measured", &Session::require_measured)
+      .def("fail_last", &Session::fail_last)
+      .def("mark_incomplete", &Session::mark_incomplete)
       .def("has_results", &Session::has_results)
       .def("document", &Session::document)
       .def("table", &Session::table)
@@ -110,5 +131,9 @@ NB_MODULE(_native, module) {
   module.def("read_dlpack", read_dlpack);
   module.def("allocate", allocate);
   module.def("release", release);
+  module.def("selected_device", detail::selected_device);
+  module.def("guard_bytes", detail::guard_bytes);
+  module.def("fill", fill);
+  module.def("read_memory", read_memory);
   module.def("drop_spare_memory", [] { LentMemory::get().drop_spares(); });
 }

@@ -2,12 +2,12 @@
 
 #include <nanobind/stl/array.h>
 #include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
 
 #include "device/sanitizer.hpp"
 #include "gather.hpp"
 #include "lent_memory.hpp"
-#include "measure/case_state.hpp"
-#include "measure/verification.hpp"
+#include "measure/input_check.hpp"
 #include "parameter_pairs.hpp"
 
 namespace warpgauge::python {
@@ -34,12 +34,18 @@ std::shared_ptr<void> restored_at_end(std::shared_ptr<detail::Storage> storage) 
           }};
 }
 
+bool is_on_this_card(const void* memory) {
+  cudaPointerAttributes found{};
+  WARPGAUGE_CHECK(cudaPointerGetAttributes(&found, memory));
+  return found.type == cudaMemoryTypeDevice && found.device == detail::selected_device();
+}
+
 /// warpgauge_bindings/_native.pyi describes the methods.
 class CaseHandle {
  public:
   explicit CaseHandle(Case& described) : case_(described), state_(detail::state_of(described)) {
     state_.sets_up_each_stream = true;
-    state_.declared_bytes = 0;  // Inputs are not declared, so the buffers' sum would mislead.
+    state_.declared_bytes = 0;  // Inputs need not be declared, so the buffers' sum would mislead.
   }
 
   void add_work(nb::object function) { case_.run(work_of(std::move(function))); }
@@ -47,10 +53,7 @@ class CaseHandle {
 
   void launch_once() try {
     const nb::gil_scoped_release unlocked;
-    check(cudaDeviceSynchronize(), "the body");  // It may have made its inputs on any stream.
-    state_.queue_reset(detail::timed_stream());
-    state_.queue_work(detail::timed_stream());
-    check(cudaDeviceSynchronize(), "the launch");
+    detail::launch_unchecked(state_);
   } catch (const CudaError& error) {
     throw Failure(error.what());
   }
@@ -65,20 +68,56 @@ class CaseHandle {
         });
     state_.owned.push_back(kind == BufferKind::inout ? restored_at_end(storage) : storage);
     state_.buffers.push_back(storage.get());
+    if (storage->has_contents()) state_.inputs.push_back(storage->as_input());
     return state_.buffers.size() - 1;
   }
 
+  void add_input(const std::string& name, bool declared, Encoding encoding,
+                 std::size_t element_bytes, std::size_t count, std::uintptr_t address,
+                 const std::optional<StridedArray>& other) {
+    using Role = detail::Input::Role;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    void* memory = reinterpret_cast<void*>(address);
+    if (count == 0 || !is_on_this_card(memory)) return;
+    detail::Input& input =
+        state_.inputs.emplace_back(detail::Input{declared ? Role::declared : Role::presumed,
+                                                 name,
+                                                 memory,
+                                                 {encoding, element_bytes},
+                                                 count});
+    if (!other || !tries_other_inputs()) return;
+    const std::shared_ptr<void> values = detail::allocate_device(input.bytes().count);
+    check(cudaDeviceSynchronize(), "the body");
+    gather(*other, values.get());
+    state_.owned.push_back(values);
+    input.other = values.get();
+  }
+
   void expect(std::size_t buffer, const StridedArray& expected, std::optional<double> absolute,
-              std::optional<double> relative, std::optional<double> relative_norm) {
-    detail::Storage& result = *state_.buffers.at(buffer);
-    const Tolerance usual = detail::default_tolerance(result.element());
-    const Tolerance tolerance{absolute.value_or(usual.absolute), relative.value_or(usual.relative)};
+              std::optional<double> relative, std::optional<double> relative_norm,
+              std::optional<nb::object> remake) {
     detail::Source source;
     source.on_device = [&](void* reference, cudaStream_t /*stream*/) {
       gather(expected, reference);
     };
-    state_.expect(result, source,
-                  detail::Criterion{relative_norm ? Tolerance{} : tolerance, relative_norm});
+    state_.expect(*state_.buffers.at(buffer), source, {absolute, relative, relative_norm});
+    if (!remake || state_.unchecked) return;
+    state_.expectations.back().remake = [remake = hold(std::move(*remake))](
+                                            void* reference, cudaStream_t /*stream*/) {
+      const auto values = call<StridedArray>(remake);
+      check(cudaDeviceSynchronize(), "the reference");
+      gather(values, reference);
+    };
+  }
+
+  void watch_first_launch(nb::object begin, nb::object end) {
+    state_.memory_watch = {[begin = hold(std::move(begin))] { call(begin); },
+                           [end = hold(std::move(end))] { return call<std::string>(end); }};
+  }
+
+  [[nodiscard]] bool checks() const { return !state_.unchecked; }
+  [[nodiscard]] bool tries_other_inputs() const {
+    return state_.settings.other_inputs != detail::OtherInputs::never;
   }
 
   void describe(int registers, std::size_t static_shared_bytes, std::size_t local_bytes,
@@ -97,7 +136,7 @@ class CaseHandle {
   void set_flops(double count) { case_.flops(count); }
   void set_items(double count) { case_.items(count); }
   void set_counter(const std::string& name, double value) { case_.counter(name, value); }
-  void warn(const std::string& text) { state_.outcome.warnings.push_back(text); }
+  void warn(const std::string& text) { state_.warn(text); }
 
   void close_with_configuration(nb::object object) {
     state_.owned.push_back(hold_and_close(std::move(object)));
@@ -110,7 +149,7 @@ class CaseHandle {
   }
 
   nb::object call_untimed(const nb::object& function) {
-    const detail::TimeoutPause pause(state_.pause_timeout);
+    const detail::TimeoutPause pause(state_.listener.pause_timeout);
     return function();
   }
 
@@ -154,7 +193,12 @@ void bind_case(nb::module_& module) {
       .def("launch_once", &CaseHandle::launch_once)
       .def("borrow", &CaseHandle::borrow)
       .def("expect", &CaseHandle::expect, nb::arg(), nb::arg(), nb::arg().none(), nb::arg().none(),
-           nb::arg().none())
+           nb::arg().none(), nb::arg().none())
+      .def("add_input", &CaseHandle::add_input, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
+           nb::arg(), nb::arg(), nb::arg().none())
+      .def("watch_first_launch", &CaseHandle::watch_first_launch)
+      .def("checks", &CaseHandle::checks)
+      .def("tries_other_inputs", &CaseHandle::tries_other_inputs)
       .def("describe", &CaseHandle::describe)
       .def("set_bytes", &CaseHandle::set_bytes)
       .def("set_flops", &CaseHandle::set_flops)

@@ -9,6 +9,7 @@
 #include "results/console.hpp"
 #include "results/document.hpp"
 #include "runner/context.hpp"
+#include "runner/doubts.hpp"
 #include "runner/publisher.hpp"
 #include "runner/worker.hpp"
 #include "sweep/expand.hpp"
@@ -67,24 +68,33 @@ void Session::measure(const std::vector<detail::Definition>& definitions) {
   results_.context.update(worker->start([] {}));
   results_.context["gpu_index"] = device;
 
+  detail::Doubts doubts;
   for (const detail::Configuration& configuration : plan.configurations) {
     const detail::RunSettings settings = options_.settings_for(configuration);
     detail::Entry entry{configuration, settings.cache};
-    last_ = worker->measure(configuration, settings);
+    last_ = doubts.settle(configuration, settings, [&](const auto& now, bool /*afresh*/) {
+      return worker->usable() ? std::optional(worker->measure(configuration, now)) : std::nullopt;
+    });
     entry.rows.push_back(last_);
-    add(std::move(entry));
+    last_entry_ = &add(std::move(entry));
     if (!worker->usable()) break;
   }
 }
 
-void Session::add(detail::Entry entry) {
+detail::Entry& Session::add(detail::Entry entry) {
   auto& workloads = results_.workloads;
   const std::string name = entry.configuration.workload_name();
   const auto found = std::find_if(workloads.rbegin(), workloads.rend(), [&](const auto& each) {
     return each.first().workload_name() == name;
   });
-  (found == workloads.rend() ? workloads.emplace_back() : *found)
-      .entries.push_back(std::move(entry));
+  return (found == workloads.rend() ? workloads.emplace_back() : *found)
+      .entries.emplace_back(std::move(entry));
+}
+
+void Session::fail_last(const std::string& message) {
+  if (last_entry_ == nullptr || last_.status != detail::Status::measured) return;
+  last_ = detail::unmeasured_row(detail::Status::failed, message, last_.process_id);
+  last_entry_->rows = {last_};
 }
 
 void Session::require_measured() const {

@@ -25,6 +25,10 @@ class Session {
   [[nodiscard]] const std::vector<double>& launches_us() const { return last_.timing.launches_us; }
   /// Throws Skip or std::runtime_error with that configuration's message, if it has no time.
   void require_measured() const;
+  /// Replaces the time of the configuration that was measured last with a failure.
+  void fail_last(const std::string& message);
+  /// The results lack some that were to come.
+  void mark_incomplete() { results_.completed = false; }
   [[nodiscard]] bool has_results() const { return !results_.workloads.empty(); }
   [[nodiscard]] std::string document() const;
   [[nodiscard]] std::string table() const;
@@ -32,13 +36,15 @@ class Session {
   [[nodiscard]] std::string save(const std::string& directory, const std::string& suffix) const;
 
  private:
-  void add(detail::Entry entry);
+  detail::Entry& add(detail::Entry entry);
 
   detail::Options options_;
   /// The results point into these.
   std::list<std::deque<detail::Definition>> definitions_;
   detail::Results results_;
   detail::Row last_;
+  /// Null before the first measurement.
+  detail::Entry* last_entry_ = nullptr;
 };
 
 }  // namespace warpgauge::python

@@ -72,10 +72,31 @@ class CaseHandle:
         absolute: float | None,
         relative: float | None,
         relative_norm: float | None,
+        remake: Callable[[], StridedArray] | None,
         /,
     ) -> None:
-        """Copies the expected values at once."""
+        """Copies the expected values at once. `remake` gives them for what the inputs hold then."""
 
+    def add_input(
+        self,
+        name: str,
+        declared: bool,
+        encoding: Encoding,
+        element_bytes: int,
+        count: int,
+        address: int,
+        other: StridedArray | None,
+        /,
+    ) -> None:
+        """Leaves out memory that is not this card's. One that is not declared may be scratch."""
+
+    def watch_first_launch(self, begin: Callable[[], None], end: Callable[[], str], /) -> None:
+        """Of those that are checked. `end` describes a write outside the arrays, if any."""
+
+    def checks(self) -> bool:
+        """False while the work is only traced."""
+
+    def tries_other_inputs(self) -> bool: ...
     def describe(
         self,
         registers: int,
@@ -128,6 +149,8 @@ class Session:
     def measure(self, definitions: Sequence[Definition], /) -> None: ...
     def launches_us(self) -> list[float]: ...
     def require_measured(self) -> None: ...
+    def fail_last(self, message: str, /) -> None: ...
+    def mark_incomplete(self) -> None: ...
     def has_results(self) -> bool: ...
     def document(self) -> str: ...
     def table(self) -> str: ...
@@ -151,6 +174,16 @@ def shift_memory() -> None:
 def read_dlpack(capsule: object, /) -> tuple[int, list[int], list[int], int, int]:
     """The address, the shape, the strides in items, and DLPack's type code and bits."""
 
-def allocate(size: int, /) -> int: ...
+def allocate(size: int, device: int, /) -> int:
+    """There are guard_bytes() more on each side."""
+
 def release(address: int, /) -> None: ...
+def selected_device() -> int: ...
+def guard_bytes() -> int:
+    """0 under compute-sanitizer."""
+
+def fill(ranges: Sequence[tuple[int, int, int]], /) -> None:
+    """Each is an address, a size and a byte. It waits for the device before and after."""
+
+def read_memory(address: int, size: int, /) -> bytes: ...
 def drop_spare_memory() -> None: ...

@@ -20,4 +20,9 @@ Operations trace(const std::function<void()>& /*queue_work*/,
   return {};
 }
 
+std::vector<TracedSpan> trace_spans(const std::function<void()>& /*queue_work*/) {
+  start_tracing();
+  return {};
+}
+
 }  // namespace warpgauge::detail

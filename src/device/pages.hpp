@@ -33,6 +33,9 @@ class Pages {
   std::size_t bytes_ = 0;
 };
 
+/// Which other GPUs may reach a range, of those that can. Each one makes a move slower.
+enum class Peers { all, in_use };
+
 /// Addresses that stay the same while the pages behind them change.
 class AddressRange {
  public:
@@ -41,6 +44,8 @@ class AddressRange {
   [[nodiscard]] virtual void* start() const = 0;
   /// Replaces the pages, and with them the contents. No work on the device may be using the range.
   virtual void map(const Pages& pages) = 0;
+  /// Lasts until the next map().
+  virtual void open_to(Peers peers) = 0;
 };
 
 /// Needs can_move_pages().

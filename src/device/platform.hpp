@@ -23,6 +23,8 @@ gpu::Error free_polled(void* memory);
 /// Errors of a launch that another GPU, or another build, might accept.
 bool means_cannot_launch(gpu::Error code);
 bool means_wrong_build(gpu::Error code);
+/// Errors that say that no program could use the card now.
+bool means_no_gpu(gpu::Error code);
 /// The options that compile for an architecture, such as "sm_90" or "gfx90a".
 std::string options_to_build_for(const std::string& architecture);
 

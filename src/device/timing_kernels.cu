@@ -3,17 +3,30 @@
 #include <warpgauge/platform/device.cuh>
 
 #include "device/calls.hpp"
+#include "device/coarse_clock.hpp"
 
 namespace warpgauge::detail {
 namespace {
 
-// The clock ticks every microsecond on older cards; reading on its edge removes that error.
-__device__ std::uint64_t next_tick() {
-  const std::uint64_t start = gpu::steady_ticks();
-  std::uint64_t time = start;
-  while (time == start) time = gpu::steady_ticks();
-  return time;
-}
+/// The steady clock, as the timers see it.
+struct Clock {
+  std::uint64_t hidden_bits = hidden_clock_bits();
+
+  [[nodiscard]] __device__ std::uint64_t now() const { return gpu::steady_ticks() & ~hidden_bits; }
+
+  /// It ticks every microsecond on older cards; reading on its edge removes that error.
+  [[nodiscard]] __device__ std::uint64_t next_tick() const {
+    const std::uint64_t start = now();
+    std::uint64_t time = start;
+    while (time == start) time = now();
+    return time;
+  }
+
+  [[nodiscard]] __device__ long long cycle_at_next_tick() const {
+    static_cast<void>(next_tick());
+    return clock64();
+  }
+};
 
 __global__ void hold(HoldSignals* signals, std::uint64_t ticks_per_microsecond) {
   const std::uint64_t stall_limit = 50'000 * ticks_per_microsecond;
@@ -42,6 +55,8 @@ __global__ void hold(HoldSignals* signals, std::uint64_t ticks_per_microsecond) 
 
 __global__ void empty() {}
 
+__global__ void mark_in_trace() {}
+
 __global__ void read_all(uint4* words, std::size_t count) {
   unsigned seen = 0;
   const std::size_t stride = std::size_t{gridDim.x} * blockDim.x;
@@ -54,15 +69,15 @@ __global__ void read_all(uint4* words, std::size_t count) {
   if (seen != 0) words->x = 0;
 }
 
-__global__ void probe_clock(ClockReading* reading, std::uint64_t ticks) {
-  const std::uint64_t start = next_tick();
+__global__ void probe_clock(ClockReading* reading, std::uint64_t ticks, Clock steady) {
+  const std::uint64_t start = steady.next_tick();
   long long cycle = clock64();
   std::uint64_t cycles = 0;
   std::uint64_t time = start;
   std::uint64_t longest_gap = 0;
   std::uint64_t step = ticks;
   while (time - start < ticks) {
-    const std::uint64_t next = gpu::steady_ticks();
+    const std::uint64_t next = steady.now();
     const long long next_cycle = clock64();
     if (next - time > longest_gap) longest_gap = next - time;
     if (next != time && next - time < step) step = next - time;
@@ -74,14 +89,25 @@ __global__ void probe_clock(ClockReading* reading, std::uint64_t ticks) {
 }
 
 // Each multiprocessor counts its own cycles, so both marks of a round must come from the same one.
-__global__ void mark_clock(ClockMark* mark) {
+__global__ void mark_clock(ClockMark* mark, Clock steady) {
   if (!gpu::on_first_multiprocessor()) return;
-  const std::uint64_t time = next_tick();
+  const std::uint64_t time = steady.next_tick();
   *mark = {static_cast<std::uint64_t>(clock64()), time};
 }
 
-__global__ void stamp_time(std::uint64_t* stamp) {
-  *stamp = gpu::steady_ticks();
+__global__ void stamp_time(std::uint64_t* stamp, Clock steady) {
+  *stamp = steady.now();
+}
+
+// Steps of the golden ratio cover a tick evenly, after any number of them.
+__global__ void shift_phase(std::uint32_t* phase, Clock steady) {
+  constexpr std::uint32_t kGoldenRatio = 0x9e3779b9;
+  const std::uint64_t own = *phase += kGoldenRatio;
+  const long long earlier = steady.cycle_at_next_tick();
+  const long long edge = steady.cycle_at_next_tick();
+  const std::uint64_t wait = gpu::cycles_between(earlier, edge) * own >> 32;
+  while (gpu::cycles_between(edge, clock64()) < wait) {
+  }
 }
 
 }  // namespace
@@ -103,18 +129,32 @@ void queue_read(void* memory, std::size_t bytes, int multiprocessors, gpu::Strea
 }
 
 void queue_clock_probe(ClockReading* reading, std::uint64_t ticks, gpu::Stream stream) {
-  probe_clock<<<1, 1, 0, stream>>>(reading, ticks);
+  probe_clock<<<1, 1, 0, stream>>>(reading, ticks, Clock());
   check_launch("the clock probe");
 }
 
 void queue_clock_mark(ClockMark* mark, int multiprocessors, gpu::Stream stream) {
-  mark_clock<<<multiprocessors, 1, 0, stream>>>(mark);
+  mark_clock<<<multiprocessors, 1, 0, stream>>>(mark, Clock());
   check_launch("the clock mark");
 }
 
 void queue_stamp(std::uint64_t* stamp, gpu::Stream stream) {
-  stamp_time<<<1, 1, 0, stream>>>(stamp);
+  stamp_time<<<1, 1, 0, stream>>>(stamp, Clock());
   check_launch("the time stamp");
+}
+
+void queue_phase_shift(std::uint32_t* phase, gpu::Stream stream) {
+  shift_phase<<<1, 1, 0, stream>>>(phase, Clock());
+  check_launch("the phase shift");
+}
+
+void queue_trace_mark(gpu::Stream stream) {
+  mark_in_trace<<<1, 1, 0, stream>>>();
+  check_launch("the trace's mark");
+}
+
+bool is_trace_mark(std::string_view symbol) {
+  return symbol.find("mark_in_trace") != std::string_view::npos;
 }
 
 }  // namespace warpgauge::detail

@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <string_view>
 
 #include <warpgauge/platform.hpp>
 
@@ -45,5 +46,10 @@ void queue_clock_probe(ClockReading* reading, std::uint64_t ticks, gpu::Stream s
 void queue_clock_mark(ClockMark* mark, int multiprocessors, gpu::Stream stream);
 /// Stores the clock's reading.
 void queue_stamp(std::uint64_t* stamp, gpu::Stream stream);
+/// Ends at another point of the clock's tick each time. `phase` is device memory that it counts in.
+void queue_phase_shift(std::uint32_t* phase, gpu::Stream stream);
+/// An empty kernel that a trace can tell from every other.
+void queue_trace_mark(gpu::Stream stream);
+bool is_trace_mark(std::string_view symbol);
 
 }  // namespace warpgauge::detail

@@ -1,7 +1,9 @@
 // Records what work does, on any stream and inside any library, through NVIDIA's CUPTI.
 #pragma once
 
+#include <cstdint>
 #include <functional>
+#include <vector>
 
 #include <warpgauge/platform.hpp>
 
@@ -19,5 +21,18 @@ void start_tracing();
 /// Calls `queue_work` on an idle device and waits for it. The operations come in the order in which
 /// the GPU began them, followed by the host's.
 Operations trace(const std::function<void()>& queue_work, const gpu::DeviceProperties& device);
+
+/// One launch, copy or fill, by the GPU's clock.
+struct TracedSpan {
+  std::uint64_t start_ns = 0;
+  std::uint64_t end_ns = 0;
+  std::uint32_t stream = 0;
+  /// Rises with each call of the host.
+  std::uint32_t call = 0;
+  Operation operation{};
+};
+
+/// Like trace(), but it gives the GPU's operations one by one, in the order of the host's calls.
+std::vector<TracedSpan> trace_spans(const std::function<void()>& queue_work);
 
 }  // namespace warpgauge::detail

@@ -10,6 +10,15 @@
 
 namespace warpgauge::detail {
 
+/// When the work is launched on other input values, to see that its output follows them.
+enum class OtherInputs {
+  never,
+  /// After the first launch. The output must change.
+  second,
+  /// Ahead of all others, so that work that remembers a result is wrong from then on.
+  first
+};
+
 struct RunSettings {
   Cache cache = Cache::cold;
   Timer timer = Timer::events;
@@ -22,11 +31,14 @@ struct RunSettings {
   bool plain_buffers = false;
   /// Checks ten times as many launches.
   bool check_thoroughly = false;
+  OtherInputs other_inputs = OtherInputs::second;
   double min_warm_up_seconds = 0;
   /// One unheld launch, for profilers.
   bool profile = false;
   /// Like `profile`, but it checks nothing, and records the work's operations.
   bool trace = false;
+  /// A trace also looks for work that the timers miss.
+  bool find_stray_work = false;
 };
 
 /// Called with true when making an input or a reference begins, and with false when it ends: that
@@ -45,6 +57,13 @@ class TimeoutPause {
   const PauseTimeout& pause_;
 };
 
+/// What a supervisor must know of a configuration that never ends, or ends its process.
+struct Listener {
+  PauseTimeout pause_timeout = [](bool /*paused*/) {};
+  /// Called with the doubt that a failure would have from now on.
+  std::function<void(Doubt)> doubt = [](Doubt /*doubt*/) {};
+};
+
 class Backend {
  public:
   virtual ~Backend() = default;
@@ -55,7 +74,7 @@ class Backend {
   virtual void open() = 0;
   /// Reports every fault in the outcome.
   virtual Outcome run(const Configuration& configuration, const RunSettings& settings,
-                      const PauseTimeout& pause_timeout) = 0;
+                      const Listener& listener) = 0;
 };
 
 using BackendFactory = std::function<std::unique_ptr<Backend>()>;

@@ -84,20 +84,21 @@ const detail::StorageView& Case::acquire(BufferKind kind, detail::Element elemen
   const std::size_t position = state_->buffers.size();
   detail::Storage* storage = state_->store.find(position, kind, element, count);
   if (storage == nullptr) {
-    const TimeoutPause pause(state_->pause_timeout);
+    const TimeoutPause pause(state_->listener.pause_timeout);
     storage = &state_->store.create(position, kind, element, count, source);
   }
   // The body, and a reference in it, may read the buffer before the first sample is prepared.
   storage->restore(detail::timed_stream());
   if (kind == BufferKind::scratch) storage->fill_bytes(0, detail::timed_stream());
   state_->buffers.push_back(storage);
+  if (storage->has_contents()) state_->inputs.push_back(storage->as_input());
   return storage->view();
 }
 
 void* Case::keep(const std::type_info& maker, const std::function<std::shared_ptr<void>()>& make) {
   std::shared_ptr<void>& kept = state_->store.kept(state_->kept_objects++, maker);
   if (!kept) {
-    const TimeoutPause pause(state_->pause_timeout);
+    const TimeoutPause pause(state_->listener.pause_timeout);
     kept = make();
   }
   return kept.get();
@@ -135,7 +136,9 @@ void Case::reset(Work work) {
 
 void Case::add_expectation(detail::Storage& result, const detail::Source& source,
                            std::optional<detail::Criterion> asked) {
-  state_->expect(result, source, asked);
+  detail::AskedCheck check;
+  if (asked) check = {asked->tolerance.absolute, asked->tolerance.relative, asked->relative_norm};
+  state_->expect(result, source, check);
 }
 
 void Case::add_expectations(const std::vector<detail::Storage*>& results,
@@ -144,7 +147,7 @@ void Case::add_expectations(const std::vector<detail::Storage*>& results,
   if (state_->unchecked) return;
   if (std::any_of(results.begin(), results.end(),
                   [](const detail::Storage* result) { return result->reference() == nullptr; })) {
-    const TimeoutPause pause(state_->pause_timeout);
+    const TimeoutPause pause(state_->listener.pause_timeout);
     std::vector<void*> references;
     produce_jointly(results, source, references);
   }

@@ -1,11 +1,22 @@
 #include "measure/case_state.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "common/errors.hpp"
 #include "common/launch_limits.hpp"
 #include "device/platform.hpp"
-#include "measure/verification.hpp"
 
 namespace warpgauge::detail {
+
+void CaseState::doubt(Doubt doubt) const {
+  if (std::exchange(outcome.doubt, doubt) != doubt) listener.doubt(doubt);
+}
+
+void CaseState::warn(const std::string& text) const {
+  auto& warnings = outcome.warnings;
+  if (std::count(warnings.begin(), warnings.end(), text) == 0) warnings.push_back(text);
+}
 
 void CaseState::queue_reset(gpu::Stream stream) const {
   for (const Storage* buffer : buffers) buffer->restore(stream);
@@ -47,20 +58,25 @@ void CaseState::describe_launch(const void* kernel, const gpu::KernelAttributes&
   if (!obstacle.empty()) throw Skip("cannot launch: " + obstacle);
 }
 
-void CaseState::expect(Storage& result, const Source& source, std::optional<Criterion> asked) {
+void CaseState::expect(Storage& result, const Source& source, const AskedCheck& asked) {
   if (result.kind() == BufferKind::input || result.kind() == BufferKind::scratch) {
     throw std::invalid_argument("expect() needs an output, zeroed or in/out buffer");
   }
-  if (asked && asked->relative_norm && result.element().encoding == Encoding::opaque) {
+  if (asked.relative_norm && result.element().encoding == Encoding::opaque) {
     throw std::invalid_argument("a RelativeNorm needs a buffer of numbers");
   }
   if (unchecked) return;
   if (result.reference() == nullptr) {
-    const TimeoutPause pause(pause_timeout);
+    const TimeoutPause pause(listener.pause_timeout);
     result.set_reference(source);
   }
-  const Criterion usual{default_tolerance(result.element()), std::nullopt};
-  expectations.push_back({&result, asked.value_or(usual)});
+  Criterion criterion{{}, asked.relative_norm};
+  if (!asked.relative_norm) {
+    const Tolerance usual = default_tolerance(result.element(), result.reference_scale(sums));
+    criterion.tolerance = {asked.absolute.value_or(usual.absolute),
+                           asked.relative.value_or(usual.relative)};
+  }
+  expectations.push_back({&result, criterion});
 }
 
 }  // namespace warpgauge::detail

@@ -4,8 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "device/element_kernels.hpp"
 #include "measure/backend.hpp"
+#include "measure/inputs.hpp"
+#include "measure/tolerance.hpp"
 #include "measure/workload_store.hpp"
 
 namespace warpgauge::detail {
@@ -13,18 +14,34 @@ namespace warpgauge::detail {
 struct Expectation {
   const Storage* result;
   Criterion criterion;
+  /// The reference was made from other input values, which may give NaN, or nothing but zeros.
+  bool of_other_inputs = false;
+  /// Makes the reference for whatever the inputs hold, where the benchmark can.
+  std::function<void(void* reference, gpu::Stream)> remake{};
+};
+
+/// Watches memory that the harness does not own during the first checked launch.
+struct MemoryWatch {
+  std::function<void()> begin = [] {};
+  /// Describes a write outside the arrays, or gives nothing.
+  std::function<std::string()> end = [] { return std::string(); };
 };
 
 struct CaseState {
   Parameters parameters;
   const gpu::DeviceProperties& device;
   WorkloadStore& store;
-  const PauseTimeout& pause_timeout;
+  const RunSettings& settings;
+  const Listener& listener;
+  /// For checksums and the like.
+  Scratch& sums;
   Outcome& outcome;
 
   /// What must outlive the members below, and end with the configuration.
   std::vector<std::shared_ptr<void>> owned{};
   std::vector<Storage*> buffers{};
+  std::vector<Input> inputs{};
+  MemoryWatch memory_watch{};
   /// Memory that the harness has lent to another allocator, and that moves like the buffers.
   std::function<std::vector<Region*>()> lent_regions = [] { return std::vector<Region*>(); };
   std::size_t kept_objects = 0;
@@ -42,11 +59,17 @@ struct CaseState {
   bool unchecked = false;
   /// A captured output may hold NaN where the kernel writes nothing.
   bool nan_equals_nan = false;
-  /// The first launch was right, and the graph timer has begun.
-  bool timed_by_graph = false;
+  /// The work has had a launch that was not checked.
+  bool launched = false;
+  /// The first launch that was checked was right.
+  bool was_right = false;
   /// The store holds something that the next configuration must not inherit.
   bool store_spoiled = false;
 
+  /// Says what a failure may be blamed on from now on.
+  void doubt(Doubt doubt) const;
+  /// Each text is kept once.
+  void warn(const std::string& text) const;
   /// Queues what comes before every launch of the work.
   void queue_reset(gpu::Stream stream) const;
   void queue_work(gpu::Stream stream) const;
@@ -56,7 +79,7 @@ struct CaseState {
   void describe_launch(const void* kernel, const gpu::KernelAttributes& attributes,
                        const Shape& shape) const;
   /// Makes the result's reference, unless an earlier configuration did.
-  void expect(Storage& result, const Source& source, std::optional<Criterion> asked);
+  void expect(Storage& result, const Source& source, const AskedCheck& asked);
 };
 
 }  // namespace warpgauge::detail

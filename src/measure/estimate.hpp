@@ -11,6 +11,9 @@ namespace warpgauge::detail {
 constexpr int kTimingMethod = 2;
 /// What CUDA promises of an event.
 constexpr double kTimerResolutionUs = 0.5;
+/// A clock that ticks more slowly than this is coarse: a sample says little until it is averaged
+/// with others that began elsewhere in a tick.
+constexpr double kFineTickUs = 0.25;
 
 enum class Timer { events, graph };
 

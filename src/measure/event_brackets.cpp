@@ -1,6 +1,9 @@
+#include <cmath>
 #include <vector>
 
 #include "common/stopwatch.hpp"
+#include "device/coarse_clock.hpp"
+#include "device/platform.hpp"
 #include "device/resources.hpp"
 #include "device/timing_kernels.hpp"
 #include "measure/brackets.hpp"
@@ -38,6 +41,7 @@ class EventBrackets : public Brackets {
   void queue(const RoundScript& script, const std::function<bool()>& go_on) override {
     queue_seconds_ = 0;
     script.begin(timed_stream());
+    if (tick_edge_) record(tick_edge_);
     for (std::size_t i = 0; i < script.samples && go_on(); ++i) {
       if (++samples_so_far_ % kSamplesPerExtraLaunch == 0) queue_empty(timed_stream());
       script.before(timed_stream());
@@ -58,15 +62,25 @@ class EventBrackets : public Brackets {
   void read(Round& round, std::size_t samples) const override {
     for (std::size_t i = 0; i < samples; ++i) {
       const SampleEvents& events = events_[i];
-      round.control_us.push_back(
-          microseconds_between(events.control_start.get(), events.control_stop.get()));
-      round.gross_us.push_back(
-          microseconds_between(events.work_start.get(), events.work_stop.get()));
+      round.control_us.push_back(between(events.control_start, events.control_stop));
+      round.gross_us.push_back(between(events.work_start, events.work_stop));
     }
     round.queue_us = 1e6 * queue_seconds_ / static_cast<double>(samples);
   }
 
  private:
+  [[nodiscard]] double between(const Event& start, const Event& stop) const {
+    if (!tick_edge_) return microseconds_between(start.get(), stop.get());
+    const double tick_us = static_cast<double>(hidden_clock_bits() + 1) /
+                           static_cast<double>(steady_ticks_per_microsecond());
+    const auto ticks_until = [&](const Event& event) {
+      return std::floor(microseconds_between(tick_edge_.get(), event.get()) / tick_us);
+    };
+    return tick_us * (ticks_until(stop) - ticks_until(start));
+  }
+
+  /// An event's clock cannot be masked, so a test's coarse ticks are counted from this one.
+  Event tick_edge_ = hidden_clock_bits() != 0 ? make_event() : Event();
   std::vector<SampleEvents> events_;
   std::size_t samples_so_far_ = 0;
   double queue_seconds_ = 0;

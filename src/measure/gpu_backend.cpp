@@ -36,8 +36,8 @@ std::string how_to_build(const DeviceInfo& device) {
 struct Attempt {
   Outcome outcome;
   bool out_of_memory = false;
-  /// Why events might time it, where the graph timer could not.
-  std::string graph_obstacle;
+  /// The first launch that was checked was wrong.
+  bool never_right = false;
 };
 
 class GpuBackend : public Backend {
@@ -53,16 +53,15 @@ class GpuBackend : public Backend {
       store_.emplace(index_, device_.properties.totalGlobalMem);
       select_device(index_);
       rig_.emplace(device_);
-    } catch (const std::runtime_error& error) {
-      const auto* failed_call = dynamic_cast<const GpuError*>(&error);
-      if (failed_call && means_wrong_build(failed_call->code()))
-        throw WrongBuild(how_to_build(device_));
+    } catch (const GpuError& error) {
+      if (means_wrong_build(error.code())) throw WrongBuild(how_to_build(device_));
+      if (!means_no_gpu(error.code())) throw;
       throw NoGpuError(fmt::format("{} cannot be used: {}", device_.properties.name, error.what()));
     }
   }
 
   Outcome run(const Configuration& configuration, const RunSettings& settings,
-              const PauseTimeout& pause_timeout) override {
+              const Listener& listener) override {
     if (settings.watch_graphs && rig_->carry_over.graphs_slowed(rig_->timer, settings.timer)) {
       Outcome untried;
       untried.needs_fresh_process = true;
@@ -76,54 +75,50 @@ class GpuBackend : public Backend {
     workload_ = configuration.workload_name();
     store_->allow_moving(!settings.plain_buffers);
     const bool reused = !store_->empty();
-    Outcome outcome = attempt_with_fallbacks(configuration, settings, pause_timeout);
-    if (reused && outcome.verification == Verification::failed && !outcome.fatal) {
+    Attempt last = attempt_within_memory(configuration, settings, listener);
+    if (reused && last.never_right && !last.outcome.fatal) {
       // An earlier configuration may have damaged an input, or the reference may depend on a tuning
       // axis. If fresh ones are the same, neither happened, and passing now would be a race's luck.
-      pause_timeout(true);
+      listener.pause_timeout(true);
       const std::size_t stale = store_->fingerprint();
       store_->clear();
-      pause_timeout(false);
-      Outcome fresh = attempt_with_fallbacks(configuration, settings, pause_timeout);
-      if (fresh.fatal || store_->fingerprint() != stale) outcome = std::move(fresh);
+      listener.pause_timeout(false);
+      RunSettings thorough = settings;
+      thorough.check_thoroughly = true;
+      Attempt fresh = attempt_within_memory(configuration, thorough, listener);
+      if (fresh.outcome.fatal || store_->fingerprint() != stale) last = std::move(fresh);
     }
-    if (outcome.status == Status::failed && !outcome.fatal) store_->clear();
-    return outcome;
+    const Outcome& outcome = last.outcome;
+    if (!outcome.fatal && (outcome.status == Status::failed || outcome.doubt != Doubt::none))
+      store_->clear();
+    return std::move(last.outcome);
   }
 
  private:
-  /// Gives up the memory that varies the placement, and then the graph timer, if they are in the
-  /// way.
-  Outcome attempt_with_fallbacks(const Configuration& configuration, RunSettings settings,
-                                 const PauseTimeout& pause_timeout) {
-    std::string timer_fallback;
-    for (;;) {
-      Attempt last = attempt(configuration, settings, pause_timeout);
-      last.outcome.timer_fallback = timer_fallback;
-      if (last.outcome.fatal) return last.outcome;
-      if (last.out_of_memory && !store_->placement().economizing()) {
-        store_->clear();
-        store_->placement().economize();
-      } else if (!last.graph_obstacle.empty()) {
-        store_->clear();
-        timer_fallback = last.graph_obstacle.substr(0, last.graph_obstacle.find('\n'));
-        settings.timer = Timer::events;
-        // If the graph met a race, events must not pass by luck.
-        settings.check_thoroughly = last.outcome.verification == Verification::failed;
-      } else {
-        return last.outcome;
-      }
-    }
+  /// Gives up the memory that varies the placement, if it is in the way.
+  Attempt attempt_within_memory(const Configuration& configuration, const RunSettings& settings,
+                                const Listener& listener) {
+    Attempt first = attempt(configuration, settings, listener);
+    if (first.outcome.fatal || !first.out_of_memory || store_->placement().economizing())
+      return first;
+    store_->clear();
+    store_->placement().economize();
+    return attempt(configuration, settings, listener);
   }
 
   Attempt attempt(const Configuration& configuration, const RunSettings& settings,
-                  const PauseTimeout& pause_timeout) {
+                  const Listener& listener) {
     Attempt result;
     Outcome& outcome = result.outcome;
-    CaseState state{configuration.parameters(), device_.properties, *store_, pause_timeout,
+    CaseState state{configuration.parameters(),
+                    device_.properties,
+                    *store_,
+                    settings,
+                    listener,
+                    rig_->sums,
                     outcome};
     try {
-      run_trial(configuration.definition->bodies.at(configuration.variant), state, settings, *rig_);
+      run_trial(configuration.definition->bodies.at(configuration.variant), state, *rig_);
       outcome.device_memory_bytes =
           device_.properties.totalGlobalMem - free_device_bytes() - store_->spare_bytes();
       for (const Region* region : state.lent_regions())
@@ -132,11 +127,8 @@ class GpuBackend : public Backend {
       explain_exception(configuration, result);
       recover(outcome);
     }
-    // A graph replays what a callable queued, without whatever else the callable does.
-    const bool replayed = state.timed_by_graph && (state.has_callable || !state.resets.empty());
-    if (replayed && outcome.status == Status::failed && result.graph_obstacle.empty()) {
-      result.graph_obstacle = "it failed in a graph: " + outcome.message;
-    }
+    result.never_right = outcome.verification == Verification::failed && !state.was_right;
+    if (outcome.doubt != Doubt::none) listener.doubt(Doubt::none);
     if (outcome.fatal) return result;
     // A setting that once() made must be made again for the next configuration.
     const bool had_settings = rig_->carry_over.reset_persisting_l2(state.may_persist);
@@ -157,10 +149,11 @@ class GpuBackend : public Backend {
       result.out_of_memory = dynamic_cast<const NoRoom*>(&skip) != nullptr;
     } catch (const NotCapturable& obstacle) {
       end_as(Status::failed, obstacle.what());
-      result.graph_obstacle = obstacle.what();
+      result.outcome.doubt = Doubt::graph_timer;
     } catch (const WrongOutput& wrong) {
       end_as(Status::failed, wrong.what());
       result.outcome.verification = Verification::failed;
+      result.outcome.doubt = Doubt::none;
     } catch (const GpuError& error) {
       result.out_of_memory = error.code() == gpu::kOutOfMemory;
       if (result.out_of_memory) {

@@ -27,6 +27,12 @@ void or_not_capturable(const std::function<void()>& make_graph) {
   }
 }
 
+// A graph would make the copy long after the work has returned, and has reused or freed the memory.
+GraphExec instantiate_if_faithful(const Graph& captured) {
+  if (copies_host_memory(captured)) throw NotCapturable("it copies to or from the host");
+  return instantiate(captured);
+}
+
 class GraphBrackets : public Brackets {
  public:
   GraphBrackets() { queue_stamp(&stamps()->unused, timed_stream()); }
@@ -37,7 +43,7 @@ class GraphBrackets : public Brackets {
     or_not_capturable([&] {
       StreamCapture capture(stream_.get(), cudaStreamCaptureModeRelaxed);
       step(stream_.get());
-      graph_ = instantiate(capture.finish());
+      graph_ = instantiate_if_faithful(capture.finish());
     });
     queue_graph(graph_, timed_stream());
   }
@@ -54,7 +60,7 @@ class GraphBrackets : public Brackets {
         throw NotCapturable("it launches on a stream other than the given one");
       }
       may_persist_ = may_persist(captured);
-      graph_ = instantiate(captured);
+      graph_ = instantiate_if_faithful(captured);
     });
   }
 

@@ -44,6 +44,17 @@ struct Amounts {
 enum class Status { measured, skipped, failed };
 enum class Verification { none, passed, failed };
 
+/// Why a row without a time may not be the work's fault, and deserves another try.
+enum class Doubt {
+  none,
+  /// Right work may not bear being captured in a graph.
+  graph_timer,
+  /// Right work may not bear other input values.
+  other_inputs,
+  /// The output ignored a change of the inputs. So does that of work that reads a packed copy.
+  unmoved_output
+};
+
 struct Outcome {
   Status status = Status::measured;
   /// Why it was skipped or failed.
@@ -52,6 +63,7 @@ struct Outcome {
   bool fatal = false;
   /// Nothing was tried, since earlier work in this process would distort the time.
   bool needs_fresh_process = false;
+  Doubt doubt = Doubt::none;
   Verification verification = Verification::none;
   Timing timing;
   /// Why events timed it, where the graph timer was asked for.
@@ -60,6 +72,10 @@ struct Outcome {
   std::optional<RuntimeKernelFacts> runtime_kernel;
   /// What the work did, where it was traced.
   std::optional<Operations> operations;
+  /// The work may use streams that its timer does not see. Only a trace can tell.
+  bool may_stray = false;
+  /// How much of the work a trace found on such streams.
+  double stray_us = 0;
   Amounts amounts;
   std::map<std::string, double> counters;
   std::vector<std::string> warnings;

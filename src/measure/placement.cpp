@@ -26,6 +26,10 @@ std::size_t Region::spare_bytes() const {
   return bytes;
 }
 
+void Region::open_to_peers() {
+  if (addresses_) addresses_->open_to(Peers::all);
+}
+
 void Region::drop_spares() {
   gaps_.clear();
   staging_.reset();
@@ -74,6 +78,7 @@ std::unique_ptr<Region> Placement::allocate(std::size_t bytes, bool may_move) {
     if (may_move && can_move_pages() && bytes <= kLargestMovingBytes && add_place(*region)) {
       region->addresses_ = reserve_addresses(device_, region->places_[0].bytes());
       region->addresses_->map(region->places_[0]);
+      region->open_to_peers();
       return region;
     }
     if (bytes >= page_bytes_) region->gaps_.push_back(random_gap(kLongestGapPages));
@@ -110,6 +115,7 @@ void Placement::move(std::vector<Region*> regions, std::size_t places) {
     const std::size_t count = region->places_.size();
     region->current_place_ = added ? count - 1 : random_() % count;
     region->addresses_->map(region->places_[region->current_place_]);
+    region->addresses_->open_to(Peers::in_use);
   }
   for (const Region* region : regions)
     queue_copy(region->start(), region->staging_.get(), region->bytes_, timed_stream());

@@ -24,6 +24,8 @@ class Region {
   [[nodiscard]] std::size_t spare_bytes() const;
   /// Gives those back. The contents stay.
   void drop_spares();
+  /// A move leaves it open only to the GPUs that the process has used so far.
+  void open_to_peers();
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   [[nodiscard]] bool can_move() const { return addresses_ != nullptr; }
 
@@ -51,6 +53,7 @@ class Placement {
   /// Until the next shift(), holds no memory that the work does not need.
   void economize();
   [[nodiscard]] bool economizing() const { return economizing_; }
+  [[nodiscard]] int device() const { return device_; }
   [[nodiscard]] std::size_t spare_bytes() const { return spacer_.bytes(); }
 
   /// Throws NoRoom.

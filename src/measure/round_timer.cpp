@@ -1,5 +1,6 @@
 #include "measure/round_timer.hpp"
 
+#include <random>
 #include <thread>
 #include <utility>
 
@@ -66,6 +67,16 @@ RoundTimer::RoundTimer(const DeviceInfo& device)
   queue_clock_mark(mailbox().marks.data(), multiprocessors_, timed_stream());
   flush_cache(timed_stream());
   read_clock(kShortProbe);
+  if (microseconds_in(mailbox().clock.step) > kFineTickUs) {
+    const std::uint32_t first_phase = std::random_device()();
+    phase_ = allocate_device(sizeof(first_phase));
+    copy_to_device(phase_.get(), &first_phase, sizeof(first_phase));
+    spread_over_tick(timed_stream());
+  }
+}
+
+void RoundTimer::spread_over_tick(gpu::Stream stream) {
+  if (phase_) queue_phase_shift(static_cast<std::uint32_t*>(phase_.get()), stream);
 }
 
 void RoundTimer::flush_cache(gpu::Stream stream) {
@@ -116,6 +127,7 @@ RoundScript RoundTimer::script_for(const SamplePlan& plan, std::size_t samples) 
     plan.before_sample(stream);
     plan.reset(stream);
     if (plan.cache == Cache::cold) flush_cache(stream);
+    spread_over_tick(stream);
   };
   const auto end = [this, &plan](gpu::Stream stream) {
     queue_clock_mark(&mailbox().marks.back(), multiprocessors_, stream);

@@ -58,6 +58,9 @@ class RoundTimer {
   [[nodiscard]] Mailbox& mailbox() const { return *static_cast<Mailbox*>(mailbox_.get()); }
   Brackets& brackets_for(Timer timer);
   [[nodiscard]] RoundScript script_for(const SamplePlan& plan, std::size_t samples);
+  /// On a coarse clock, makes each sample begin at another point of a tick. Samples that began at
+  /// the same point would all be rounded the same way.
+  void spread_over_tick(gpu::Stream stream);
   ClockSample read_clock(std::chrono::microseconds duration);
   /// The mean over the last round.
   double clock_during_round();
@@ -66,6 +69,8 @@ class RoundTimer {
   std::size_t flush_bytes_;
   DeviceMemory flush_memory_;
   PinnedMemory mailbox_;
+  /// Null on a fine clock.
+  DeviceMemory phase_;
   std::unique_ptr<Brackets> events_ = make_event_brackets();
   /// Made at first use.
   std::unique_ptr<Brackets> graph_;

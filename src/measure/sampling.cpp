@@ -30,8 +30,6 @@ constexpr double kLeastSeconds = 0.008;
 // For the goal, and for anything at all.
 constexpr double kGoalCapSeconds = 0.03;
 constexpr double kCapSeconds = 0.1;
-// A timer that ticks more slowly than this may have every round that the cap allows.
-constexpr double kFineTickUs = 0.25;
 
 class Sampler {
  public:
@@ -105,6 +103,7 @@ class Sampler {
   const Policy& policy_;
   std::size_t size_ = 1;
   bool held_ = true;
+  /// A coarse clock may have every round that the cap allows.
   bool coarse_ = false;
   std::vector<Round> rounds_;
   std::vector<double> nets_us_;

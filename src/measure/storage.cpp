@@ -4,11 +4,12 @@
 #include <sys/mman.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
 #include <limits>
 
 #include "common/errors.hpp"
-#include "device/element_kernels.hpp"
+#include "device/content_kernels.hpp"
 #include "measure/guards.hpp"
 
 namespace warpgauge::detail {
@@ -132,7 +133,36 @@ std::size_t Storage::fingerprint() const {
 void Storage::set_reference(const Source& source) {
   DeviceMemory reference = allocate_device(bytes());
   produce(reference.get(), source);
-  reference_ = std::move(reference);
+  reference_ = {reference.release(), Erase{bytes()}};
+  reference_scale_.reset();
+}
+
+void Storage::Erase::operator()(void* reference) const {
+  const DeviceMemory owner(reference);
+  try {
+    queue_fill(reference, 0xff, bytes, timed_stream());
+  } catch (const GpuError& lost_context) {
+    forget(lost_context.code());  // The fault that lost it is reported already.
+  }
+}
+
+Scale Storage::reference_scale(Scratch& sums) {
+  if (!is_real(element_) || view_.count == 0) return {};
+  if (!reference_scale_) {
+    auto* on_device = static_cast<Magnitude*>(sums.at_least(sizeof(Magnitude)));
+    queue_fill(on_device, 0, sizeof(Magnitude), timed_stream());
+    queue_magnitude(reference(), element_, view_.count, on_device);
+    Magnitude found{};
+    copy_to_host(&found, on_device, sizeof(found));
+    reference_scale_ = {std::sqrt(found.sum_of_squares / static_cast<double>(view_.count)),
+                        found.largest};
+  }
+  return *reference_scale_;
+}
+
+Input Storage::as_input() const {
+  return {pristine_ ? Input::Role::initial : Input::Role::declared, std::to_string(number_),
+          pristine_ ? pristine_.get() : view_.device, element_, view_.count};
 }
 
 const void* download(Storage& storage) {

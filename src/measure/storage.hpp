@@ -7,7 +7,9 @@
 
 #include <warpgauge/case.hpp>
 
+#include "measure/inputs.hpp"
 #include "measure/placement.hpp"
+#include "measure/tolerance.hpp"
 
 namespace warpgauge::detail {
 
@@ -37,6 +39,8 @@ class Storage {
   [[nodiscard]] Element element() const { return element_; }
   [[nodiscard]] std::size_t bytes() const { return view_.count * element_.bytes; }
   [[nodiscard]] bool has_contents() const { return view_.initial != nullptr; }
+  /// Its initial contents. Needs has_contents().
+  [[nodiscard]] Input as_input() const;
 
   /// Queues what makes an in/out or zeroed buffer ready for a launch.
   void restore(gpu::Stream stream) const;
@@ -49,9 +53,17 @@ class Storage {
   /// Null until set.
   [[nodiscard]] const void* reference() const { return reference_.get(); }
   void set_reference(const Source& source);
+  /// Needs a reference.
+  Scale reference_scale(Scratch& sums);
   void drop_reference() { reference_.reset(); }
 
  private:
+  /// Memory that is allocated later must not hold the right answer.
+  struct Erase {
+    std::size_t bytes;
+    void operator()(void* reference) const;
+  };
+
   void produce(void* destination, const Source& source) const;
 
   BufferKind kind_;
@@ -61,7 +73,8 @@ class Storage {
   std::unique_ptr<Region> region_;
   std::function<void*()> locate_;
   DeviceMemory pristine_;
-  DeviceMemory reference_;
+  std::unique_ptr<void, Erase> reference_{nullptr, Erase{0}};
+  std::optional<Scale> reference_scale_;
   HostMemory host_{nullptr, std::free};
 };
 

@@ -15,7 +15,7 @@ detail::Timing measure(const Work& work, const TimerOptions& options) {
   if (options.reset) plan.reset = options.reset;
   const detail::LoneLaunch first = detail::launch_alone(plan);
   timer.warm_up();
-  detail::refuse_stray_work(plan, first, timer);
+  detail::cover_other_streams(plan, first, timer);
   return detail::take_samples(
       [&](std::size_t samples, bool held) { return timer.run(plan, samples, held); }, {});
 }

@@ -9,8 +9,8 @@
 #include "device/energy.hpp"
 #include "device/profiler_range.hpp"
 #include "device/tracing.hpp"
+#include "measure/input_check.hpp"
 #include "measure/stray_work.hpp"
-#include "measure/verification.hpp"
 
 namespace warpgauge::detail {
 namespace {
@@ -32,13 +32,13 @@ constexpr int kTracedLaunches = 3;
 
 class Trial {
  public:
-  Trial(CaseState& state, const RunSettings& settings, Rig& rig)
+  Trial(CaseState& state, Rig& rig)
       : state_(state),
-        settings_(settings),
+        settings_(state.settings),
         timer_(rig.timer),
         gpu_uuid_(rig.gpu_uuid),
         verifier_(state, rig.tallies) {
-    plan_.cache = settings.cache;
+    plan_.cache = settings_.cache;
     plan_.work = [&state](gpu::Stream stream) { state.queue_work(stream); };
     plan_.reset = [&state](gpu::Stream stream) { state.queue_reset(stream); };
   }
@@ -70,35 +70,50 @@ class Trial {
     return quickest;
   }
 
+  [[nodiscard]] double trace_stray_us() const { return stray_us_by_trace(plan_, timer_); }
+
   /// Also loads every kernel that a round will launch.
   void check_first_launch() {
+    const bool had_other_inputs = settings_.other_inputs == OtherInputs::first;
+    if (had_other_inputs && !state_.launched) launch_unchecked(state_);
     verifier_.poison(timed_stream());
+    state_.memory_watch.begin();
     SamplePlan first = plan_;
     first.reset = [this](gpu::Stream stream) {
       plan_.reset(stream);
-      verifier_.remember_inputs();
+      remember_inputs(state_);
     };
     first_launch_ = launch_alone(first);
-    require_right();
-    note_changed_inputs();
+    if (const std::string overrun = state_.memory_watch.end(); !overrun.empty())
+      throw WrongOutput(overrun);
+    require_right(had_other_inputs ? "; an earlier launch had other inputs, and the work may have "
+                                     "remembered its result"
+                                   : "");
+    state_.was_right = true;
+    note_changed_inputs(state_);
     verifier_.change_poison();
+    check_on_other_inputs(state_, verifier_);
   }
 
   Timing measure() {
     timer_.warm_up(settings_.min_warm_up_seconds);
     plan_.timer = settings_.timer;
-    state_.timed_by_graph = plan_.timer == Timer::graph;
-    // A graph's capture finds other streams by itself.
-    if (state_.has_callable && plan_.timer == Timer::events) {
-      refuse_stray_work(plan_, first_launch_, timer_);
+    state_.outcome.may_stray = state_.has_callable;
+    if (plan_.timer == Timer::graph) {
+      // A graph replays what a callable queued, without whatever else the callable does. That shows
+      // in the first one. Its capture finds launches on other streams by itself.
+      if (state_.has_callable || !state_.resets.empty()) state_.doubt(Doubt::graph_timer);
+      if (state_.sets_up_each_stream) timer_.rehearse_capture(plan_);
+    } else if (state_.has_callable) {
+      cover_other_streams(plan_, first_launch_, timer_);
     }
-    if (state_.sets_up_each_stream && state_.timed_by_graph) timer_.rehearse_capture(plan_);
     check_timed_launches();
     Timing timing = sample_over_placements();
     check_more_launches(timing);
     if (settings_.sustained_seconds > 0) timing = sample_sustained(timing);
     require_no_overrun();
-    note_changed_inputs();
+    note_changed_inputs(state_);
+    for (Region* region : state_.regions()) region->open_to_peers();
     return timing;
   }
 
@@ -130,6 +145,7 @@ class Trial {
       if (!round.may_persist) state_.may_persist = false;
       if (piloted) last_samples = samples;
       if (!round.hold_expired && !std::exchange(piloted, true)) {
+        state_.doubt(Doubt::none);
         plan_.lead_in_launches = lead_in_launches(round.gross_us.front());
       }
       return round;
@@ -182,7 +198,7 @@ class Trial {
 
   /// Returns the energy for each launch, or 0 if it cannot be measured.
   double sustain(double work_us) {
-    const TimeoutPause pause(state_.pause_timeout);
+    const TimeoutPause pause(state_.listener.pause_timeout);
     const double seconds = settings_.sustained_seconds;
     const auto before = seconds >= kShortestEnergySeconds ? joules_so_far(gpu_uuid_) : std::nullopt;
     const std::size_t launches = keep_busy(seconds, work_us);
@@ -211,20 +227,16 @@ class Trial {
     return timing;
   }
 
-  void note_changed_inputs() {
-    if (verifier_.warn_of_changed_inputs()) state_.store_spoiled = true;
-  }
-
   void require_no_overrun() const {
     const std::string overrun = verifier_.find_overrun();
     if (!overrun.empty()) throw WrongOutput(overrun);
   }
 
-  void require_right() {
+  void require_right(const char* hint = "") {
     require_no_overrun();
     verifier_.queue_check(timed_stream());
     const Mistake mistake = verifier_.collect();
-    if (!mistake.text.empty()) throw WrongOutput("wrong output: " + mistake.text);
+    if (!mistake.text.empty()) throw WrongOutput("wrong output: " + mistake.text + hint);
   }
 
   /// Returns the number of launches that were checked.
@@ -276,7 +288,8 @@ void warn_of_unchecked_outputs(const CaseState& state) {
 
 }  // namespace
 
-void run_trial(const Body& body, CaseState& state, const RunSettings& settings, Rig& rig) {
+void run_trial(const Body& body, CaseState& state, Rig& rig) {
+  const RunSettings& settings = state.settings;
   const unsigned long long graphs = rig.carry_over.count_graphs();
   if (settings.trace) start_tracing();
   state.unchecked = settings.trace;
@@ -287,11 +300,12 @@ void run_trial(const Body& body, CaseState& state, const RunSettings& settings, 
   Outcome& outcome = state.outcome;
   outcome.amounts.bytes = state.declared_bytes.value_or(buffer_traffic(state));
 
-  Trial trial(state, settings, rig);
+  Trial trial(state, rig);
   const bool timed = !settings.profile && !settings.trace;
   if (!timed) {
     outcome.timing = trial.profile();
     if (settings.trace) outcome.operations = trial.trace_operations();
+    if (settings.find_stray_work) outcome.stray_us = trial.trace_stray_us();
   } else {
     trial.check_first_launch();
   }

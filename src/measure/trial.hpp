@@ -1,17 +1,11 @@
 // Launches, checks and times what a body declared.
 #pragma once
 
-#include <stdexcept>
-
 #include "measure/carry_over.hpp"
-#include "measure/case_state.hpp"
 #include "measure/round_timer.hpp"
+#include "measure/verification.hpp"
 
 namespace warpgauge::detail {
-
-struct WrongOutput : std::runtime_error {
-  using std::runtime_error::runtime_error;
-};
 
 /// What the trials of one process share. Needs a context.
 struct Rig {
@@ -19,12 +13,13 @@ struct Rig {
 
   RoundTimer timer;
   Scratch tallies;
+  Scratch sums;
   CarryOver carry_over;
   std::string gpu_uuid;
 };
 
 /// Runs the body and then its work, and fills in the state's outcome. Throws WrongOutput,
 /// NotCapturable, GpuError, or whatever the body or the work throws.
-void run_trial(const Body& body, CaseState& state, const RunSettings& settings, Rig& rig);
+void run_trial(const Body& body, CaseState& state, Rig& rig);
 
 }  // namespace warpgauge::detail

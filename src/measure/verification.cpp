@@ -19,26 +19,12 @@ std::vector<unsigned char> fetch(const void* buffer, std::size_t index, Element 
   return bytes;
 }
 
-void warn_once(Outcome& outcome, const std::string& warning) {
-  auto& warnings = outcome.warnings;
-  if (std::count(warnings.begin(), warnings.end(), warning) == 0) warnings.push_back(warning);
-}
-
 }  // namespace
-
-Tolerance default_tolerance(Element element) {
-  if (element.encoding == Encoding::bfloat) return {1e-3, 1.6e-2};
-  if (element.encoding == Encoding::e4m3) return {0x1p-9, 0x1p-3};
-  if (element.encoding == Encoding::e5m2) return {0x1p-16, 0x1p-2};
-  if (element.encoding != Encoding::ieee) return {};
-  if (element.bytes == 2) return {1e-4, 2e-3};
-  return element.bytes == 4 ? Tolerance{1e-6, 1e-5} : Tolerance{1e-14, 1e-12};
-}
 
 Verifier::Verifier(const CaseState& state, Scratch& tallies)
     : state_(state),
-      tallies_(static_cast<Tally*>(tallies.at_least(state.expectations.size() * sizeof(Tally) +
-                                                    state.buffers.size() * sizeof(std::uint64_t)))),
+      expectations_(&state.expectations),
+      tallies_(static_cast<Tally*>(tallies.at_least(state.expectations.size() * sizeof(Tally)))),
       poison_byte_(kFirstPoison) {
   for (const Expectation& expectation : state.expectations) {
     if (expectation.result->reference() == nullptr) {
@@ -48,9 +34,15 @@ Verifier::Verifier(const CaseState& state, Scratch& tallies)
   clear_tallies();
 }
 
+Verifier Verifier::with(const std::vector<Expectation>& expectations) const {
+  Verifier other = *this;
+  other.expectations_ = &expectations;
+  return other;
+}
+
 void Verifier::clear_tallies() const {
-  if (state_.expectations.empty()) return;
-  queue_fill(tallies_, 0, state_.expectations.size() * sizeof(Tally), timed_stream());
+  if (expectations_->empty()) return;
+  queue_fill(tallies_, 0, expectations_->size() * sizeof(Tally), timed_stream());
 }
 
 void Verifier::poison(gpu::Stream stream) const {
@@ -65,9 +57,10 @@ void Verifier::change_poison() {
 
 void Verifier::queue_check(gpu::Stream stream) const {
   Tally* tally = tallies_;
-  for (const auto& [result, criterion] : state_.expectations) {
-    queue_comparison({result->memory(), result->reference(), result->element(),
-                      result->view().count, criterion, state_.nan_equals_nan},
+  for (const Expectation& each : *expectations_) {
+    const Storage& result = *each.result;
+    queue_comparison({result.memory(), result.reference(), result.element(), result.view().count,
+                      each.criterion, state_.nan_equals_nan || each.of_other_inputs},
                      tally++, stream);
   }
 }
@@ -75,13 +68,15 @@ void Verifier::queue_check(gpu::Stream stream) const {
 Mistake Verifier::collect() {
   Mistake mistake;
   const Tally* tally = tallies_;
-  for (const Expectation& expectation : state_.expectations) {
+  for (const Expectation& expectation : *expectations_) {
     Findings found{};
     copy_to_host(&found, &tally++->findings, sizeof(found), "the output check");
-    if (found.launches != 0 && found.rejects_zeros == 0 && expectation.result->view().count != 0) {
-      warn_once(state_.outcome, fmt::format("all zeros would pass the check of buffer {}: tighten "
-                                            "its tolerance, or change the inputs",
-                                            expectation.result->number()));
+    if (found.launches != 0 && found.rejects_zeros == 0 && expectation.result->view().count != 0 &&
+        !expectation.of_other_inputs) {
+      state_.warn(
+          fmt::format("all zeros would pass the check of buffer {}: tighten "
+                      "its tolerance, or change the inputs",
+                      expectation.result->number()));
     }
     mistake.launches = found.launches;
     if (found.wrong_launches != 0 && mistake.text.empty()) {
@@ -131,37 +126,6 @@ std::string Verifier::find_overrun() const {
         buffer->view().count, index * size);
   }
   return {};
-}
-
-std::vector<std::uint64_t> Verifier::input_checksums() const {
-  std::vector<std::uint64_t> sums(state_.buffers.size());
-  if (sums.empty()) return sums;
-  const std::size_t bytes = sums.size() * sizeof(sums[0]);
-  auto* on_device = reinterpret_cast<unsigned long long*>(tallies_ + state_.expectations.size());
-  queue_fill(on_device, 0, bytes, timed_stream());
-  for (std::size_t i = 0; i < sums.size(); ++i) {
-    const Storage& buffer = *state_.buffers[i];
-    if (buffer.kind() == BufferKind::input)
-      queue_checksum(buffer.view().device, buffer.bytes(), on_device + i);
-  }
-  copy_to_host(sums.data(), on_device, bytes, "the input check");
-  return sums;
-}
-
-void Verifier::remember_inputs() {
-  input_checksums_ = input_checksums();
-}
-
-bool Verifier::warn_of_changed_inputs() {
-  const std::vector<std::uint64_t> now = input_checksums();
-  for (std::size_t i = 0; i < now.size(); ++i) {
-    if (now[i] == input_checksums_[i]) continue;
-    warn_once(state_.outcome,
-              fmt::format("the work changes buffer {}, which is an input, so later launches see "
-                          "other data: declare it with inout()",
-                          state_.buffers[i]->number()));
-  }
-  return now != input_checksums_;
 }
 
 }  // namespace warpgauge::detail

@@ -1,15 +1,18 @@
 // Checks what a configuration's work did to its buffers.
 #pragma once
 
+#include <stdexcept>
 #include <string>
 #include <vector>
 
+#include "device/comparison_kernels.hpp"
 #include "measure/case_state.hpp"
 
 namespace warpgauge::detail {
 
-/// A few units in the last place for reals; none for integers.
-Tolerance default_tolerance(Element element);
+struct WrongOutput : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
 
 struct Mistake {
   /// Describes the first wrong element. Empty if every launch was right.
@@ -22,6 +25,9 @@ class Verifier {
  public:
   /// Uses `tallies` for as long as it lives.
   Verifier(const CaseState& state, Scratch& tallies);
+  /// One for other expectations, and no more of them. The two share their tallies, so collect from
+  /// the one before the other checks.
+  [[nodiscard]] Verifier with(const std::vector<Expectation>& expectations) const;
 
   /// Queues poison into every output.
   void poison(gpu::Stream stream) const;
@@ -35,20 +41,15 @@ class Verifier {
 
   /// Describes a write just outside a buffer, or gives nothing.
   [[nodiscard]] std::string find_overrun() const;
-  /// Notes the inputs' contents.
-  void remember_inputs();
-  /// Warns of each input that differs from what was remembered. Returns whether any does.
-  bool warn_of_changed_inputs();
 
  private:
   [[nodiscard]] std::string describe(const Expectation& expectation, const Findings& found) const;
-  [[nodiscard]] std::vector<std::uint64_t> input_checksums() const;
   void clear_tallies() const;
 
   const CaseState& state_;
+  const std::vector<Expectation>* expectations_;
   Tally* tallies_;
   int poison_byte_;
-  std::vector<std::uint64_t> input_checksums_;
 };
 
 }  // namespace warpgauge::detail

@@ -160,11 +160,16 @@ void list_row(Fields fields, Row& row) {
     list_runtime_kernel(fields, *row.runtime_kernel);
   fields.unless_empty("counters", row.counters);
   fields.unless_empty("warnings", row.warnings);
-  // These two go from a worker to its supervisor, and are in no row of a file.
+  fields.always("process_id", row.process_id);
+}
+
+void list_for_supervisor(Fields fields, Row& row) {
   fields.unless_empty("needs_fresh_process", row.needs_fresh_process);
+  fields.unless_empty("doubt", row.doubt);
+  fields.unless_empty("may_stray", row.may_stray);
+  fields.unless_empty("stray_us", row.stray_us);
   if (fields.has("operations", row.operations))
     fields.each("operations", *row.operations, list_operation);
-  fields.always("process_id", row.process_id);
 }
 
 }  // namespace
@@ -196,6 +201,12 @@ Json row_json(Row row) {
   return json;
 }
 
+Json reply_json(Row row) {
+  Json json = row_json(row);
+  list_for_supervisor({json, true}, row);
+  return json;
+}
+
 Json operation_json(Operation operation) {
   Json json;
   list_operation({json, true}, operation);
@@ -209,6 +220,7 @@ Row row_from(const Json& fields) {
   if (json["counters"].is_null()) json.erase("counters");
   Row row;
   list_row({json, false}, row);
+  list_for_supervisor({json, false}, row);
   return row;
 }
 

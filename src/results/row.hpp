@@ -29,6 +29,8 @@ Row unmeasured_row(Status status, std::string message, std::string process_id);
 
 /// Times are in microseconds. docs/results.md describes the fields.
 Json row_json(Row row);
+/// The same, with what a worker tells its supervisor and no file holds.
+Json reply_json(Row row);
 Json operation_json(Operation operation);
 /// Throws Json::exception if a field has the wrong type.
 Row row_from(const Json& fields);

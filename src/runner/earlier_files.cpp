@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <fstream>
+#include <regex>
 
 #include "common/errors.hpp"
 
@@ -38,6 +39,31 @@ bool belongs_to_other_card(const fs::path& file, const Json& context, fs::file_t
   return fs::last_write_time(file, gone) > started ||
          (finished_too && stored["completed"] == true &&
           stored["binary_hash"] == context["binary_hash"]);
+}
+
+bool is_result_file(const fs::path& file) {
+  return !StoredContext(file)["warpgauge_schema"].is_null();
+}
+
+bool is_benchmark_output(const fs::path& file) {
+  // JSON, our CSV, our two tables, and Google Benchmark's CSV and table.
+  static const std::regex beginning(R"(\s*\{\s*"context"|name,iterations,|.*\(device \d+\), |)"
+                                    R"(\s*benchmark +time|\d{4}-\d\d-\d\d.*\nRun)");
+  std::string head(256, '\0');
+  std::ifstream(file).read(head.data(), static_cast<std::streamsize>(head.size()));
+  return std::regex_search(head, beginning, std::regex_constants::match_continuous);
+}
+
+void require_replaceable(const fs::path& file, bool (*is_ours)(const fs::path&)) {
+  for (const fs::path& each : {file, backup_of(file)}) {
+    std::error_code absent;
+    if (fs::is_regular_file(each, absent) && !fs::is_empty(each, absent) && !is_ours(each)) {
+      throw UsageError(fmt::format(
+          "cannot write {}: it holds something other than earlier results; move it away, or write "
+          "elsewhere",
+          each.string()));
+    }
+  }
 }
 
 fs::path backup_of(const fs::path& file) {

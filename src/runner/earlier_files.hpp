@@ -12,6 +12,15 @@ namespace warpgauge::detail {
 bool belongs_to_other_card(const std::filesystem::path& file, const Json& context,
                            std::filesystem::file_time_type started, bool finished_too);
 
+/// Whether warpgauge wrote it as a result file.
+bool is_result_file(const std::filesystem::path& file);
+/// Whether it begins as the output of a benchmark program does, ours or Google Benchmark's, in any
+/// format.
+bool is_benchmark_output(const std::filesystem::path& file);
+/// Throws UsageError if `file` or its backup holds something that `is_ours` does not know.
+void require_replaceable(const std::filesystem::path& file,
+                         bool (*is_ours)(const std::filesystem::path&));
+
 /// Where the last good contents of `file` wait until a new run has completed.
 std::filesystem::path backup_of(const std::filesystem::path& file);
 /// Call it before an incomplete run first replaces `file`. Throws UsageError.

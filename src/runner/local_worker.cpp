@@ -12,9 +12,9 @@ namespace {
 
 class LocalWorker : public Worker {
  public:
-  LocalWorker(int device, std::unique_ptr<Backend> backend, PauseTimeout pause_timeout)
+  LocalWorker(int device, std::unique_ptr<Backend> backend, Listener listener)
       : backend_(std::move(backend)),
-        pause_timeout_(std::move(pause_timeout)),
+        listener_(std::move(listener)),
         device_(backend_->identify(device)) {}
 
   Json start(const std::function<void()>& on_wait) override {
@@ -27,7 +27,7 @@ class LocalWorker : public Worker {
     const ProfilerRange range(configuration.run_name());
     Outcome outcome;
     const ManualRun reported = run_as_benchmark(configuration.base_name(), [&] {
-      outcome = backend_->run(configuration, settings, pause_timeout_);
+      outcome = backend_->run(configuration, settings, listener_);
       return ManualRun{std::max<std::size_t>(outcome.timing.samples, 1), outcome.timing.net_us};
     });
     outcome.timing.samples = reported.iterations;
@@ -41,7 +41,7 @@ class LocalWorker : public Worker {
  private:
   Turn turn_;  // before the backend, so that the turn outlasts its clean-up
   std::unique_ptr<Backend> backend_;
-  PauseTimeout pause_timeout_;
+  Listener listener_;
   DeviceInfo device_;
   bool usable_ = true;
 };
@@ -49,8 +49,8 @@ class LocalWorker : public Worker {
 }  // namespace
 
 std::unique_ptr<Worker> make_local_worker(int device, std::unique_ptr<Backend> backend,
-                                          PauseTimeout pause_timeout) {
-  return std::make_unique<LocalWorker>(device, std::move(backend), std::move(pause_timeout));
+                                          Listener listener) {
+  return std::make_unique<LocalWorker>(device, std::move(backend), std::move(listener));
 }
 
 }  // namespace warpgauge::detail

@@ -73,7 +73,7 @@ class Parser {
         ->type_name("SECONDS");
     app_.add_flag("--plain-buffers", options_.settings.plain_buffers,
                   "Allocate buffers plainly, and do not move them between rounds");
-    app_.add_flag("--no-kernels", no_kernels_, "Do not record which kernels ran");
+    app_.add_flag("--no-kernels", options_.no_kernels, "Do not record which kernels ran");
     app_.add_flag("--kernels-only", options_.settings.trace,
                   "Record them, and neither time nor check them")
         ->group(group_if(can_trace()));
@@ -217,7 +217,10 @@ class Parser {
     if (options_.settings.trace) options_.settings.timer = Timer::events;
     const bool writes_json = !options_.out_dir.empty() || options_.format == Format::json ||
                              (!options_.out.empty() && options_.out_format == Format::json);
-    options_.record_kernels = writes_json && can_trace() && !no_kernels_ && !is_quick_look;
+    options_.can_trace = can_trace() && !is_quick_look;
+    options_.record_kernels = writes_json && options_.can_trace && !options_.no_kernels;
+    if (options_.settings.trace || options_.settings.profile)
+      options_.settings.other_inputs = OtherInputs::never;
     options_.settings.watch_graphs =
         options_.settings.timer == Timer::graph && !options_.in_process;
   }
@@ -265,7 +268,6 @@ class Parser {
   std::vector<std::string> axes_;
   std::string shard_ = "1/1";
   bool no_heuristic_ = false;
-  bool no_kernels_ = false;
   int repetitions_ = 0;
   std::string min_time_;
   std::string format_ = "console";

@@ -26,7 +26,10 @@ struct Options {
   int processes = 5;
   bool in_process = false;
   bool shuffle = false;
-  /// The work is traced after the last measurement.
+  /// The work may be traced after the last measurement.
+  bool can_trace = false;
+  bool no_kernels = false;
+  /// It is, and the result file lists what it did.
   bool record_kernels = false;
   double timeout_seconds = 60;
   /// Replaces each benchmark's own.

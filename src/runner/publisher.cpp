@@ -16,7 +16,9 @@ namespace warpgauge::detail {
 Publisher::Publisher(const Options& options) : options_(options) {
   if (!options.out_dir.empty())
     check_writable(std::filesystem::path(options.out_dir) / "<gpu>.json");
-  if (!options.out.empty()) check_writable(options.out);
+  if (options.out.empty()) return;
+  check_writable(options.out);
+  if (!is_stream(options.out)) require_replaceable(options.out, is_benchmark_output);
 }
 
 std::filesystem::path Publisher::path_in_out_dir(const Results& results) {
@@ -39,7 +41,8 @@ std::filesystem::path Publisher::path_in_out_dir(const Results& results) {
                      file_stem(results.context.value("gpu_uuid", "").substr(0, kPrefixLength)));
   if (displaced_devices_.count(device) != 0) return own;
   std::error_code absent;
-  if (results.completed) std::filesystem::remove(own, absent);  // this card's earlier results
+  if (results.completed && is_result_file(own))
+    std::filesystem::remove(own, absent);  // this card's earlier results
   return path_of(stem);
 }
 
@@ -62,8 +65,11 @@ void Publisher::replace(const std::filesystem::path& file, const std::string& te
 
 void Publisher::save(const Results& results, bool final) {
   // Always with every process's row, since those are what a comparison needs.
-  if (!options_.out_dir.empty())
-    replace(path_in_out_dir(results), render(results, Format::json, false), results.completed);
+  if (!options_.out_dir.empty()) {
+    const std::filesystem::path file = path_in_out_dir(results);
+    if (written_.count(file) == 0) require_replaceable(file, is_result_file);
+    replace(file, render(results, Format::json, false), results.completed);
+  }
   if (!options_.out.empty() && (final || !is_stream(options_.out))) {
     replace(options_.out, render(results, options_.out_format, options_.report_aggregates_only),
             results.completed);

@@ -28,7 +28,9 @@ Json request_for(const Configuration& configuration, const RunSettings& settings
           {"watch_graphs", settings.watch_graphs},
           {"sustained_seconds", settings.sustained_seconds},
           {"plain_buffers", settings.plain_buffers},
+          {"other_inputs", settings.other_inputs},
           {"trace", settings.trace},
+          {"find_stray_work", settings.find_stray_work},
           {"min_seconds", settings.limits.min_seconds},
           {"min_samples", settings.limits.min_samples},
           {"hopeless_us", settings.limits.hopeless_us},
@@ -47,13 +49,15 @@ Json answer(Worker& worker, const Json& request) {
   request["watch_graphs"].get_to(settings.watch_graphs);
   request["sustained_seconds"].get_to(settings.sustained_seconds);
   request["plain_buffers"].get_to(settings.plain_buffers);
+  request["other_inputs"].get_to(settings.other_inputs);
   request["trace"].get_to(settings.trace);
+  request["find_stray_work"].get_to(settings.find_stray_work);
   request["min_seconds"].get_to(settings.limits.min_seconds);
   request["min_samples"].get_to(settings.limits.min_samples);
   request["hopeless_us"].get_to(settings.limits.hopeless_us);
   request["dry_run"].get_to(settings.limits.dry_run);
   request["min_warm_up_seconds"].get_to(settings.min_warm_up_seconds);
-  Json row = row_json(worker.measure(configuration, settings));
+  Json row = reply_json(worker.measure(configuration, settings));
   return {{"row", std::move(row)}, {"usable", worker.usable()}};
 }
 
@@ -78,11 +82,12 @@ class RemoteWorker : public Worker {
       reply = child_.channel().receive();
     }
     if (!reply && seconds_left <= 0) {
-      throw NoGpuError(fmt::format("{} did not start within {} s", gpu::kPlatform, kStartSeconds));
+      throw std::runtime_error(
+          fmt::format("{} did not start within {} s", gpu::kPlatform, kStartSeconds));
     }
     if (!reply) throw std::runtime_error("a worker " + child_.finish() + " while it started");
     if (reply->contains("no_gpu")) throw NoGpuError(reply->value("no_gpu", ""));
-    if (reply->contains("wrong_build")) throw WrongBuild(reply->value("wrong_build", ""));
+    if (reply->contains("error")) throw std::runtime_error(reply->value("error", ""));
     if (reply->contains("usage")) throw UsageError(reply->value("usage", ""));
     process_id_ = reply->value("process_id", "");
     idle_ = true;
@@ -94,22 +99,24 @@ class RemoteWorker : public Worker {
     child_.channel().send(request_for(configuration, settings));
     double seconds_left =
         timeout_seconds_ + settings.limits.min_seconds + settings.min_warm_up_seconds;
+    Doubt doubt = Doubt::none;
     for (bool paused = false;;) {
       const std::optional<Json> reply =
           paused ? child_.channel().receive() : child_.channel().receive(seconds_left);
-      if (!reply) return lose_child(!paused && seconds_left <= 0);
+      if (!reply) return lose_child(!paused && seconds_left <= 0, doubt);
       if (reply->contains("row")) {
         idle_ = reply->value("usable", false);
         return row_from((*reply)["row"]);
       }
-      paused = reply->value("paused", false);
+      paused = reply->value("paused", paused);
+      doubt = reply->value("doubt", doubt);
     }
   }
 
   [[nodiscard]] bool usable() const override { return idle_; }
 
  private:
-  Row lose_child(bool timed_out) {
+  Row lose_child(bool timed_out, Doubt doubt) {
     if (timed_out) child_.kill();
     Row row = unmeasured_row(
         Status::failed,
@@ -117,6 +124,12 @@ class RemoteWorker : public Worker {
                   : "crashed: the worker " + child_.finish(),
         process_id_);
     row.timed_out = timed_out;
+    row.doubt = doubt;
+    // Healthy code does this: it meets a CUDA error in the capture, and exits as on any other.
+    if (doubt == Doubt::graph_timer) {
+      row.message = fmt::format("it cannot be captured in a graph, and {} if that is tried",
+                                timed_out ? "hangs" : "ends its process");
+    }
     return row;
   }
 
@@ -138,16 +151,17 @@ void serve_measurements(Channel& channel, const Json& first, std::unique_ptr<Bac
   std::unique_ptr<Worker> worker;
   try {
     worker = make_local_worker(first["device"].get<int>(), std::move(backend),
-                               [&](bool paused) { channel.send({{"paused", paused}}); });
+                               {[&](bool paused) { channel.send({{"paused", paused}}); },
+                                [&](Doubt doubt) { channel.send({{"doubt", doubt}}); }});
     if (!channel.receive()) return;
     Json device = worker->start([&] { channel.send({{"waiting", true}}); });
     channel.send({{"device", std::move(device)}, {"process_id", process_id()}});
   } catch (const UsageError& error) {
     return channel.send({{"usage", error.what()}});
-  } catch (const WrongBuild& error) {
-    return channel.send({{"wrong_build", error.what()}});
-  } catch (const std::runtime_error& error) {
+  } catch (const NoGpuError& error) {
     return channel.send({{"no_gpu", error.what()}});
+  } catch (const std::exception& error) {
+    return channel.send({{"error", error.what()}});
   }
   while (const std::optional<Json> request = channel.receive()) {
     const Json reply = answer(*worker, *request);

@@ -42,7 +42,7 @@ class Sweeper {
         measure_pending(*workload);
       }
     }
-    if (options_.record_kernels) trace();
+    trace();
   }
 
  private:
@@ -50,9 +50,16 @@ class Sweeper {
   void trace() {
     for (WorkloadResults& workload : results_.workloads) {
       for (Entry& entry : workload.entries) {
-        if (!entry.closed()) workers_.trace(entry);
+        if (!entry.closed() && needs_trace(entry.rows.back())) workers_.trace(entry);
       }
     }
+  }
+
+  /// A failed capture is the sign of stray work that not even --no-kernels may overlook.
+  [[nodiscard]] bool needs_trace(const Row& row) const {
+    if (options_.record_kernels) return true;
+    return options_.can_trace && row.may_stray &&
+           (!options_.no_kernels || !row.timer_fallback.empty());
   }
 
   // Workloads stay whole even when shuffled, since their configurations share inputs.

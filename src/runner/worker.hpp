@@ -24,9 +24,8 @@ class Worker {
 };
 
 /// Measures in this process. Throws NoGpuError.
-std::unique_ptr<Worker> make_local_worker(
-    int device, std::unique_ptr<Backend> backend,
-    PauseTimeout pause_timeout = [](bool /*paused*/) {});
+std::unique_ptr<Worker> make_local_worker(int device, std::unique_ptr<Backend> backend,
+                                          Listener listener = {});
 
 /// Measures in a child, which calls serve_measurements(). The child loads the driver at once, so it
 /// pays to make it before the last one is destroyed; it leaves the card alone until start().

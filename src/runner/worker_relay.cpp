@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "measure/stray_work.hpp"
 #include "runner/heuristic_rows.hpp"
 #include "runner/interrupt.hpp"
 
@@ -52,34 +53,37 @@ void WorkerRelay::open() {
   has_timed_ = false;
 }
 
-Row WorkerRelay::measure_once(const Configuration& configuration, RunSettings settings) {
+Row WorkerRelay::measure_once(const Configuration& configuration, const RunSettings& settings) {
   throw_if_interrupted();
   open();
   Row row = worker_->measure(configuration, settings);
-  if (row.needs_fresh_process) {
-    next_process();
-    return measure_once(configuration, settings);
-  }
-  if (settings.timer != Timer::graph || worker_->usable() || options_.in_process) return row;
-  // Work that is right on a stream may crash or wait for ever while it is captured.
-  settings.timer = Timer::events;
-  Row second = measure_once(configuration, settings);
-  second.timer_fallback = "it failed in a graph: " + row.message;
-  return second;
+  if (!row.needs_fresh_process) return row;
+  next_process();
+  return measure_once(configuration, settings);
 }
 
-void WorkerRelay::measure(Entry& entry, const RunSettings& settings) {
+void WorkerRelay::measure(Entry& entry, RunSettings settings) {
   // The timers read a little differently, so all the rows of an entry have the same one.
   std::vector<Row>& rows = entry.rows;
   const std::string fallback = rows.empty() ? "" : rows.back().timer_fallback;
-  RunSettings own = settings;
-  if (!fallback.empty()) own.timer = Timer::events;
-  Row row = measure_once(entry.configuration, own);
+  if (!fallback.empty()) settings.timer = Timer::events;
+  if (!rows.empty()) settings.other_inputs = OtherInputs::never;
+  bool tried = false;
+  const auto try_once = [&](const RunSettings& own, bool afresh) -> std::optional<Row> {
+    if (std::exchange(tried, true) && options_.in_process && !worker_->usable()) return {};
+    if (afresh && !options_.in_process) next_process();
+    return measure_once(entry.configuration, own);
+  };
+  Row row = doubts_.settle(entry.configuration, settings, try_once);
   has_timed_ = true;
   if (!fallback.empty()) row.timer_fallback = fallback;
   if (fallback.empty() && !row.timer_fallback.empty()) rows.clear();
   entry.operations = std::exchange(row.operations, std::nullopt);
-  rows.push_back(std::move(row));
+  add_row(entry, std::move(row));
+}
+
+void WorkerRelay::add_row(Entry& entry, Row row) {
+  entry.rows.push_back(std::move(row));
   excuse_heuristic_failure(entry);
   if (entry.failed()) {
     progress_.note(
@@ -92,15 +96,23 @@ void WorkerRelay::trace(Entry& entry) {
   RunSettings settings;
   settings.cache = entry.cache;
   settings.plain_buffers = options_.settings.plain_buffers;
+  settings.other_inputs = OtherInputs::never;
   settings.trace = true;
+  settings.find_stray_work = entry.rows.back().may_stray;
   Row row = measure_once(entry.configuration, settings);
-  if (has_timed_ && !is_whole_trace(row)) {
+  if (options_.record_kernels && has_timed_ && !is_whole_trace(row)) {
     // A new process sees every kernel being loaded.
     next_process();
     row = measure_once(entry.configuration, settings);
   }
-  entry.operations = std::move(row.operations);
-  if (row.status != Status::measured) results_.trace_failure = row.message;
+  if (row.stray_us != 0) {
+    entry.rows.clear();  // Their times lack that work.
+    add_row(entry,
+            unmeasured_row(Status::failed, describe_stray_work(row.stray_us), row.process_id));
+  } else if (options_.record_kernels) {
+    entry.operations = std::move(row.operations);
+    if (row.status != Status::measured) results_.trace_failure = row.message;
+  }
 }
 
 }  // namespace warpgauge::detail

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "results/results.hpp"
+#include "runner/doubts.hpp"
 #include "runner/options.hpp"
 #include "runner/progress.hpp"
 #include "runner/publisher.hpp"
@@ -23,16 +24,17 @@ class WorkerRelay {
   /// Makes the next measurement the first of a new process.
   void next_process() { spent_ = true; }
   /// Adds a row to `entry`, which is one of the results'. Throws Interrupted.
-  void measure(Entry& entry, const RunSettings& settings);
-  /// Gives `entry` its operations, and no row. The process is then unfit for timing.
+  void measure(Entry& entry, RunSettings settings);
+  /// Gives a measured `entry` its operations, or fails it for stray work. The process is then unfit
+  /// for timing.
   void trace(Entry& entry);
 
   Progress& progress() { return progress_; }
 
  private:
   [[nodiscard]] std::unique_ptr<Worker> make_worker() const;
-  /// Falls back to events where the graph timer costs the worker its life.
-  Row measure_once(const Configuration& configuration, RunSettings settings);
+  Row measure_once(const Configuration& configuration, const RunSettings& settings);
+  void add_row(Entry& entry, Row row);
 
   int device_;
   const Options& options_;
@@ -40,6 +42,7 @@ class WorkerRelay {
   Results& results_;
   Publisher& publisher_;
   Progress progress_;
+  Doubts doubts_;
   std::unique_ptr<Worker> worker_;
   bool open_ = false;
   bool spent_ = false;

@@ -9,7 +9,7 @@
 #include <regex>
 
 #include "launch/compile/signature.hpp"
-#include "measure/verification.hpp"
+#include "measure/case_state.hpp"
 #include "tune/runtime_benchmark.hpp"
 
 namespace warpgauge::detail {
@@ -69,11 +69,8 @@ auto copy_of(const std::string& bytes) {
 }
 
 template <typename T>
-std::optional<Tolerance> tolerance_for(const CaptureTolerance& asked) {
-  if (std::is_integral_v<T>) return std::nullopt;
-  const Tolerance usual = default_tolerance(element_of<T>());
-  return Tolerance{asked.absolute.value_or(usual.absolute),
-                   asked.relative.value_or(usual.relative)};
+AskedCheck check_for(const CaptureTolerance& asked) {
+  return std::is_integral_v<T> ? AskedCheck{} : AskedCheck{asked.absolute, asked.relative};
 }
 
 }  // namespace
@@ -111,6 +108,7 @@ void describe_capture(Case& c, const Capture& capture, const CaptureTolerance& t
   const std::vector<ArrayBytes>& arrays = c.once([&] { return read_arrays(capture); });
   const auto values = std::make_shared<std::vector<std::string>>();
   std::vector<std::function<void()>> expectations;  // they must follow every input
+  CaseState& state = state_of(c);
   double bytes = 0;
   for (std::size_t i = 0; i < arrays.size(); ++i) {
     const CapturedArgument& argument = capture.arguments[i];
@@ -127,9 +125,9 @@ void describe_capture(Case& c, const Capture& capture, const CaptureTolerance& t
       const void* address = buffer.data();
       values->back().assign(reinterpret_cast<const char*>(&address), sizeof(address));
       if (read_only) return;
-      expectations.emplace_back([&c, &array, &tolerance, buffer] {
-        c.expect(buffer, copy_of(array.after ? *array.after : array.before),
-                 tolerance_for<T>(tolerance));
+      expectations.emplace_back([&state, &array, &tolerance, result = state.buffers.back()] {
+        state.expect(*result, source_of<T>(copy_of(array.after ? *array.after : array.before)),
+                     check_for<T>(tolerance));
       });
     });
   }

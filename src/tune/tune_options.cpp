@@ -61,6 +61,8 @@ std::optional<TuneOptions> parse_tune_options(int argc, const char* const* argv)
   if (!parse_command_line(app, argc, argv)) return std::nullopt;
 
   harness.cache = cache == "hot" ? Cache::hot : Cache::cold;
+  // An application's data may have any structure, and its kernel is known to compute.
+  harness.settings.other_inputs = OtherInputs::never;
   if (harness.in_process) harness.processes = 1;
   for (const std::string& axis : axes) harness.axes.push_back(parse_override(axis));
   if (harness.out_dir.empty()) {

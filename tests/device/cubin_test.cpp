@@ -9,7 +9,7 @@
 namespace warpgauge::detail {
 namespace {
 
-/// Of fingerprinted.cu, compiled with EDIT set to `edit`.
+/// Of fingerprinted.cu or launching.cu, compiled with EDIT set to `edit`.
 std::string cubin(int edit) {
   std::ostringstream bytes;
   bytes << std::ifstream(CUBIN_PREFIX + std::to_string(edit) + ".cubin", std::ios::binary).rdbuf();
@@ -27,6 +27,14 @@ TEST(Cubin, OnlyTheEditedKernelsFingerprintChanges) {
 
 TEST(Cubin, AConstantsValueIsPartOfTheFingerprint) {
   EXPECT_NE(fingerprint(0, "edited"), fingerprint(2, "edited"));
+}
+
+TEST(Cubin, AFingerprintCoversWhatTheKernelLaunches) {
+  EXPECT_NE(fingerprint(3, "parent"), fingerprint(4, "parent"));
+}
+
+TEST(Cubin, AKernelThatLaunchesAGraphHasNoFingerprint) {
+  EXPECT_EQ(fingerprint(5, "parent"), "");
 }
 
 TEST(Cubin, GivesEachKernelsLocalMemory) {

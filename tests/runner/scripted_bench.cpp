@@ -37,6 +37,8 @@ WARPGAUGE_BENCHMARK(fault, nothing)
 WARPGAUGE_BENCHMARK(slow_reference, nothing);
 WARPGAUGE_BENCHMARK(fragile, nothing).tune("block", {64, 128});
 WARPGAUGE_BENCHMARK(hates_graphs, nothing);
+WARPGAUGE_BENCHMARK(doubtful, nothing)
+    .workload("kind", {"constant", "remembers", "needs_its_values", "crashes_late", "strays"});
 WARPGAUGE_BENCHMARK(hates_tracing, nothing);
 WARPGAUGE_BENCHMARK(loaded_early, nothing);
 WARPGAUGE_BENCHMARK(wears_process, nothing).tune("turn", {1, 2});
@@ -59,6 +61,29 @@ void act_out(const std::string& kind, Outcome& outcome) {
   if (kind == "wrong") outcome.verification = Verification::failed;
   outcome.fatal = kind == "fatal";
   outcome.message = "scripted " + kind;
+}
+
+void script_doubts(const std::string& kind, const RunSettings& settings, const Listener& listener,
+                   Outcome& outcome) {
+  if (kind == "constant" || kind == "remembers") {
+    if (settings.other_inputs == OtherInputs::second) {
+      outcome.status = Status::failed;
+      outcome.doubt = Doubt::unmoved_output;
+    }
+    if (kind == "remembers" && settings.other_inputs == OtherInputs::first)
+      act_out("wrong", outcome);
+  }
+  if (kind == "needs_its_values" && settings.other_inputs != OtherInputs::never) {
+    listener.doubt(Doubt::other_inputs);
+    act_out("crash", outcome);
+  }
+  if (kind == "crashes_late" && settings.timer == Timer::graph) {
+    listener.doubt(Doubt::graph_timer);
+    listener.doubt(Doubt::none);
+    act_out("crash", outcome);
+  }
+  outcome.may_stray = kind == "strays";
+  if (settings.find_stray_work) outcome.stray_us = 3;
 }
 
 void script_operations(const std::string& name, bool has_timed, Outcome& outcome) {
@@ -84,10 +109,11 @@ class ScriptedBackend : public Backend {
 
   void open() override {
     if (std::getenv("SCRIPTED_WRONG_BUILD") != nullptr) throw WrongBuild("scripted wrong build");
+    if (std::getenv("SCRIPTED_OPEN_BUG") != nullptr) throw std::runtime_error("scripted bug");
   }
 
   Outcome run(const Configuration& configuration, const RunSettings& settings,
-              const PauseTimeout& pause_timeout) override {
+              const Listener& listener) override {
     const std::string& name = configuration.definition->name;
     std::cout << "a benchmark's own output\n";
     Outcome outcome;
@@ -105,12 +131,17 @@ class ScriptedBackend : public Backend {
       if (name == "fragile" && block == 192) act_out("crash", outcome);
     }
     if (name == "fault") act_out(configuration.tuning.get<std::string>("kind"), outcome);
-    if (name == "hates_graphs" && settings.timer == Timer::graph) act_out("crash", outcome);
+    if (name == "hates_graphs" && settings.timer == Timer::graph) {
+      listener.doubt(Doubt::graph_timer);
+      act_out("exit", outcome);
+    }
+    if (name == "doubtful")
+      script_doubts(configuration.workload.get<std::string>("kind"), settings, listener, outcome);
     outcome.needs_fresh_process = name == "wears_process" && settings.watch_graphs && turns_++ != 0;
     if (name == "slow_reference") {
-      pause_timeout(true);
+      listener.pause_timeout(true);
       pause_for(1500);
-      pause_timeout(false);
+      listener.pause_timeout(false);
     }
     if (settings.trace) script_operations(name, has_timed_, outcome);
     has_timed_ = has_timed_ || !settings.trace;

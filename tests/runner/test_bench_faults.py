@@ -113,15 +113,62 @@ def test_a_new_build_replaces_the_file_of_an_old_one_on_another_card(tmp_path):
     assert new.document["context"]["gpu_uuid"] == "GPU-1-scripted"
 
 
-def test_work_that_crashes_in_a_graph_is_timed_with_events_from_then_on(scripted):
+def test_work_that_exits_in_a_capture_is_timed_with_events_from_then_on(scripted):
     result = scripted("hates_graphs|library/n:100", "--timer=graph", "--processes=2")
     assert result.code == 0
     assert [row["timer"] for row in result.rows("library")] == ["graph", "graph"]
     rows = result.rows("hates_graphs")
-    assert [(row["timer"], "signal 11" in row["timer_fallback"]) for row in rows] == [
-        ("events", True)
-    ] * 2
+    assert [row["timer"] for row in rows] == ["events"] * 2
+    assert all("cannot be captured" in row["timer_fallback"] for row in rows)
+    assert "crashed" not in result.out + result.err
     assert "CUDA events timed 1 of the configurations" in result.out
+
+
+def test_a_crash_after_the_first_graph_is_not_forgiven(scripted):
+    result = scripted("crashes_late", "--timer=graph")
+    assert "signal 11" in result.row("doubtful/kind:crashes_late")["error_message"]
+
+
+def test_an_output_that_ignores_the_inputs_passes_unless_it_was_remembered(scripted):
+    constant = scripted("kind:constant", "--processes=2")
+    assert [(row["verification"], row.get("warnings")) for row in constant.rows()] == [
+        ("passed", None)
+    ] * 2
+    assert scripted("kind:remembers").row("doubtful/kind:remembers")["verification"] == "failed"
+
+
+def test_work_that_cannot_bear_other_values_passes_with_a_weaker_check(scripted):
+    result = scripted("needs_its_values", "--processes=2")
+    assert (result.code, len(result.rows())) == (0, 2)
+    assert result.rows()[0]["warnings"][0].startswith("checked on one set of inputs")
+
+
+def test_stray_work_that_only_the_trace_sees_takes_the_times_away(scripted, needs_cupti):
+    result = scripted("kind:strays", "--processes=2")
+    assert result.code == 3
+    assert "about 3 µs of the work" in result.row("doubtful/kind:strays")["error_message"]
+
+
+@pytest.mark.parametrize("flags", [(), ("--in-process",)])
+def test_a_bug_in_opening_the_card_is_not_taken_for_no_gpu(scripted, flags):
+    result = scripted("library", *flags, env={"SCRIPTED_OPEN_BUG": "1"})
+    assert (result.code, "scripted bug" in result.err) == (3, True)
+
+
+def test_a_file_of_the_users_is_never_replaced(scripted, tmp_path):
+    (own,) = scripted("library", "--processes=1").directory.iterdir()
+    notes = tmp_path / "notes.txt"
+    for path, flags in ((notes, [f"--benchmark_out={notes}"]), (own, [])):
+        path.write_text("mine")
+        result = scripted("library", "--processes=1", *flags)
+        assert (result.code, str(path) in result.err, path.read_text()) == (2, True, "mine")
+
+
+@pytest.mark.parametrize("form", ["json", "csv", "console"])
+@pytest.mark.parametrize("names", ["library", "plain_fine"])
+def test_earlier_output_is_replaced(scripted, tmp_path, names, form):
+    flags = (f"--benchmark_out={tmp_path / 'times'}", f"--benchmark_out_format={form}")
+    assert [scripted(names, "--processes=1", *flags).code for _ in range(2)] == [0, 0]
 
 
 def test_events_for_overrides_the_timer(scripted):

@@ -56,7 +56,7 @@ class ScriptedBackend : public Backend {
 
   // The fastest is block 128, a = 5, x = 1, with a = 6 just behind.
   Outcome run(const Configuration& configuration, const RunSettings& settings,
-              const PauseTimeout& /*pause*/) override {
+              const Listener& /*listener*/) override {
     const Parameters& tuning = configuration.tuning;
     const char* fault = std::getenv("SCRIPTED_FAULT");
     if (fault != nullptr && fault != std::string("compiler") && tuning.get("a") == 4) {

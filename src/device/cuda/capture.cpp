@@ -5,6 +5,30 @@
 #include <vector>
 
 namespace warpgauge::detail {
+namespace {
+
+template <typename F>
+bool any_node(const Graph& graph, F is_such) {
+  std::size_t count = 0;
+  WARPGAUGE_CHECK(cudaGraphGetNodes(graph.get(), nullptr, &count));
+  std::vector<cudaGraphNode_t> nodes(count);
+  if (count != 0) WARPGAUGE_CHECK(cudaGraphGetNodes(graph.get(), nodes.data(), &count));
+  return std::any_of(nodes.begin(), nodes.end(), [&](cudaGraphNode_t node) {
+    cudaGraphNodeType type{};
+    WARPGAUGE_CHECK(cudaGraphNodeGetType(node, &type));
+    return is_such(node, type);
+  });
+}
+
+/// A copy of a CUDA array has a null address.
+bool is_on_host(const void* address) {
+  if (address == nullptr) return false;
+  cudaPointerAttributes memory{};
+  WARPGAUGE_CHECK(cudaPointerGetAttributes(&memory, address));
+  return memory.type == cudaMemoryTypeUnregistered || memory.type == cudaMemoryTypeHost;
+}
+
+}  // namespace
 
 void ReleaseGraph::operator()(cudaGraph_t graph) const {
   forget(cudaGraphDestroy(graph));
@@ -55,14 +79,17 @@ void queue_graph(const GraphExec& graph, cudaStream_t stream) {
   WARPGAUGE_CHECK(cudaGraphLaunch(graph.get(), stream));
 }
 
+bool copies_host_memory(const Graph& graph) {
+  return any_node(graph, [](cudaGraphNode_t node, cudaGraphNodeType type) {
+    if (type != cudaGraphNodeTypeMemcpy) return false;
+    cudaMemcpy3DParms copy{};
+    WARPGAUGE_CHECK(cudaGraphMemcpyNodeGetParams(node, &copy));
+    return is_on_host(copy.srcPtr.ptr) || is_on_host(copy.dstPtr.ptr);
+  });
+}
+
 bool may_persist(const Graph& graph) {
-  std::size_t count = 0;
-  WARPGAUGE_CHECK(cudaGraphGetNodes(graph.get(), nullptr, &count));
-  std::vector<cudaGraphNode_t> nodes(count);
-  WARPGAUGE_CHECK(cudaGraphGetNodes(graph.get(), nodes.data(), &count));
-  return std::any_of(nodes.begin(), nodes.end(), [](cudaGraphNode_t node) {
-    cudaGraphNodeType type{};
-    WARPGAUGE_CHECK(cudaGraphNodeGetType(node, &type));
+  return any_node(graph, [](cudaGraphNode_t node, cudaGraphNodeType type) {
     if (type != cudaGraphNodeTypeKernel) return type == cudaGraphNodeTypeGraph;
     cudaKernelNodeAttrValue policy{};
     WARPGAUGE_CHECK(

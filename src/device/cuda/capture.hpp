@@ -36,6 +36,7 @@ class StreamCapture {
 GraphExec instantiate(const Graph& graph);
 void queue_graph(const GraphExec& graph, cudaStream_t stream);
 
+bool copies_host_memory(const Graph& graph);
 /// Whether a launch in it may ask for lines that persist in L2.
 bool may_persist(const Graph& graph);
 

@@ -71,12 +71,20 @@ std::map<std::string, std::size_t> stack_sizes(Sections& sections) {
   return sizes;
 }
 
+/// Whether the module calls a function whose name holds `part`.
+bool calls(Sections& sections, std::string_view part) {
+  return sections[".strtab"].find(part) != std::string_view::npos;
+}
+
 std::map<std::string, KernelCode> read_kernels(std::string_view cubin) {
   Sections sections = sections_of(cubin);
   std::map<std::string, std::size_t> stacks = stack_sizes(sections);
   std::map<std::string, std::string> own_hashes;
   // Bank 3 holds the __constant__ variables.
   std::string common_hashes = hash_text(sections[".nv.constant3"]);
+  // A trace does not show what the device launches: any kernel of the module, or any graph.
+  const bool launches_kernels = calls(sections, "LaunchDevice");
+  const bool launches_graphs = calls(sections, "cudaGraphLaunch");
   for (const auto& [name, contents] : sections) {
     if (name.rfind(kCodePrefix, 0) != 0) continue;
     const std::string symbol = name.substr(kCodePrefix.size());
@@ -84,12 +92,14 @@ std::map<std::string, KernelCode> read_kernels(std::string_view cubin) {
     const bool is_kernel = sections.count(".nv.constant0." + symbol) != 0;
     (is_kernel ? own_hashes[symbol] : common_hashes) += hash_text(contents);
   }
-  std::map<std::string, KernelCode> kernels;
   for (auto& [symbol, hashes] : own_hashes) {
     // Bank 2 holds the compiler's own constants.
     hashes += hash_text(sections[".nv.constant2." + symbol]);
-    hashes += common_hashes;
-    kernels[symbol].fingerprint = hash_text(hashes);
+    if (launches_kernels) common_hashes += hashes;
+  }
+  std::map<std::string, KernelCode> kernels;
+  for (const auto& [symbol, hashes] : own_hashes) {
+    kernels[symbol].fingerprint = launches_graphs ? "" : hash_text(hashes + common_hashes);
     kernels[symbol].local_bytes = stacks[symbol];
   }
   return kernels;

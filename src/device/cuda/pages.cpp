@@ -1,6 +1,8 @@
 #include "device/pages.hpp"
 
+#include <map>
 #include <utility>
+#include <vector>
 
 #include "device/cuda/driver.hpp"
 
@@ -14,6 +16,26 @@ CUmemAllocationProp memory_of(int device) {
   properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
   properties.location = {CU_MEM_LOCATION_TYPE_DEVICE, device};
   return properties;
+}
+
+const std::vector<int>& peers_of(int device) {
+  static std::map<int, std::vector<int>> known;
+  const auto [entry, is_new] = known.try_emplace(device);
+  int count = 0;
+  if (is_new) CHECK_DRIVER(cuDeviceGetCount, &count);
+  for (int other = 0; other < count; ++other) {
+    int can_reach = 0;
+    if (other != device) CHECK_DRIVER(cuDeviceCanAccessPeer, &can_reach, other, device);
+    if (can_reach != 0) entry->second.push_back(other);
+  }
+  return entry->second;
+}
+
+bool is_in_use(int device) {
+  unsigned flags = 0;
+  int active = 0;
+  CHECK_DRIVER(cuDevicePrimaryCtxGetState, device, &flags, &active);
+  return active != 0;
 }
 
 class ReservedRange : public AddressRange {
@@ -38,11 +60,25 @@ class ReservedRange : public AddressRange {
     if (std::exchange(mapped_, false)) CHECK_DRIVER(cuMemUnmap, start_, bytes_);
     CHECK_DRIVER(cuMemMap, start_, bytes_, 0, pages.handle(), 0);
     mapped_ = true;
-    const CUmemAccessDesc access{memory_of(device_).location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
-    CHECK_DRIVER(cuMemSetAccess, start_, bytes_, &access, 1);
+    check_driver(grant_access(device_), "cuMemSetAccess");
+  }
+
+  // A card may refuse, as one does that has too many peers. That matters only to work on that card.
+  void open_to(Peers peers) override {
+    for (const int peer : peers_of(device_)) {
+      const bool used = is_in_use(peer);
+      if (!used && peers == Peers::in_use) continue;
+      const CUresult result = grant_access(peer);
+      if (used) check_driver(result, "opening a buffer to another GPU; try --plain-buffers");
+    }
   }
 
  private:
+  [[nodiscard]] CUresult grant_access(int device) const {
+    const CUmemAccessDesc access{memory_of(device).location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+    return WARPGAUGE_DRIVER(cuMemSetAccess)(start_, bytes_, &access, 1);
+  }
+
   int device_;
   std::size_t bytes_;
   CUdeviceptr start_ = 0;

@@ -42,6 +42,12 @@ bool means_wrong_build(gpu::Error code) {
   return code == cudaErrorNoKernelImageForDevice || code == cudaErrorUnsupportedPtxVersion;
 }
 
+bool means_no_gpu(gpu::Error code) {
+  return code == cudaErrorNoDevice || code == cudaErrorInsufficientDriver ||
+         code == cudaErrorDevicesUnavailable || code == cudaErrorDeviceNotLicensed ||
+         code == cudaErrorSystemNotReady;
+}
+
 std::string options_to_build_for(const std::string& architecture) {
   return fmt::format("-DCMAKE_CUDA_ARCHITECTURES={}, or give nvcc -arch={}",
                      architecture.substr(architecture.find('_') + 1), architecture);

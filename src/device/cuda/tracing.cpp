@@ -53,13 +53,17 @@ struct Module {
   std::map<std::string, KernelCode> kernels;
 };
 
+struct Recorded {
+  std::vector<TracedSpan> on_device;
+  Operations on_host;
+};
+
 /// CUPTI calls back from any thread, and lives as long as the process.
 struct Findings {
   std::mutex mutex;
   /// The last one used comes first, because each variant of a Triton kernel has the same symbol.
   std::list<Module> modules;
-  std::multimap<std::uint64_t, Operation> by_start_ns;
-  Operations on_host;
+  Recorded recorded;
   std::atomic<bool> in_work = false;
 };
 
@@ -71,7 +75,8 @@ Findings& findings() {
 template <typename Record>
 void add_timed(const Record& record, Operation operation) {
   operation.time_us = 1e-3 * static_cast<double>(record.end - record.start);
-  findings().by_start_ns.emplace(std::uint64_t{record.start}, std::move(operation));
+  findings().recorded.on_device.push_back(
+      {record.start, record.end, record.streamId, record.correlationId, std::move(operation)});
 }
 
 template <typename Record>
@@ -157,8 +162,9 @@ void note_call(const CUpti_CallbackData& call) {
   const std::string_view name = call.functionName;
   const auto has = [&](const char* part) { return name.find(part) != std::string_view::npos; };
   const std::lock_guard lock(findings().mutex);
-  if (has("Synchronize")) findings().on_host.push_back({Kind::synchronisation});
-  if (has("Malloc") || has("MemAlloc")) findings().on_host.push_back({Kind::allocation});
+  Operations& on_host = findings().recorded.on_host;
+  if (has("Synchronize")) on_host.push_back({Kind::synchronisation});
+  if (has("Malloc") || has("MemAlloc")) on_host.push_back({Kind::allocation});
 }
 
 void on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
@@ -190,17 +196,24 @@ bool subscribe() {
 }
 
 /// Waits for the device, and gives what happened since the last call.
-Operations collect() {
+Recorded collect() {
   findings().in_work = false;
   check(cudaDeviceSynchronize(), "a traced launch");
   check_cupti(WARPGAUGE_CUPTI(cuptiActivityFlushAll)(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED));
   const std::lock_guard lock(findings().mutex);
-  Operations operations;
-  for (auto& [start_ns, each] : std::exchange(findings().by_start_ns, {}))
-    operations.push_back(std::move(each));
-  for (Operation& each : std::exchange(findings().on_host, {}))
-    operations.push_back(std::move(each));
-  return operations;
+  return std::exchange(findings().recorded, {});
+}
+
+template <typename Key>
+Recorded record_in_order_of(Key TracedSpan::* key, const std::function<void()>& queue_work) {
+  start_tracing();
+  collect();
+  findings().in_work = true;
+  queue_work();
+  Recorded recorded = collect();
+  std::stable_sort(recorded.on_device.begin(), recorded.on_device.end(),
+                   [&](const TracedSpan& a, const TracedSpan& b) { return a.*key < b.*key; });
+  return recorded;
 }
 
 void add_occupancy(Operation& launch, const cudaDeviceProp& device) {
@@ -225,15 +238,19 @@ void start_tracing() {
 }
 
 Operations trace(const std::function<void()>& queue_work, const gpu::DeviceProperties& device) {
-  start_tracing();
-  collect();
-  findings().in_work = true;
-  queue_work();
-  Operations operations = tallied(collect());
+  Recorded recorded = record_in_order_of(&TracedSpan::start_ns, queue_work);
+  Operations operations;
+  for (TracedSpan& span : recorded.on_device) operations.push_back(std::move(span.operation));
+  operations.insert(operations.end(), recorded.on_host.begin(), recorded.on_host.end());
+  operations = tallied(operations);
   for (Operation& each : operations) {
     if (each.kind == Kind::launch) add_occupancy(each, device);
   }
   return operations;
+}
+
+std::vector<TracedSpan> trace_spans(const std::function<void()>& queue_work) {
+  return record_in_order_of(&TracedSpan::call, queue_work).on_device;
 }
 
 }  // namespace warpgauge::detail

@@ -1,4 +1,4 @@
-// The types that element_kernels.cu reads reals of under 32 bits as.
+// The types that element_types.cuh reads reals of under 32 bits as.
 #pragma once
 
 #include <hip/hip_bfloat16.h>

@@ -50,6 +50,10 @@ bool means_cannot_launch(gpu::Error code) {
 }
 
 // Which of these comes depends on the release. Before 6.0 the runtime aborts.
+bool means_no_gpu(gpu::Error code) {
+  return code == hipErrorNoDevice || code == hipErrorInsufficientDriver;
+}
+
 bool means_wrong_build(gpu::Error code) {
   return code == hipErrorNoBinaryForGpu || code == hipErrorInvalidDeviceFunction ||
          code == hipErrorInvalidKernelFile || code == hipErrorInvalidImage;

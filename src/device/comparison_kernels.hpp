@@ -1,4 +1,4 @@
-// Filling and comparing buffers on the device, where gigabytes take milliseconds.
+// Comparing buffers on the device, where gigabytes take milliseconds.
 #pragma once
 
 #include <cstddef>
@@ -8,10 +8,6 @@
 #include <warpgauge/case.hpp>
 
 namespace warpgauge::detail {
-
-/// Element i depends on `seed` and i alone.
-void queue_random_fill(void* memory, Element element, std::size_t count, Uniform range,
-                       std::uint64_t seed);
 
 /// What one buffer must equal, and how nearly.
 struct Comparison {
@@ -51,9 +47,6 @@ struct Tally {
 };
 
 void queue_comparison(const Comparison& comparison, Tally* tally, gpu::Stream stream);
-
-/// Adds a hash of the bytes to `*sum`, in device memory. `memory` is aligned to 16 bytes.
-void queue_checksum(const void* memory, std::size_t bytes, unsigned long long* sum);
 
 /// One element in host memory, with enough digits to tell it from its neighbours.
 std::string element_text(const void* value, Element element);

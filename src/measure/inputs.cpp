@@ -1,0 +1,66 @@
+#include "measure/inputs.hpp"
+
+#include <algorithm>
+#include <iterator>
+
+#include "device/content_kernels.hpp"
+
+namespace warpgauge::detail {
+
+std::vector<std::uint64_t> checksums(const std::vector<Bytes>& ranges, Scratch& sums) {
+  std::vector<std::uint64_t> found(ranges.size());
+  if (ranges.empty()) return found;
+  const std::size_t bytes = found.size() * sizeof(found[0]);
+  auto* on_device = static_cast<unsigned long long*>(sums.at_least(bytes));
+  queue_fill(on_device, 0, bytes, timed_stream());
+  for (std::size_t i = 0; i < ranges.size(); ++i)
+    queue_checksum(ranges[i].start, ranges[i].count, on_device + i);
+  copy_to_host(found.data(), on_device, bytes, "a checksum");
+  return found;
+}
+
+OtherValues::OtherValues(const std::vector<Input>& inputs, Scratch& sums) {
+  wait_for_device("the launch");
+  // All are saved before any is changed, since they may overlap.
+  std::vector<const Input*> saved_inputs;
+  std::vector<Bytes> ranges;
+  for (const Input& input : inputs) {
+    const std::size_t bytes = input.bytes().count;
+    DeviceMemory copy = try_allocate_device(bytes);
+    if (!copy) continue;
+    queue_copy(copy.get(), input.memory, bytes, timed_stream());
+    saved_.emplace_back(copy.release(), Restore{input.memory, bytes});
+    saved_inputs.push_back(&input);
+    ranges.push_back(input.bytes());
+  }
+  const std::vector<std::uint64_t> before = checksums(ranges, sums);
+  for (std::size_t i = 0; i < saved_.size(); ++i) {
+    const Input& input = *saved_inputs[i];
+    if (input.other != nullptr) {
+      queue_copy(input.memory, input.other, input.bytes().count, timed_stream());
+    } else {
+      queue_other_values(input.memory, saved_[i].get(), input.element, input.count);
+    }
+  }
+  differ_ = checksums(ranges, sums) != before;
+}
+
+void OtherValues::Restore::operator()(void* saved) const {
+  const DeviceMemory owner(saved);
+  try {
+    wait_for_device("the launch");
+    queue_copy(memory, saved, bytes, timed_stream());
+    wait_for_device("restoring an input");
+  } catch (const GpuError& lost_context) {
+    forget(lost_context.code());  // The next call meets it again, and reports it.
+  }
+}
+
+std::vector<Input> changeable(const std::vector<Input>& inputs) {
+  std::vector<Input> safest;
+  std::copy_if(inputs.begin(), inputs.end(), std::back_inserter(safest),
+               [](const Input& input) { return is_real(input.element) || input.other != nullptr; });
+  return safest.empty() ? inputs : safest;
+}
+
+}  // namespace warpgauge::detail

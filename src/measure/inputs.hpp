@@ -1,0 +1,70 @@
+// The memory that a configuration's work reads, and the means to change it for one launch.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include <warpgauge/detail/element.hpp>
+
+#include "device/resources.hpp"
+
+namespace warpgauge::detail {
+
+struct Bytes {
+  const void* start;
+  std::size_t count;
+};
+
+/// A hash of each range of device memory, once the timed stream is done.
+std::vector<std::uint64_t> checksums(const std::vector<Bytes>& ranges, Scratch& sums);
+
+struct Input {
+  enum class Role {
+    /// The work may only read it.
+    declared,
+    /// What an in/out buffer is restored from.
+    initial,
+    /// An array that the work can reach. It may as well be the work's scratch.
+    presumed
+  };
+
+  Role role;
+  /// Follows "buffer" in a message.
+  std::string name;
+  void* memory;
+  Element element;
+  std::size_t count;
+  /// Other values that the benchmark gave, on the device. Null to have some made.
+  const void* other = nullptr;
+  std::uint64_t checksum = 0;
+  /// The work has changed it.
+  bool written = false;
+
+  [[nodiscard]] Bytes bytes() const { return {memory, count * element.bytes}; }
+};
+
+/// Gives inputs other values while it lives. One that there is no room to save keeps its own.
+class OtherValues {
+ public:
+  OtherValues(const std::vector<Input>& inputs, Scratch& sums);
+
+  /// False where there was nothing to change, as with zeros.
+  [[nodiscard]] bool differ() const { return differ_; }
+
+ private:
+  struct Restore {
+    void* memory;
+    std::size_t bytes;
+    void operator()(void* saved) const;
+  };
+
+  std::vector<std::unique_ptr<void, Restore>> saved_;
+  bool differ_ = false;
+};
+
+/// Those that are safest to change. Integers may be sizes or offsets, so they are left alone where
+/// there are reals.
+std::vector<Input> changeable(const std::vector<Input>& inputs);
+
+}  // namespace warpgauge::detail
