@@ -6,10 +6,12 @@ from typing import Any
 
 from warpgauge_bindings import _native
 from warpgauge_bindings._native import Encoding
+from warpgauge_bindings.spans import Span
 
 # DLPack's numbers for the host's memory, plain and pinned, and its stream that means "do not wait".
 _HOST_DEVICES = (1, 3)
 _NO_SYNCHRONISATION = -1
+_WAYS_TO_READ = ("__array_interface__", "__dlpack__", "__cuda_array_interface__")
 
 _KINDS_IN_DLPACK = {0: "int", 1: "uint", 2: "float", 4: "bfloat", 5: "complex", 6: "bool"}
 _KINDS_IN_DLPACK |= {10: "e4m3 float", 12: "e5m2 float"}
@@ -46,6 +48,14 @@ class Array:
         encoding = _ENCODINGS.get(self.kind, Encoding.opaque)
         return encoding, self.item_bytes // parts, parts * math.prod(self.shape)
 
+    def span(self) -> Span:
+        """From its lowest item to its highest, with whatever lies between."""
+        if not all(self.shape):
+            return Span(self.address, self.address)
+        reaches = [(n - 1) * step for n, step in zip(self.shape, self.byte_strides, strict=True)]
+        start = self.address + sum(each for each in reaches if each < 0)
+        return Span(start, start + sum(map(abs, reaches)) + self.item_bytes)
+
     def dense_order(self) -> list[int]:
         """Its dimensions as they lie in memory, slowest first. Raises ValueError if it has gaps."""
         order = sorted(range(len(self.shape)), key=lambda each: -self.byte_strides[each])
@@ -65,6 +75,10 @@ class Array:
         order = result.dense_order()
         shape, strides = ([sizes[i] for i in order] for sizes in (self.shape, self.byte_strides))
         return _native.StridedArray(self.address, self.on_host, self.item_bytes, shape, strides)
+
+
+def is_array(value: object) -> bool:
+    return any(hasattr(type(value), way) for way in _WAYS_TO_READ)
 
 
 def read_array(array: Any) -> Array:
@@ -92,7 +106,9 @@ def read_device_array(array: Any) -> Array:
 
 def _from_dlpack(array: Any) -> Array:
     on_host = array.__dlpack_device__()[0] in _HOST_DEVICES
-    capsule = array.__dlpack__() if on_host else array.__dlpack__(stream=_NO_SYNCHRONISATION)
+    # JAX would take that number for a stream. Its arrays are promises, and have to be waited for.
+    waits = on_host or hasattr(array, "block_until_ready")
+    capsule = array.__dlpack__() if waits else array.__dlpack__(stream=_NO_SYNCHRONISATION)
     address, shape, strides, code, bits = _native.read_dlpack(capsule)
     if bits % 8:
         raise ValueError(f"an array of {bits}-bit items cannot be read: view it as bytes")

@@ -1,17 +1,22 @@
 """What a benchmark's body is given: one configuration, and the means to describe its work."""
 
+import sys
 from collections.abc import Callable, KeysView, Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from typing import Any, NoReturn, ParamSpec, TypeVar
 
 from warpgauge_bindings import _native, frameworks
 from warpgauge_bindings._native import BufferKind
-from warpgauge_bindings.arrays import Array, read_array, read_device_array
+from warpgauge_bindings.arrays import read_device_array
+from warpgauge_bindings.checks import Checks
 from warpgauge_bindings.failures import Guard
+from warpgauge_bindings.free_memory import FreeMemory
+from warpgauge_bindings.pools import Pools
+from warpgauge_bindings.reachable import reachable_arrays
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
+_BODY_HAS_ENDED = "call this in the benchmark's body, not in its work"
 
 
 class Returned:
@@ -31,7 +36,7 @@ class _Workload:
     """What the configurations of one workload share."""
 
     def __init__(self) -> None:
-        self.pools = frameworks.Pools()
+        self.pools = Pools()
         self.made: dict[tuple[int, object], Any] = {}
 
     def close(self) -> None:
@@ -50,7 +55,10 @@ class Case:
         self._guard = guard
         self._workload = handle.keep_for_workload(_Workload)
         self._calls_of_once = 0
-        self._after_first_launch: list[Callable[[], None]] = []
+        self._kept: list[object] = []
+        self._open_checks: Checks | None = Checks(handle, guard, self._kept)
+        # What the work and the resets were made of.
+        self._roots: list[tuple[str, object]] = []
 
     def __getitem__(self, axis: str) -> Any:
         if axis not in self._values:
@@ -68,6 +76,7 @@ class Case:
         """Declares the work to time. It is called many times, after the body has returned."""
         queue, returned = self._on_stream(work, args, kwargs)
         self._handle.add_work(queue)
+        self._keep_callers_variables()
         return returned
 
     def launch(
@@ -92,19 +101,28 @@ class Case:
         if shared_mem > facts["max_dynamic_shared_size_bytes"]:
             kernel.max_dynamic_shared_size_bytes = shared_mem
         self.run(kernel, tuple(grid), tuple(block), tuple(args), shared_mem=shared_mem)
+        self._keep_callers_variables()
 
     def reset(self, work: Callable[_P, object], /, *args: _P.args, **kwargs: _P.kwargs) -> None:
         """Declares untimed work that comes before every launch."""
         self._handle.add_reset(self._on_stream(work, args, kwargs)[0])
 
+    def input(self, array: _T, *, other: object = None) -> _T:
+        """Names an array that the work only reads. It holds other values for one launch.
+
+        Those are made from its own, unless `other` gives them.
+        """
+        self._checks.add_input(array, other)
+        return array
+
     def inout(self, array: _T) -> _T:
         """Gives the array its present contents back before every launch, for in-place work."""
-        self._borrow(BufferKind.inout, read_device_array(array))
+        self._checks.add_written(BufferKind.inout, array)
         return array
 
     def zeroed(self, array: _T) -> _T:
         """Clears the array before every launch, for work that accumulates."""
-        self._borrow(BufferKind.zeroed, read_device_array(array))
+        self._checks.add_written(BufferKind.zeroed, array)
         return array
 
     def expect(
@@ -118,6 +136,7 @@ class Case:
     ) -> None:
         """Checks `result` after the timed launches, and overwrites it before each.
 
+        `expected` is an array, or a function that computes one from the inputs.
         Each element must lie within `atol + rtol * abs(expected)`, where the defaults depend on
         the type. Or else the norm of the error must lie within `relative_norm` of the norm.
         """
@@ -125,17 +144,8 @@ class Case:
             raise ValueError("give relative_norm, or rtol and atol, but not both")
         if not all(each is None or each >= 0 for each in (rtol, atol, relative_norm)):
             raise ValueError("a tolerance must be 0 or more")
-        reference = read_array(expected)
-
-        def declare(array: Array, locate: Callable[[], int] | None = None) -> None:
-            walk = reference.in_order_of(array)
-            buffer = self._borrow(BufferKind.output, array, locate)
-            self._handle.expect(buffer, walk, atol, rtol, relative_norm)
-
-        if isinstance(result, Returned):
-            self._after_first_launch.append(lambda: declare(*self._follow(result)))
-        else:
-            declare(read_device_array(result))
+        array = result._latest if isinstance(result, Returned) else read_device_array(result)
+        self._checks.expect(array, expected, (atol, rtol, relative_norm))
 
     def once(self, make: Callable[[], _T]) -> _T:
         """Calls `make` once for all configurations of a workload, outside the time-out."""
@@ -166,33 +176,55 @@ class Case:
     @property
     def _handle(self) -> _native.CaseHandle:
         if self._open_handle is None:
-            raise RuntimeError("call this in the benchmark's body, not in its work")
+            raise RuntimeError(_BODY_HAS_ENDED)
         return self._open_handle
 
-    def _describe_with(self, body: Callable[["Case"], object]) -> None:
-        handle = self._handle
+    @property
+    def _checks(self) -> Checks:
+        if self._open_checks is None:
+            raise RuntimeError(_BODY_HAS_ENDED)
+        return self._open_checks
+
+    def _describe_with(self, body: Callable[["Case"], object], watches_memory: bool) -> None:
+        handle, checks = self._handle, self._checks
         try:
             end = ExitStack()
             handle.close_with_configuration(end)
+            end.callback(self._kept.clear)
+            pools = self._workload.pools
             if handle.lend_memory():
-                for warning in self._workload.pools.use_until(end):
+                for warning in pools.lend_until(end):
                     handle.warn(warning)
+            watches_memory = watches_memory and handle.checks() and _native.guard_bytes() != 0
+            free = FreeMemory(pools.open_to_checks if watches_memory else list)
+            end.callback(free.close)
+            free.overwrite()  # An earlier configuration has left the right answer there.
             body(self)
+            if checks.needs_inputs():
+                for name, array in reachable_arrays(self._roots, apart_from=Case):
+                    checks.add_presumed_input(name, array)
+            free.overwrite()  # So has the making of the reference.
             # The first call compiles and autotunes, which no timed or probed launch must do.
-            self._open_handle = None
+            self._open_handle = self._open_checks = None
             handle.launch_once()
-            self._open_handle = handle
-            for step in self._after_first_launch:
-                step()
+            checks.follow_returned_arrays()
+            guarded = self._guard.around
+            handle.watch_first_launch(guarded(free.begin_watch), guarded(free.end_watch))
         finally:
-            self._open_handle = None
-            self._after_first_launch.clear()
+            self._open_handle = self._open_checks = None
+            self._roots.clear()
+
+    def _keep_callers_variables(self) -> None:
+        """The work may have only the address of an array, whose memory must then not be freed."""
+        self._kept.extend(sys._getframe(2).f_locals.values())
 
     def _on_stream(
         self, work: Callable[..., object], args: tuple[object, ...], kwargs: dict[str, object]
     ) -> tuple[Callable[[int], None], Returned]:
         if not callable(work):
             raise TypeError("pass a function that queues the work, as in lambda: kernel(...)")
+        numbered = ((f"argument {number}", each) for number, each in enumerate(args, 1))
+        self._roots += [*numbered, *kwargs.items(), ("of the work", work)]
         latest: list[object] = [None]
 
         def queue(stream: int) -> None:
@@ -202,24 +234,3 @@ class Case:
                 latest[0] = work(*args, **kwargs)
 
         return self._guard.around(queue), Returned(lambda: latest[0])
-
-    def _borrow(
-        self, kind: BufferKind, array: Array, locate: Callable[[], int] | None = None
-    ) -> int:
-        return self._handle.borrow(kind, *array.elements(), locate or (lambda: array.address))
-
-    def _follow(self, returned: Returned) -> tuple[Array, Callable[[], int]]:
-        """The form of the returned array, and where the latest one is."""
-
-        def form_of(array: Array) -> Array:
-            return replace(array, address=0, owner=None)
-
-        form = form_of(read_device_array(returned._latest()))
-
-        def locate() -> int:
-            array = read_array(returned._latest())
-            if form_of(array) != form:
-                raise ValueError(f"the work returned {form} at first, and later {array}")
-            return array.address
-
-        return form, self._guard.around(locate)

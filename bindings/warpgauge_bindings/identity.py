@@ -34,7 +34,7 @@ def describe_script(folder: Path | None = None) -> None:
         with suppress(OSError):
             # Installed modules count by their size, since a framework has so many.
             size = f"{name} {Path(file).stat().st_size}".encode()
-            digest.update(size if _is_installed(file) else Path(file).read_bytes())
+            digest.update(size if is_installed(file) else Path(file).read_bytes())
     if script is None:
         digest.update(os.urandom(8))  # No file shows what was typed.
     _native.set_interpreter(sys.executable, digest.hexdigest()[:16], commit)
@@ -46,7 +46,7 @@ def own_sources() -> list[str]:
         os.path.realpath(file)
         for name, file in _imported_files()
         if name.partition(".")[0] not in ("warpgauge", "warpgauge_bindings")
-        and not _is_installed(file)
+        and not is_installed(file)
         and Path(file).is_file()
     ]
 
@@ -60,7 +60,7 @@ def _imported_files() -> Iterator[tuple[str, str]]:
                 yield name, file
 
 
-def _is_installed(file: str) -> bool:
+def is_installed(file: str) -> bool:
     return any(part in file for part in ("/site-packages/", "/dist-packages/", _STANDARD_LIBRARY))
 
 

@@ -1,4 +1,9 @@
-"""The fixture gpu_benchmark, its marker and its flags. The harness loads on first use."""
+"""The fixture gpu_benchmark, its marker and its flags. The harness loads on first use.
+
+Every pytest run imports this, whatever its version, so it names nothing recent at import.
+"""
+
+from __future__ import annotations
 
 import shlex
 from pathlib import Path
@@ -10,8 +15,7 @@ if TYPE_CHECKING:
     from warpgauge_bindings.pytest_fixture import GpuBenchmark
     from warpgauge_bindings.pytest_session import TestSession
 
-_SESSION: "pytest.StashKey[TestSession]" = pytest.StashKey()
-_SAVED: pytest.StashKey[Path] = pytest.StashKey()
+_SESSION = "warpgauge-session"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -40,32 +44,16 @@ def pytest_collection_finish(session: pytest.Session) -> None:
         _session_of(session.config)
 
 
-def _session_of(config: pytest.Config) -> "TestSession":
+def _session_of(config: pytest.Config) -> TestSession:
     from warpgauge_bindings.pytest_session import TestSession
 
-    if _SESSION not in config.stash:
-        config.stash[_SESSION] = TestSession(config)
-    return config.stash[_SESSION]
+    session: TestSession | None = config.pluginmanager.get_plugin(_SESSION)
+    if session is None:
+        config.pluginmanager.register(session := TestSession(config), _SESSION)
+    return session
 
 
 @pytest.fixture
-def gpu_benchmark(request: pytest.FixtureRequest) -> "GpuBenchmark":
+def gpu_benchmark(request: pytest.FixtureRequest) -> GpuBenchmark:
     """Times GPU work: gpu_benchmark(torch.add, a, b). Without a GPU, the test is skipped."""
     return _session_of(request.config).fixture_for(request.node)
-
-
-def pytest_sessionfinish(session: pytest.Session, exitstatus: int) -> None:
-    config = session.config
-    out_dir = config.getoption("warpgauge_out_dir")
-    if out_dir and _SESSION in config.stash and config.stash[_SESSION].has_results:
-        config.stash[_SAVED] = config.stash[_SESSION].save(config.invocation_params.dir / out_dir)
-
-
-def pytest_terminal_summary(
-    terminalreporter: pytest.TerminalReporter, config: pytest.Config
-) -> None:
-    if _SESSION in config.stash and config.stash[_SESSION].has_results:
-        terminalreporter.section("warpgauge")
-        terminalreporter.write(config.stash[_SESSION].table())
-    if _SAVED in config.stash:
-        terminalreporter.write_line(f"wrote {config.stash[_SAVED]}")

@@ -1,5 +1,7 @@
 """Gathers the times of one pytest process, with each test as a configuration."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +18,8 @@ from warpgauge_bindings.timing import measure_or_raise
 
 
 class TestSession:
+    """A plugin of its own, which joins once a test needs the fixture."""
+
     def __init__(self, config: pytest.Config) -> None:
         describe_script(config.rootpath)
         try:
@@ -28,29 +32,46 @@ class TestSession:
                 _native.shift_memory()
         except _native.NoGpuError as error:
             self._no_gpu = str(error)
-        self.has_results = False
+        # The test whose time was taken last.
+        self._timed_test: str | None = None
+        self._saved: Path | None = None
 
     def fixture_for(self, test: pytest.Function) -> GpuBenchmark:
         if self._no_gpu:
-            pytest.skip(f"no usable GPU: {self._no_gpu}")
+            give_up = pytest.fail if os.environ.get("WARPGAUGE_REQUIRE_GPU") == "1" else pytest.skip
+            give_up(f"no usable GPU: {self._no_gpu}")
 
         def measure(body: Callable[[Case], object]) -> None:
-            benchmark = _benchmark_of(test, body)
             try:
-                measure_or_raise(benchmark, self._session)
+                measure_or_raise(_benchmark_of(test, body), self._session)
             except _native.Skip as skip:
                 pytest.skip(str(skip))
-            finally:
-                self.has_results = self._session.has_results()
+            self._timed_test = test.nodeid
 
         return GpuBenchmark(measure)
 
-    def table(self) -> str:
-        return self._session.table()
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        """The test's own assertions are the work's check. They come after the timing."""
+        failed_as_expected = report.skipped and hasattr(report, "wasxfail")
+        if report.nodeid == self._timed_test and (report.failed or failed_as_expected):
+            # Not its message, which may quote any value that the test has seen.
+            self._session.fail_last(f"the test failed in its {report.when} phase")
 
-    def save(self, out_dir: Path) -> Path:
-        worker = os.environ.get("PYTEST_XDIST_WORKER")
-        return Path(self._session.save(str(out_dir), f"-{worker}" if worker else ""))
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
+        if exitstatus == pytest.ExitCode.INTERRUPTED or session.shouldfail:
+            self._session.mark_incomplete()
+        out_dir = session.config.getoption("warpgauge_out_dir")
+        if out_dir and self._session.has_results():
+            folder = session.config.invocation_params.dir / out_dir
+            worker = os.environ.get("PYTEST_XDIST_WORKER")
+            self._saved = Path(self._session.save(str(folder), f"-{worker}" if worker else ""))
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        if self._session.has_results():
+            terminalreporter.section("warpgauge")
+            terminalreporter.write(self._session.table())
+        if self._saved:
+            terminalreporter.write_line(f"wrote {self._saved}")
 
 
 def _benchmark_of(test: pytest.Function, body: Callable[[Case], object]) -> Benchmark:

@@ -32,6 +32,8 @@ class Benchmark:
     _reference_for: list[str] = field(default_factory=list)
     _hot: bool = False
     _heuristic: bool = True
+    #: Free memory is overwritten, and writes next to an array are looked for.
+    _watches_memory: bool = True
 
     def __call__(self, case: Case) -> object:
         """Lets one benchmark's body be part of another's."""
@@ -54,7 +56,8 @@ class Benchmark:
 
     def _definition(self, guard: Guard) -> _native.Definition:
         def describe(pairs: Pairs, handle: _native.CaseHandle) -> None:
-            Case(self._axes.values_of(pairs), handle, guard)._describe_with(self._body)
+            case = Case(self._axes.values_of(pairs), handle, guard)
+            case._describe_with(self._body, self._watches_memory)
 
         definition = _native.Definition(self.name, frameworks.versions(), guard.around(describe))
         self._axes.declare_in(definition)

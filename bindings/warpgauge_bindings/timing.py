@@ -15,6 +15,7 @@ _MS_PER_US = 1e-3
 _SUMMARIES: dict[str, Callable[[list[float]], float]] = {
     "min": min,
     "max": max,
+    "mean": statistics.fmean,
     "median": statistics.median,
 }
 
@@ -54,7 +55,7 @@ def do_bench(
     It takes the arguments of triton.testing.do_bench, and returns what that would: a float, or a
     list for several `quantiles` and for "all". `warmup` and `rep` are in milliseconds too.
     """
-    if return_mode not in (*_SUMMARIES, "mean", "all"):
+    if return_mode not in (*_SUMMARIES, "all"):
         raise ValueError(f"return_mode is min, max, mean, median or all, not {return_mode!r}")
     leaves = list(grad_to_none or ())
 
@@ -75,7 +76,7 @@ def do_bench(
         ]
     )
     try:
-        measure_or_raise(Benchmark("do_bench", body, Axes()), session)
+        measure_or_raise(Benchmark("do_bench", body, Axes(), _watches_memory=False), session)
     except _native.Skip as skip:
         raise RuntimeError(str(skip)) from None
     (row,) = Results(session).rows
@@ -87,8 +88,6 @@ def do_bench(
         return found[0] if len(found) == 1 else found
     if return_mode == "all":
         return launches
-    if return_mode == "mean":
-        return _shown(row["real_time"] * _MS_PER_US, row)
     return _shown(_SUMMARIES[return_mode](launches), row)
 
 

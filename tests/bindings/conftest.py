@@ -10,3 +10,4 @@ sys.path.insert(0, str(BINDING))
 def hidden_gpu(monkeypatch):
     """These tests show what a machine without a GPU does, wherever they run."""
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    monkeypatch.delenv("WARPGAUGE_REQUIRE_GPU", raising=False)

@@ -3,7 +3,8 @@
 import textwrap
 
 import pytest
-from python_programs import ROOT, python, require_binding, run_pytest
+from programs import BUILD
+from python_programs import ROOT, environment, python, require_binding, run_pytest
 
 from pipeline import commit_all
 
@@ -191,6 +192,25 @@ def test_the_fixture_skips_without_a_gpu(tmp_path):
     assert (done.code, "no usable GPU" in done.out) == (0, True)
     assert not (tmp_path / "out").exists()
     assert run_pytest(tmp_path, "--warpgauge-flags=--nonsense").code == pytest.ExitCode.USAGE_ERROR
+
+
+def test_a_switch_makes_the_fixture_fail_without_a_gpu(tmp_path):
+    (tmp_path / "test_it.py").write_text("def test_it(gpu_benchmark): gpu_benchmark(print)")
+    done = run_pytest(tmp_path, WARPGAUGE_REQUIRE_GPU="1")
+    assert (done.code, "no usable GPU" in done.out) == (1, True)
+
+
+def test_the_plugin_works_with_the_oldest_pytest_that_we_allow(tmp_path):
+    oldest = BUILD / "oldest-pytest"
+    if not (oldest / "pytest").is_dir():
+        pytest.skip("the oldest pytest is not installed: run .ci/run")
+    (tmp_path / "test_it.py").write_text(
+        "import pytest\n"
+        "def test_plain(): assert pytest.__version__ == '7.0.0'\n"
+        "def test_timed(gpu_benchmark): gpu_benchmark(print)\n"
+    )
+    done = run_pytest(tmp_path, PYTHONPATH=f"{oldest}:{environment()['PYTHONPATH']}")
+    assert (done.code, "1 passed, 1 skipped" in done.out) == (0, True), done.out + done.err
 
 
 def test_without_the_binding_the_package_says_what_to_install():
