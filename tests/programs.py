@@ -20,10 +20,17 @@ ON_HIP = is_configured_with("WARPGAUGE_PLATFORM:STRING=hip")
 cuda_only = pytest.mark.skipif(ON_HIP, reason="only CUDA has it")
 
 
+def skip_unless_required(reason):
+    """For what a machine that tests the GPU must have."""
+    if os.environ.get("WARPGAUGE_REQUIRE_GPU") == "1":
+        pytest.fail(f"{reason}, and WARPGAUGE_REQUIRE_GPU is set", pytrace=False)
+    pytest.skip(reason, allow_module_level=True)
+
+
 def program(name):
     path = BUILD / name
     if not path.exists():
-        pytest.skip(f"{path} is not built: run scripts/test")
+        skip_unless_required(f"{path} is not built: run scripts/test")
     return str(path)
 
 

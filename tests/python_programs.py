@@ -5,8 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-import pytest
-from programs import BUILD, finish
+from programs import BUILD, finish, skip_unless_required
 
 ROOT = Path(__file__).parents[1]
 BINDING = BUILD / "python"
@@ -14,7 +13,7 @@ BINDING = BUILD / "python"
 
 def require_binding():
     if not list(BINDING.glob("warpgauge_bindings/_native.*.so")):
-        pytest.skip("the Python binding is not built: run scripts/test", allow_module_level=True)
+        skip_unless_required("the Python binding is not built: run scripts/test")
 
 
 def environment(**variables):

@@ -40,6 +40,8 @@ jobs:
           binary: build/warpgauge_bench
       - if: ${{ !cancelled() }}
         run: scripts/test
+        env:
+          WARPGAUGE_REQUIRE_GPU: "1"
 
   history:
     needs: measure

@@ -84,6 +84,20 @@ def test_streams_of_an_earlier_benchmark_do_not_slow_the_graph_timer(tmp_path):
 
 
 @cuda_only
+@pytest.mark.parametrize("cache", ["hot", "cold"])
+@pytest.mark.parametrize("timer", ["events", "graph"])
+def test_a_coarse_clocks_rounding_averages_out(tmp_path, timer, cache):
+    flags = ("--processes=2", f"--timer={timer}", f"--cache={cache}", "--no-kernels")
+    fine, coarse = (
+        run("chain", tmp_path / each, *flags, env={"WARPGAUGE_TEST_COARSE_CLOCK": each}).rows()
+        for each in "01"
+    )
+    # Rounding that repeats is off by up to half a tick of 1.024 µs.
+    expected = [pytest.approx(row["real_time"], abs=0.3) for row in fine]
+    assert [row["real_time"] for row in coarse] == expected
+
+
+@cuda_only
 def test_callables_cost_the_graph_timer_no_new_process(tmp_path):
     flags = ("--processes=1", "--timer=graph", "--benchmark_filter=many_callables")
     rows = run(BENCH, tmp_path, *flags).rows()

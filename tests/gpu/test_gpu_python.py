@@ -1,7 +1,6 @@
 """Kernels launched from PyTorch, Triton and CuPy."""
 
 import json
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -10,6 +9,7 @@ from python_programs import ROOT, python, require_binding, run_pytest, run_scrip
 from warpgauge.formats.pooling import load_results
 
 require_binding()
+pytestmark = pytest.mark.usefixtures("needs_frameworks")
 SCRIPTS = Path(__file__).parent / "scripts"
 WAIT = """
 import warpgauge as wg
@@ -18,12 +18,6 @@ from spinning import cp, spin
 wg.benchmark(name="wait")(lambda case: case.run(spin, {us}))
 wg.main()
 """
-
-
-@pytest.fixture(scope="module", autouse=True)
-def needs_frameworks(needs_gpu):
-    if not all(map(find_spec, ("torch", "triton", "cupy"))):
-        pytest.skip("needs torch, triton and cupy")
 
 
 @pytest.fixture(scope="module", params=["events", "graph"])
@@ -138,4 +132,5 @@ def test_do_bench_and_the_fixture(tmp_path):
     done = run_pytest(SCRIPTS, *flags, out_dir=tmp_path)
     assert (done.code, "skipped" in done.out) == (0, False), done.out + done.err
     assert done.row("in_process.test_sum/dtype:float16/chunks:4")["real_time"] > 0
+    assert "test failed" in done.row("in_process.test_fails_after_timing")["error_message"]
     assert python("-m", "warpgauge", "report", tmp_path, f"--out={tmp_path / 'report'}").code == 0

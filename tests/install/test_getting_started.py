@@ -16,7 +16,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-from programs import run
+from programs import run, skip_unless_required
 
 from pipeline import ROOT
 
@@ -69,7 +69,7 @@ def test_diff_explains_the_edit(project):
 
 def test_a_gpu_gives_a_curve_and_a_failing_gate(project, tmp_path):
     if run("warpgauge_spin", tmp_path / "probe", "--benchmark_dry_run").code == 4:
-        pytest.skip("no GPU")
+        skip_unless_required("no GPU")
     follow("build", project)
     keep("sweep.txt", follow("sweep", project).encode())
     (results,) = project.glob("results/*.json")

@@ -3,7 +3,7 @@
 import json
 import shutil
 
-import pytest
+from programs import skip_unless_required
 
 import github_mock
 from pipeline import Runner, commit_all, files_on, git
@@ -40,7 +40,7 @@ def test_a_slower_commit_reaches_the_comment_and_the_history(consumer, prefix, t
     status = runner.measure(checkout, variables=event, arguments="--budget=15", **inputs)
     if status == 4:
         assert "no usable GPU" in runner.summary.read_text()
-        pytest.skip("no GPU: both commits were built, and nothing was measured")
+        skip_unless_required("no GPU: both commits were built, and nothing was measured")
     assert status == 1
     assert context_in(runner.out / "baseline")["git_commit"] == base
     assert context_in(runner.out / "candidate")["git_commit"] == head

@@ -1,5 +1,7 @@
 """Tests that test_gpu_python.py runs in a pytest of their own, with the plugin."""
 
+from itertools import cycle
+
 import pytest
 import torch
 from spinning import spin
@@ -31,6 +33,16 @@ def test_do_bench_answers_as_tritons_does():
     mean = wg.do_bench(work, rep=10, timer="graph")
     assert isinstance(mean, float)
     assert "by graph" in mean._repr_html_()
+
+
+def test_do_benchs_mean_counts_the_slow_launches():
+    lengths = cycle([10, 10, 10, 10, 300])
+    assert wg.do_bench(lambda: spin(next(lengths)), rep=20) > 0.04
+
+
+@pytest.mark.xfail(strict=True)
+def test_fails_after_timing(gpu_benchmark):
+    assert gpu_benchmark(torch.ones, 1, device="cuda").item() == 2
 
 
 def test_do_bench_passes_exceptions_on():
