@@ -15,10 +15,11 @@ from warpgauge.history.lasting_steps import lasting_steps
 from warpgauge.history.noise import (
     Floats,
     is_large_enough,
+    outlier_sizes,
     scatter,
     without_machine_offsets,
 )
-from warpgauge.history.sudden_steps import RUNS_PER_LEVEL, outlier_sizes, sudden_steps
+from warpgauge.history.sudden_steps import RUNS_PER_LEVEL, sudden_steps
 
 # Keeps the noise positive when stored times are rounded or equal.
 _LEAST_NOISE = 1e-4

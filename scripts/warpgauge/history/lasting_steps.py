@@ -103,10 +103,11 @@ def _slope_beside(logs: Floats, edge: int) -> float:
 
 
 def _best_split(logs: Floats, edge: int, window: int) -> int:
-    """Moves the edge to where the runs lie nearest to their levels, unless the sides are apart."""
+    """Moves the edge to where the runs lie nearest to their levels.
+
+    Their order proves a change but cannot place it: it takes a small step for the large one nearby.
+    """
     before, after = _sides(logs, edge, window)
-    if before.max() < after.min() or after.max() < before.min():
-        return edge
     runs = np.concatenate([before, after])
     cost = np.cumsum(np.abs(runs - np.median(before)) - np.abs(runs - np.median(after)))
     return edge - len(before) + 2 + int(np.argmin(cost[1:-2]))

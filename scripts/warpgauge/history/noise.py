@@ -17,8 +17,10 @@ SIGNIFICANCE = 5.0
 _FEWEST_SWITCHES = 3
 # A machine replaces the others if less than this share of its runs fell while they were in use.
 _LEAST_OVERLAP = 0.5
-# The median and the 88th percentile of |a - b|, for two standard normal values.
-_MEDIAN_DIFFERENCE, _HIGH_DIFFERENCE = 0.954, 2.2
+# The share of runs that may be outliers without counting as noise.
+_RARE_SHARE = 0.06
+# For standard normal values: the median of |a - b|, and the outlier size that this share exceeds.
+_MEDIAN_DIFFERENCE, _HIGH_OUTLIER = 0.954, 1.86
 
 
 def is_large_enough(log_change: float) -> bool:
@@ -48,12 +50,17 @@ def scatter(logs: Floats) -> float:
     """One run's noise, from the differences between neighbours, of which steps spoil only a few.
 
     Some kernels flip between two speeds from process to process. The median difference misses
-    that, so the largest one that is not set aside for steps counts too. Needs four runs.
+    that, so the larger of the moves that last only one run count too. Needs four runs.
     """
-    differences = np.sort(np.abs(np.diff(logs)))
-    set_aside = max(2, round(0.12 * len(differences)))
-    high = differences[-set_aside - 1] / _HIGH_DIFFERENCE
-    return float(max(np.median(differences) / _MEDIAN_DIFFERENCE, high))
+    lone = np.sort(outlier_sizes(logs))
+    high = lone[-max(1, round(_RARE_SHARE * len(lone))) - 1] / _HIGH_OUTLIER
+    return float(max(np.median(np.abs(np.diff(logs))) / _MEDIAN_DIFFERENCE, high))
+
+
+def outlier_sizes(logs: Floats) -> Floats:
+    """How far each run lies from its two neighbours' level. A step's own runs lie near it."""
+    levels: Floats = median_filter(logs, size=3, mode="mirror")
+    return np.abs(logs - levels)
 
 
 def without_outliers(logs: Floats) -> Floats:

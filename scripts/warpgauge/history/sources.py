@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 from pathlib import Path
 
 from warpgauge.errors import WarpgaugeError
@@ -54,6 +55,11 @@ class Source:
         return (revision[:8] if len(revision) >= 40 else revision) + self.commit[len(revision) :]
 
     @property
+    def code(self) -> object:
+        """Equal for runs that are known to be of the same code."""
+        return self.commit if self.commit and not self.commit.endswith("-dirty") else self
+
+    @property
     def machine(self) -> tuple[str | None, ...]:
         """Equal for runs on one card or, where no card is named, on one kind of computer."""
         return tuple(self.environment.get(fact) for fact in MACHINE_FACTS)
@@ -81,16 +87,20 @@ def forget_throwaway_hosts(series: Iterable[Sequence[Source]], sources: Iterable
 
 
 def number_runs(sources: list[Source]) -> None:
-    """A shard joins the latest run of its commit and plan, unless that run has it already."""
+    """Orders the runs by when their code was first measured, and then by date.
+
+    A shard joins the latest run of its commit and plan, unless that run has it already.
+    """
     sources.sort(key=lambda source: source.date)
-    latest: dict[object, list[Source]] = defaultdict(list)
-    runs = 0
+    latest: dict[object, list[Source]] = {}
+    runs_by_code: dict[object, list[list[Source]]] = defaultdict(list)
     for source in sources:
-        shards = latest[source.shard_plan]
-        if shards and all(each.shard_index != source.shard_index for each in shards):
-            source.position = shards[0].position
-        else:
-            shards.clear()
-            source.position, runs = runs, runs + 1
+        shards = latest.get(source.shard_plan)
+        if not shards or any(each.shard_index == source.shard_index for each in shards):
+            shards = latest[source.shard_plan] = []
+            runs_by_code[source.code].append(shards)
         shards.append(source)
+    for position, shards in enumerate(chain.from_iterable(runs_by_code.values())):
+        for source in shards:
+            source.position = position
     sources.sort(key=lambda source: source.position)

@@ -2,7 +2,6 @@
 
 import numpy as np
 import ruptures
-from scipy.ndimage import median_filter
 
 from warpgauge.history.noise import SIGNIFICANCE, SMALLEST_CHANGE, Floats, without_outliers
 
@@ -43,12 +42,6 @@ def sudden_steps(logs: Floats, sigma: float, outliers: Floats) -> list[int]:
         for i in range(max(weakest - 1, 0), min(weakest + 1, len(strengths))):
             strengths[i] = strength(i)
     return edges[1:-1]
-
-
-def outlier_sizes(logs: Floats) -> Floats:
-    """How far each run lies from its two neighbours' level. A step's own runs lie near it."""
-    levels: Floats = median_filter(logs, size=3, mode="mirror")
-    return np.abs(logs - levels)
 
 
 def _runs_needed(outliers: Floats, jump: float) -> float:

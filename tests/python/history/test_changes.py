@@ -60,6 +60,16 @@ def test_a_step_and_its_revert_are_both_found():
     assert [step.index for step in on_one_card(times).steps] == [20, 23]
 
 
+@quick
+@given(st.integers(0, 999))
+def test_a_large_step_is_not_blamed_on_a_small_one_before_it_nor_short_levels_on_drift(seed):
+    levels = [1, 1.035, 1, 1.013, 1.055, 1, 1.04, 1.06]
+    changes = on_one_card(noise(44, seed, 0.002) * np.repeat(levels, [2, 5, 12, 2, 11, 4, 5, 3]))
+    sizes = {step.index: step.change for step in changes.steps}
+    assert sizes[21] > 0.035 and sizes.get(19, 0) < 0.02
+    assert changes.drift is None
+
+
 def test_a_step_under_one_percent_is_not_reported():
     assert on_one_card([40.0] * 20 + [40.3] * 20).steps == []
 

@@ -128,6 +128,14 @@ def test_shards_form_one_run_and_a_repeated_commit_another(tmp_path):
     assert len(timeline.runs) == 3
 
 
+@pytest.mark.parametrize(("suffix", "later"), [("", []), ("-dirty", ["commit4-dirty"])])
+def test_a_commit_that_is_measured_again_keeps_its_place(tmp_path, suffix, later):
+    for day, commit in enumerate([*range(12), 4, 5]):
+        time_us = 100 if commit < 6 else 80
+        store(tmp_path / f"{day}.json", day, time_us, git_commit=f"commit{commit}{suffix}")
+    assert [label for _, label in steps_in(tmp_path)] == [*later, f"commit6{suffix}"]
+
+
 def test_gpus_and_cache_modes_stay_apart_and_copies_count_once(tmp_path):
     shutil.copy(store(tmp_path / "cold.json", 0, 40), tmp_path / "copy.json")
     store(tmp_path / "hot.json", 1, 20, {"cache": "hot"})
