@@ -12,7 +12,6 @@ _NUMBERED = re.compile(r"\$str|__unnamed_|__T\d|__func__|\$_+Z")
 _FUNCTION_NAME = re.compile(r"__unnamed_|__T\d|__func__")
 _TEXT = re.compile(rb"[^\0]+\0")
 _SOURCE_FILE = re.compile(rb"\w\.(?:cuh?|[ch](?:pp|xx)?|cc|hh|in[cl]|py)\b")
-_VIRTUAL_TABLE = "_ZTV"
 
 
 class Space(Enum):
@@ -54,9 +53,6 @@ def make_variable(
     is_numbered = space is not Space.CONSTANT and _NUMBERED.match(symbol)
     if is_numbered and names_source(symbol, value):
         return Variable("", space)
-    if symbol.startswith(_VIRTUAL_TABLE):
-        # Whole-program code fills it with numbers that count the functions of the file.
-        return Variable("", space, size, b"", pointers)
     return Variable("" if is_numbered else readable(symbol), space, size, value, pointers)
 
 

@@ -81,6 +81,24 @@ def test_all_that_a_kernel_reaches_counts(form, tmp_path):
             assert result.texts("function_table") == ["another value in __device__ table"]
 
 
+INHERITED = """
+struct Cheap { __device__ virtual float f(float x) { return x * 3; } };
+struct Dear { __device__ virtual float f(float x) { return sinf(x); } };
+struct Chosen : PARENT {};
+__global__ void makes_both(void** p) { p[0] = new Cheap; p[1] = new Dear; }
+__global__ void makes(void** p) { *p = new Chosen; }
+__global__ void calls(Cheap* cheap, Dear* dear, float* p) { *p = cheap->f(dear->f(*p)); }
+"""
+
+
+def test_another_function_in_a_virtual_table_counts(tmp_path):
+    for parent in ("Cheap", "Dear"):
+        nvcc(tmp_path, f"{parent}.cubin", INHERITED, "-cubin", "-arch=sm_90", f"-DPARENT={parent}")
+    result = diff(tmp_path / "Cheap.cubin", tmp_path / "Dear.cubin")
+    assert result.having("changed") == {"makes"}
+    assert result.texts("makes") == ["another value in __device__ vtable for Chosen"]
+
+
 LONE = """
 __constant__ float gain = GAIN;
 __global__ void scaled(float* p) { *p *= gain; }
