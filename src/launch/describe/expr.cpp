@@ -29,7 +29,7 @@ constexpr Spelling kSpellings[] = {
 // Messages quote expressions, which may be enormous.
 constexpr std::size_t kMaxShownBytes = 400;
 
-Expr variable(Op op, Input input, std::string name, std::size_t index = 0,
+Expr variable(Op op, Dependence input, std::string name, std::size_t index = 0,
               DeviceField field = nullptr) {
   return Expr(
       std::make_shared<const ExprNode>(ExprNode{op, 0, std::move(name), index, field, {}, input}));

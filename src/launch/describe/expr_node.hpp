@@ -46,7 +46,7 @@ enum class Op {
 };
 
 /// What an expression reads, as a set of bits.
-enum Input : unsigned { kTunables = 1, kArguments = 2, kProblem = 4, kDevice = 8 };
+enum Dependence : unsigned { kTunables = 1, kArguments = 2, kProblem = 4, kDevice = 8 };
 
 struct ExprNode {
   Op op = Op::literal;
