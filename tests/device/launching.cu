@@ -10,6 +10,6 @@ extern "C" __global__ void child(float* value) {
 }
 
 extern "C" __global__ void parent(float* value) {
-  child<<<1, 1> > >(value);
+  child<<<1, 1>>>(value);
 }
 #endif
