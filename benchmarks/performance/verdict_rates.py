@@ -18,7 +18,9 @@ from warpgauge.judge.comparison import compare
 from warpgauge.judge.findings import Options, Verdict
 from warpgauge.judge.schedule import Schedule
 from warpgauge.judge.thresholds import Thresholds
-from warpgauge.model.configuration import Configuration, Group, Measurement, Run
+from warpgauge.model.configuration import Configuration
+from warpgauge.model.measurement import Measurement, Method
+from warpgauge.model.run import Group, Run
 
 # Assumed wall times of a process: starting CUDA, and measuring the whole suite.
 START_S, SUITE_S = 0.35, 0.25
@@ -111,11 +113,12 @@ class Suite:
     def run(self, is_candidate, wanted=None, processes=1):
         names = [name for name in self.noises if wanted is None or name in wanted]
         self.elapsed_s += START_S + SUITE_S * len(names) / len(self.noises)
-        configurations = {name: Configuration(name, name, {}, {}) for name in names}
-        for name, each in configurations.items():
+        context = {"warpgauge_schema": 1, "gpu_uuid": "GPU-simulated"}
+        run = Run(path=Path("simulated"), context=context, native=True, gpu_name="Simulated")
+        run.configurations = {name: Configuration(name, name, {}, {}, run) for name in names}
+        for name, each in run.configurations.items():
             each.measurements = [self._process(name, is_candidate) for _ in range(processes)]
-        context = {"warpgauge_schema": 1, "gpu_name": "Simulated", "gpu_uuid": "GPU-simulated"}
-        return Run(Path("simulated"), context, configurations)
+        return run
 
     def _process(self, name, is_candidate):
         case, generator = self.case, self.random
@@ -130,7 +133,9 @@ class Suite:
         if is_changed and case.stalling:
             stalls += sum(generator.random() < case.stalling for _ in range(SAMPLES)) - SAMPLES / 32
         mean_us = time_us * generator.gauss(1, 0.01) * (1 + 4 * stalls / SAMPLES)
-        return Measurement(str(generator.random()), time_us, mean_us=mean_us)
+        return Measurement(
+            str(generator.random()), {"time": time_us, "mean_time": mean_us}, Method()
+        )
 
 
 def is_flagged(case, generator):

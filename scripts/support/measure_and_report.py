@@ -13,12 +13,13 @@ from pathlib import Path
 from warpgauge import cli, outputs
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.formats.folders import result_files
-from warpgauge.formats.pooling import load_results, pool_runs
+from warpgauge.formats.loading import load_results
+from warpgauge.formats.pooling import pool_runs
 from warpgauge.formats.reading import read_runs
 from warpgauge.judge.comparison import compare
 from warpgauge.judge.findings import Options
 from warpgauge.log import guard_standard_streams, run_aloud
-from warpgauge.model.configuration import Group
+from warpgauge.model.run import Group
 from warpgauge.show.report.writing import write_report
 from warpgauge.show.terminal import print_comparison
 from warpgauge.show.verdict_file import verdict_document

@@ -31,6 +31,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {stem}s"
 
 
+def some_of(items: Sequence[str], most: int = 3) -> str:
+    """`a, b, c and 4 more`."""
+    return ", ".join(items[:most]) + f" and {len(items) - most:,} more" * (len(items) > most)
+
+
 def format_extent(sizes: Sequence[object]) -> str:
     """A grid or block, without its last sizes of 1."""
     return "×".join(map(str, sizes)).removesuffix("×1").removesuffix("×1")

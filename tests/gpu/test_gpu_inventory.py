@@ -4,7 +4,7 @@ import pytest
 from programs import cuda_only, program, run
 
 from judged import judge
-from warpgauge.formats.pooling import load_results
+from warpgauge.formats.loading import load_results
 
 pytestmark = [cuda_only, pytest.mark.usefixtures("needs_cupti")]
 

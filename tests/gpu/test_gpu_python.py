@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from python_programs import ROOT, python, require_binding, run_pytest, run_script
 
-from warpgauge.formats.pooling import load_results
+from warpgauge.formats.loading import load_results
 
 require_binding()
 pytestmark = pytest.mark.usefixtures("needs_frameworks")

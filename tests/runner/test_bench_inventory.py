@@ -2,8 +2,8 @@
 
 import pytest
 
-from warpgauge.formats.pooling import load_results
-from warpgauge.model.inventory import inventory_document, read_inventory
+from warpgauge.formats.inventory import inventory_document, read_inventory
+from warpgauge.formats.loading import load_results
 
 pytestmark = pytest.mark.usefixtures("needs_cupti")
 

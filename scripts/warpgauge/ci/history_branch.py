@@ -17,7 +17,7 @@ from pathlib import Path
 from warpgauge.builds.git import GitError, git
 from warpgauge.errors import WarpgaugeError
 from warpgauge.history.sources import date_of
-from warpgauge.model.configuration import Run
+from warpgauge.model.run import Run
 
 # A push is retried only after another job's went through, so this many jobs can always finish.
 _MAX_ATTEMPTS = 100

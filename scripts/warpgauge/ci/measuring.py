@@ -15,7 +15,7 @@ from warpgauge.drivers.command import Command
 from warpgauge.drivers.flags import BinaryFlags
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.formats.folders import result_files
-from warpgauge.formats.pooling import load_results
+from warpgauge.formats.loading import load_results
 from warpgauge.formats.reading import read_document
 from warpgauge.gate.live import Effort, run_gate
 from warpgauge.judge.findings import Comparison, Options

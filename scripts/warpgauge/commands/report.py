@@ -7,8 +7,7 @@ from pathlib import Path
 from warpgauge import outputs
 from warpgauge.commands.judging import options_from
 from warpgauge.errors import ExitCode
-from warpgauge.formats.loading import load_sides
-from warpgauge.formats.pooling import load_results
+from warpgauge.formats.loading import load_results, load_sides
 from warpgauge.show.report.choices import Choices
 from warpgauge.text import counted, printable
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.formats.folders import result_files
-from warpgauge.formats.pooling import load_results
-from warpgauge.model.configuration import Group
+from warpgauge.formats.loading import load_results
+from warpgauge.model.run import Group
 from warpgauge.text import format_time, printable
 from warpgauge.wisdom.merging import Merged, merge_into
 from warpgauge.wisdom.winners import Winner, can_win, find_winners

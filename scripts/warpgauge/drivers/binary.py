@@ -16,7 +16,7 @@ from warpgauge.drivers.flags import BinaryFlags
 from warpgauge.drivers.resident import FIRST_FLAG, SOCKET_VARIABLE, Resident
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.formats.reading import parse_runs, read_document
-from warpgauge.model.configuration import Run
+from warpgauge.model.run import Run
 
 _QUOTED_LINES = 3
 _STOP_WAIT_S = 5

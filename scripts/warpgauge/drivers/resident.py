@@ -10,7 +10,7 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from warpgauge.formats.remarks import some_of
+from warpgauge.text import some_of
 
 SOCKET_VARIABLE = "WARPGAUGE_GATE_SOCKET"
 # It ends a compiled program at once. Unlike --help, a script's own parser passes it on.

@@ -7,7 +7,7 @@ from typing import Any
 from warpgauge.drivers.binary import Binary
 from warpgauge.drivers.flags import exact_filters
 from warpgauge.errors import ExitCode, WarpgaugeError
-from warpgauge.model.configuration import Run
+from warpgauge.model.run import Run
 from warpgauge.text import counted
 
 Row = Mapping[str, Any]
@@ -39,7 +39,7 @@ class Timers:
         for name, each in run.configurations.items():
             if each.measured and each.details.get("timer") == "events":
                 self._on_events.setdefault(name, each.timer_fallback or "")
-            elif each.timer == "graph" and name in self._on_events:
+            elif each.method.timer == "graph" and name in self._on_events:
                 raise WarpgaugeError(f"{run.path} ignored --events-for {name}", ExitCode.BROKEN)
 
     def is_superseded(self, row: Row) -> bool:

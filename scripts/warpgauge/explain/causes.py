@@ -7,8 +7,9 @@ from warpgauge.explain.operations import SAME_CODE, operation_causes
 from warpgauge.judge.findings import Judgement, Verdict
 from warpgauge.judge.pairing import Pair
 from warpgauge.model.cause import Cause, Likelihood
-from warpgauge.model.configuration import Configuration, Run
+from warpgauge.model.configuration import Configuration
 from warpgauge.model.environment import LIBRARY_VERSION, differences
+from warpgauge.model.run import Run
 from warpgauge.text import format_extent
 
 # Of the one kernel that a row describes, most likely first. An inventory replaces them.
@@ -35,8 +36,8 @@ def find_causes(
     """Most likely first."""
     runs = pair.baseline.origins[baseline.name].run, pair.candidate.origins[candidate.name].run
     circumstances = _clock_causes(baseline, candidate, judgement)
-    if baseline.timer != candidate.timer:
-        circumstances.append(Cause("timer", baseline.timer, candidate.timer))
+    if baseline.method.timer != candidate.method.timer:
+        circumstances.append(Cause("timer", baseline.method.timer, candidate.method.timer))
     if _statistic(baseline) != _statistic(candidate):
         circumstances.append(Cause("statistic", _statistic(baseline), _statistic(candidate)))
     circumstances += _environment_causes(*runs, candidate)

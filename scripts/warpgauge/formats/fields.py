@@ -1,8 +1,14 @@
-"""Typed access to parsed JSON, so that a malformed file is refused where it is read."""
+"""Typed access to parsed JSON, so that a malformed file is refused where it is read.
+
+Our own formats are `declared`. The rest is for other tools' files, whose layouts vary.
+"""
 
 import math
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, TypeVar
+
+import msgspec
 
 T = TypeVar("T")
 
@@ -19,6 +25,25 @@ _TIME_RANGE_US = (1e-100, 1e100)
 
 class FormatError(Exception):
     """The content is not what its format promises. The caller adds the file's name."""
+
+
+@contextmanager
+def within(part: str) -> Iterator[None]:
+    """Names the part of the file in any FormatError."""
+    try:
+        yield
+    except FormatError as error:
+        raise FormatError(f"{part}: {error}") from None
+
+
+def declared(value: Any, kind: type[T]) -> T:
+    """`value` is decoded JSON, or JSON that is yet to be decoded."""
+    try:
+        if isinstance(value, msgspec.Raw):
+            return msgspec.json.decode(value, type=kind)
+        return msgspec.convert(value, kind)
+    except msgspec.ValidationError as error:
+        raise FormatError(str(error)) from None
 
 
 def optional(record: Mapping[str, Any], key: str, kind: type[T]) -> T | None:
@@ -40,9 +65,8 @@ def required(record: Mapping[str, Any], key: str, kind: type[T]) -> T:
 
 
 def objects(record: Mapping[str, Any], key: str) -> Iterator[dict[str, Any]]:
-    """The objects of a list, or of an iterator that decodes them. Null or absent holds none."""
-    items = record.get(key)
-    for item in items if isinstance(items, Iterator) else optional(record, key, list) or []:
+    """The objects of a list. Null or absent holds none."""
+    for item in optional(record, key, list) or []:
         if not isinstance(item, dict):
             raise FormatError(f'"{key}" must be a list of objects')
         yield item

@@ -7,9 +7,8 @@ from pathlib import Path
 from warpgauge.errors import WarpgaugeError
 from warpgauge.formats.other_formats import HEAD_BYTES, NotResultsError, describe_format
 from warpgauge.formats.reading import read_runs
-from warpgauge.formats.remarks import some_of
-from warpgauge.model.configuration import Run
-from warpgauge.text import counted
+from warpgauge.model.run import Run
+from warpgauge.text import counted, some_of
 
 _RESULT_ENDINGS = (".json", ".json.gz")
 # Files that may hold results in a form that is not read.
@@ -104,10 +103,9 @@ def _without_set_aside(runs: list[Run], folder: Path, notes: list[str]) -> list[
     on_top = [run for run in runs if run.path.parent == folder]
 
     def is_set_aside(run: Run) -> bool:
-        build = run.context.get("binary_hash")
         return run.path.parent != folder and any(
             (top.gpu_name, top.program) == (run.gpu_name, run.program)
-            and not (build and build == top.context.get("binary_hash"))
+            and not (run.build and run.build == top.build)
             and not top.configurations.keys().isdisjoint(run.configurations)
             for top in on_top
         )

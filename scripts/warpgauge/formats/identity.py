@@ -5,9 +5,15 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from warpgauge.formats.remarks import remark
-from warpgauge.model.configuration import Configuration, Run, Status
-from warpgauge.text import counted
+from warpgauge.model.configuration import Configuration, Status
+from warpgauge.model.run import Run
+from warpgauge.text import counted, some_of
+
+
+def remark(run: Run, text: str, items: Sequence[str]) -> None:
+    """Notes that `text` holds for these items of the file, if there are any."""
+    if items:
+        run.notes.append(f"{run.path}: {text}: {some_of(items)}.")
 
 
 def with_suffix(configuration: Configuration, suffix: str) -> Configuration:
@@ -30,7 +36,7 @@ def add_configurations(run: Run, configurations: Sequence[Configuration]) -> Non
             each = with_suffix(each, f" #{seen[each.name] + 1}")
             renamed.append(each.name)
         run.configurations[each.name] = each
-    run.notes += remark(run.path, "benchmarks that share a name are numbered in order", renamed)
+    remark(run, "benchmarks that share a name are numbered in order", renamed)
 
 
 def mark_as_one_process(run: Run) -> None:

@@ -7,11 +7,11 @@ from pathlib import Path
 from statistics import fmean, median
 from typing import Any
 
-from warpgauge.formats.google_benchmark import read_google_benchmark
-from warpgauge.formats.pooling import pool_runs
+from warpgauge.formats.own import read_ours
 from warpgauge.formats.warnings import summed
 from warpgauge.model.configuration import Configuration, Workload
-from warpgauge.model.plateau import as_good_as_best
+from warpgauge.model.estimator import variance
+from warpgauge.model.run import Group
 
 # A filter renumbers the benchmarks, so every row takes these from its configuration's first.
 _INDICES = ("family_index", "per_family_instance_index")
@@ -48,8 +48,11 @@ def merge_documents(documents: Sequence[Row], added_context: Mapping[str, Any]) 
         },
         "benchmarks": [_strict(row) for rows in by_name.values() for row in with_aggregates(rows)],
     }
-    (group,) = pool_runs([read_google_benchmark(merged, Path())])
-    merged["workloads"] = [_summary(each) for each in group.workloads() if _has_summary(each)]
+    merged["workloads"] = [
+        _summary(each, best)
+        for each in Group.of(read_ours(merged, Path())).workloads()
+        if (best := each.best) and "benchmark" in best.details
+    ]
     return merged
 
 
@@ -96,7 +99,7 @@ def _averaged(row: Row) -> Sequence[str]:
 
 
 def _deviation(values: Sequence[float]) -> float:
-    return math.dist(values, [fmean(values)] * len(values)) / math.sqrt(max(len(values) - 1, 1))
+    return math.sqrt(variance(values))
 
 
 def _variation(values: Sequence[float]) -> float:
@@ -111,32 +114,17 @@ def _strict(row: Row) -> Row:
     }
 
 
-def _has_summary(workload: Workload) -> bool:
-    return any("benchmark" in each.details for each in workload.measured)
-
-
-def _summary(workload: Workload) -> Row:
-    ranked = sorted(workload.measured, key=lambda each: each.time_us)
-    best, worst = ranked[0], max(workload.measured, key=lambda each: each.time_us)
+def _summary(workload: Workload, best: Configuration) -> Row:
+    worst = max(workload.measured, key=lambda each: each.time_us)
     summary = {
         "benchmark": workload.benchmark,
         "workload": workload.axes,
         "best": best.name,
         "worst": worst.name,
         "speedup": worst.time_us / best.time_us,
-        "plateau": [each.name for each in workload.measured if _ties(each, best)],
+        "plateau": [c.name for c in workload.measured if c.estimate.ties_with(best.estimate)],
     }
-    if heuristic := next((each for each in ranked if each.heuristic), None):
-        summary["heuristic"] = heuristic.name
-        summary["heuristic_cost"] = heuristic.time_us / best.time_us - 1
+    if heuristics := [each for each in workload.measured if each.heuristic]:
+        fastest = min(heuristics, key=lambda each: each.time_us)
+        summary |= {"heuristic": fastest.name, "heuristic_cost": fastest.time_us / best.time_us - 1}
     return summary
-
-
-def _ties(configuration: Configuration, best: Configuration) -> bool:
-    return as_good_as_best(
-        configuration.time_us, _error_us(configuration), best.time_us, _error_us(best)
-    )
-
-
-def _error_us(configuration: Configuration) -> float:
-    return _deviation(configuration.times_us) / math.sqrt(len(configuration.times_us))

@@ -1,4 +1,4 @@
-"""Reads NVBench JSON: one run per device, timed by the cold GPU mean."""
+"""Reads NVBench JSON: one run per device, timed by the cold and the batch GPU mean."""
 
 import math
 import re
@@ -10,19 +10,23 @@ from typing import Any
 from warpgauge.formats import fields, identity
 from warpgauge.formats.fields import FormatError
 from warpgauge.formats.names import axis_value
-from warpgauge.formats.remarks import remark
 from warpgauge.model.axes import Axes, split_axes
-from warpgauge.model.configuration import Configuration, Measurement, Run, Status
+from warpgauge.model.configuration import Configuration, Status
+from warpgauge.model.measurement import Measurement, Method
+from warpgauge.model.metric import BATCH_TIME, TIME
+from warpgauge.model.run import Run
 
 Record = Mapping[str, Any]
 
+TOOL = "NVBench"
+_BATCH = ("hot", "batch GPU mean")
 # The mean is the only statistic that every version writes, so old and new files stay comparable.
 # Tag -> the cache mode and the statistic's name. The first that a state has is its time.
 _TIME_TAGS = {
     "nv/cold/time/gpu/mean": ("cold", "cold GPU mean"),
     "Average GPU Time (Cold)": ("cold", "cold GPU mean"),
-    "nv/batch/time/gpu/mean": ("hot", "batch GPU mean"),
-    "Average GPU Time (Batch)": ("hot", "batch GPU mean"),
+    "nv/batch/time/gpu/mean": _BATCH,
+    "Average GPU Time (Batch)": _BATCH,
     "nv/cpu_only/time/cpu/mean": (None, "CPU mean"),
 }
 _CLOCK_TAG = "nv/cold/sm_clock_rate/mean"
@@ -35,24 +39,26 @@ def read_nvbench(document: Record, path: Path) -> list[Run]:
     devices = {
         fields.required(each, "id", int): each for each in fields.objects(document, "devices")
     }
-    by_device: dict[int | None, list[Configuration]] = defaultdict(list)
+    by_device: dict[int | None, list[tuple[str, Record]]] = defaultdict(list)
     stateless = []
     for benchmark in fields.objects(document, "benchmarks"):
         name = fields.required(benchmark, "name", str)
-        try:
+        with fields.within(name):
             states = _named_list(benchmark, "states", "name")
             for state in states:
-                by_device[fields.optional(state, "device", int)].append(_configuration(name, state))
-        except FormatError as error:
-            raise FormatError(f"{name}: {error}") from None
+                by_device[fields.optional(state, "device", int)].append((name, state))
         if not states:
             stateless.append(name)
 
     runs = []
     cards: Counter[str | None] = Counter()
     for index in sorted(by_device, key=lambda each: (each is None, each)) or [None]:
-        run = Run(path, _context(document, {} if index is None else devices.get(index, {})), {})
-        configurations = by_device[index]
+        context = _context(document, {} if index is None else devices.get(index, {}))
+        run = Run(path=path, context=context, gpu_name=context["gpu_name"] or None)
+        configurations = []
+        for name, named_state in by_device[index]:
+            with fields.within(name):
+                configurations.append(_configuration(name, named_state, run))
         cards[run.gpu_name] += 1
         if (card := cards[run.gpu_name]) > 1:
             configurations = [identity.with_suffix(c, f" (card {card})") for c in configurations]
@@ -64,7 +70,7 @@ def read_nvbench(document: Record, path: Path) -> list[Run]:
         identity.mark_as_one_process(run)
         identity.note_skips(run)
         runs.append(run)
-    runs[0].notes += remark(path, "benchmarks without a state, and so without a time", stateless)
+    identity.remark(runs[0], "benchmarks without a state, and so without a time", stateless)
     return runs
 
 
@@ -89,10 +95,10 @@ def _context(document: Record, device: Record) -> dict[str, Any]:
     }
     gpu_name = fields.required(device, "name", str) if device else None
     known = {key: value for key, value in stated.items() if value is not None}
-    return {"tool": "NVBench", "gpu_name": gpu_name, **known}
+    return {"tool": TOOL, "gpu_name": gpu_name, **known}
 
 
-def _configuration(benchmark: str, state: Record) -> Configuration:
+def _configuration(benchmark: str, state: Record, run: Run) -> Configuration:
     axes: Axes = {
         fields.required(axis, "name", str): axis_value(str(axis.get("value")))
         for axis in _named_list(state, "axis_values", "name")
@@ -100,7 +106,7 @@ def _configuration(benchmark: str, state: Record) -> Configuration:
     # The index is left out of the name: the same GPU may sit elsewhere in the other file.
     settings = _DEVICE_PREFIX.sub("", fields.required(state, "name", str))
     name = f"{benchmark}/{_with_exact_values(settings, axes)}" if settings else benchmark
-    configuration = Configuration(name, benchmark, *split_axes(axes))
+    configuration = Configuration(name, benchmark, *split_axes(axes), run)
     configuration.details = {"nvbench_benchmark": benchmark}
     if state.get("is_skipped"):
         configuration.message = str(state.get("skip_reason") or "skipped")
@@ -112,19 +118,21 @@ def _configuration(benchmark: str, state: Record) -> Configuration:
         fields.required(summary, "tag", str): summary
         for summary in _named_list(state, "summaries", "tag")
     }
-    tag = next((tag for tag in _TIME_TAGS if tag in summaries), None)
-    time_us = _value(summaries[tag]) * 1e6 if tag else math.nan
-    if not tag or not fields.is_usable_time(time_us):
+    times_us = {
+        _TIME_TAGS[tag]: _value(summaries[tag]) * 1e6 for tag in _TIME_TAGS if tag in summaries
+    }
+    if not times_us or not fields.is_usable_time(next(iter(times_us.values()))):
         configuration.status, configuration.message = Status.FAILED, "no finite, positive time"
         return configuration
-    cache, statistic = _TIME_TAGS[tag]
+    (cache, statistic), time_us = next(iter(times_us.items()))
+    values = {TIME.name: time_us}
+    if cache == "cold" and fields.is_usable_time(times_us.get(_BATCH, math.nan)):
+        values[BATCH_TIME.name] = times_us[_BATCH]
     clock_mhz = _value(summaries.get(_CLOCK_TAG, {})) / 1e6
+    measurement = Measurement("", values, Method(TOOL, cache=cache))
+    measurement.sm_clock_mhz = clock_mhz if 0 < clock_mhz < math.inf else None
     configuration.details = {**configuration.details, "statistic": statistic}
-    configuration.measurements.append(
-        Measurement(
-            "", time_us, cache=cache, sm_clock_mhz=clock_mhz if 0 < clock_mhz < math.inf else None
-        )
-    )
+    configuration.measurements.append(measurement)
     return configuration
 
 

@@ -3,26 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 
 from warpgauge.errors import WarpgaugeError
-from warpgauge.formats.folders import collect_runs
-from warpgauge.formats.folders import result_files as result_files
-from warpgauge.formats.programs import separate_programs
-from warpgauge.formats.remarks import some_of
-from warpgauge.memory import collector_paused
-from warpgauge.model.configuration import Configuration, Group, Run, Status
+from warpgauge.model.configuration import Configuration, Status
 from warpgauge.model.environment import differences
-from warpgauge.text import format_time
+from warpgauge.model.run import Group, Run
+from warpgauge.text import format_time, some_of
 
 _FAR_APART_RATIO = 1.5
-
-
-def load_results(path: Path) -> list[Group]:
-    """One group per GPU model in a file or folder. To compare two of them, use `load_sides`."""
-    with collector_paused():
-        (runs,) = separate_programs(collect_runs(path))
-        return pool_runs(runs)
 
 
 def pool_runs(runs: Iterable[Run]) -> list[Group]:
@@ -35,7 +23,7 @@ def pool_runs(runs: Iterable[Run]) -> list[Group]:
 
 def _pool(gpu_name: str | None, runs: list[Run]) -> Group:
     if len(runs) == 1:
-        return Group(gpu_name, runs, runs[0].configurations)
+        return Group.of(runs[0])
     pooled: dict[str, Configuration] = {}
     origins: dict[str, int] = {}
     first_of_program: dict[str | None, Run] = {}
@@ -91,17 +79,19 @@ def _far_apart(configurations: Iterable[Configuration]) -> dict[str, str]:
 
 
 def _merge(earlier: Configuration, later: Configuration, run: Run) -> Configuration:
-    modes = {each.cache for each in earlier.measurements[:1] + later.measurements[:1]}
+    modes = {earlier.method.cache, later.method.cache}
     if {"cold", "hot"} <= modes:
         raise WarpgaugeError(
             f"{run.path}: {later.name} has another cache mode than in the files beside it; "
             "cold and hot results cannot be pooled"
         )
-    before, after = (each.measurements + each.other_timer_measurements for each in (earlier, later))
+    before, after = (each.measurements + each.left_out for each in (earlier, later))
     known = {each.process_id for each in before}
     # A failure outranks a measurement, which outranks a skip.
     rank = (Status.SKIPPED, Status.MEASURED, Status.FAILED).index
     merged = replace(later if rank(later.status) > rank(earlier.status) else earlier)
     merged.operations = earlier.operations or later.operations
+    merged.origin, merged.check = earlier.origin, earlier.check | later.check
+    merged.warnings = tuple(dict.fromkeys(earlier.warnings + later.warnings))
     merged.take_measurements(before + [each for each in after if each.process_id not in known])
     return merged

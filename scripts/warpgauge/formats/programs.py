@@ -9,8 +9,8 @@ from dataclasses import replace
 from itertools import takewhile
 from pathlib import PureWindowsPath
 
-from warpgauge.formats.remarks import some_of
-from warpgauge.model.configuration import Run
+from warpgauge.model.run import Run
+from warpgauge.text import some_of
 
 Side = Sequence[Run]
 
@@ -49,12 +49,9 @@ def _labels(sides: Sequence[Side]) -> list[list[str | None]]:
 
 def _file_names(side: Side) -> list[str | None]:
     """One warpgauge build is one program, whatever its copies are called."""
-    by_build: dict[str, str | None] = {}
+    by_build: dict[str | None, str | None] = {}
     return [
-        by_build.setdefault(str(run.context.get("binary_hash")), run.program)
-        if run.native
-        else run.program
-        for run in side
+        by_build.setdefault(run.build, run.program) if run.native else run.program for run in side
     ]
 
 

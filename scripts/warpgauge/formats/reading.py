@@ -8,12 +8,15 @@ from io import BytesIO
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from warpgauge.errors import WarpgaugeError
 from warpgauge.formats.fields import FormatError
 from warpgauge.formats.google_benchmark import read_google_benchmark
 from warpgauge.formats.nvbench import read_nvbench
 from warpgauge.formats.other_formats import NotResultsError, explain_bad_json
-from warpgauge.model.configuration import Run
+from warpgauge.formats.own import is_ours, read_ours
+from warpgauge.model.run import Run
 
 MAX_FILE_BYTES = 512 * 2**20
 _GZIP_MAGIC = b"\x1f\x8b"
@@ -24,14 +27,22 @@ _GOOGLE_BENCHMARK_KEYS = {"real_time", "time_unit", "error_occurred", "run_type"
 def read_runs(path: Path) -> list[Run]:
     """One run per GPU in the file, or none if it is a verdict or change file of ours."""
     content = read_content(path)
-    # The fast decoder refuses Google Benchmark's NaN and PowerShell's UTF-16, and a GPU machine
-    # without a network may lack it. The standard one reads the same, and explains what is wrong.
-    with suppress(ImportError):
-        from warpgauge.formats.streaming import parse_streaming
-
-        if runs := parse_streaming(content, lambda document: parse_runs(document, path)):
-            return runs
+    # msgspec refuses Google Benchmark's NaN and PowerShell's UTF-16. The standard decoder reads
+    # those, and can explain what is wrong with a damaged file.
+    with suppress(msgspec.DecodeError, UnicodeError, RecursionError):
+        return parse_runs(_decode_lazily(content), path)
     return parse_runs(_decode(content, path), path)
+
+
+def _decode_lazily(content: bytes) -> dict[str, Any]:
+    """Our own rows may fill hundreds of megabytes, so they stay undecoded until they are read."""
+    parts = msgspec.json.decode(content, type=dict[str, msgspec.Raw])
+    rows = parts.pop("benchmarks", None)
+    document = {key: msgspec.json.decode(part) for key, part in parts.items()}
+    if rows is not None:
+        kind = list[msgspec.Raw] if is_ours(document) else Any
+        document["benchmarks"] = msgspec.json.decode(rows, type=kind)
+    return document
 
 
 def read_document(path: Path) -> dict[str, Any]:
@@ -76,6 +87,8 @@ def parse_runs(document: dict[str, Any], path: Path) -> list[Run]:
             return []
         raise NotResultsError(f'{refusal}: no "benchmarks"')
     try:
+        if is_ours(document):
+            return [read_ours(document, path)]
         if "devices" in document:
             return read_nvbench(document, path)
         if "context" not in document and not _are_timed_rows(document["benchmarks"]):

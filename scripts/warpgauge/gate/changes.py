@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from warpgauge.gate.recording import Recording, on_both
-from warpgauge.model.configuration import Configuration, Group
+from warpgauge.model.configuration import Configuration
+from warpgauge.model.run import Group
 from warpgauge.text import counted
 
 _MOST_NAMED = 5

@@ -12,9 +12,11 @@ from warpgauge.drivers.binary import Binary
 from warpgauge.drivers.command import Command
 from warpgauge.drivers.timers import Timers
 from warpgauge.errors import WarpgaugeError
+from warpgauge.formats.inventory import inventory_document
 from warpgauge.formats.merging import merge_documents
-from warpgauge.model.configuration import Configuration, Run, Status
-from warpgauge.model.inventory import Inventory, inventory_document
+from warpgauge.model.configuration import Configuration, Status
+from warpgauge.model.inventory import Inventory
+from warpgauge.model.run import Run
 from warpgauge.outputs import GATE_RESULTS
 
 _Side = TypeVar("_Side")

@@ -13,7 +13,9 @@ from warpgauge.formats.pooling import pool_runs
 from warpgauge.judge.comparison import compare
 from warpgauge.judge.findings import Comparison, Judgement, Options, Verdict
 from warpgauge.judge.schedule import Schedule
-from warpgauge.model.configuration import DEFAULT_TIMER, Configuration, Group, Run, Status
+from warpgauge.model.configuration import Configuration, Status
+from warpgauge.model.measurement import EVENTS
+from warpgauge.model.run import Group, Run
 
 # With starting Python and writing the results, a gate then takes under 8 s.
 DEFAULT_BUDGET_S = 7.2
@@ -73,14 +75,14 @@ class _Side:
         completed = all(run.context.get("completed", True) for run in runs)
         warnings = [text for run in runs for text in run.context.get("warnings") or []]
         context = {**group.context, "completed": completed, "warnings": warnings}
-        self._merged = Run(runs[0].path, context, group.configurations)
+        self._merged = replace(runs[0], context=context, configurations=group.configurations)
 
     def on_events(self) -> set[str]:
         """The run names that some process timed with events."""
         return {
             name
             for name, each in self.configurations.items()
-            if each.other_timer_measurements or (each.measurements and each.timer == DEFAULT_TIMER)
+            if each.left_out or (each.measurements and each.method.timer == EVENTS)
         }
 
     def keep_only_events(self, names: Set[str]) -> set[str]:
@@ -88,10 +90,10 @@ class _Side:
         changed = set()
         for name in names & self.configurations.keys():
             each = self.configurations[name]
-            if each.other_timer_measurements or each.timer != DEFAULT_TIMER:
-                every = each.measurements + each.other_timer_measurements
+            if each.left_out or each.method.timer != EVENTS:
+                every = each.measurements + each.left_out
                 self.configurations[name] = each = replace(each)
-                each.take_measurements([m for m in every if m.timer == DEFAULT_TIMER])
+                each.take_measurements([m for m in every if m.method.timer == EVENTS])
                 changed.add(name)
         return changed
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from warpgauge.errors import WarpgaugeError
 from warpgauge.formats.dates import parse_date
-from warpgauge.model.configuration import Run
 from warpgauge.model.environment import LIBRARY_VERSION, Environment, differences
+from warpgauge.model.run import Run
 
 # The facts that may explain a step other than the code, by their names in `Run.environment`.
 _GPU_FACTS = ("card", "driver", "toolkit", "compiler")

@@ -10,8 +10,9 @@ from warpgauge.errors import WarpgaugeError
 from warpgauge.formats.folders import iterate_runs
 from warpgauge.history.sources import Source, forget_throwaway_hosts, number_runs
 from warpgauge.model.axes import Axes
-from warpgauge.model.configuration import EVENT_RESOLUTION_US, Configuration, Run, Workload
-from warpgauge.show.report.points import Estimate
+from warpgauge.model.configuration import Configuration, Workload
+from warpgauge.model.origin import EVENT_RESOLUTION_US
+from warpgauge.model.run import Run
 
 
 class Method(NamedTuple):
@@ -42,7 +43,7 @@ class Sample:
 
 @dataclass(eq=False)
 class Series:
-    """One configuration on one GPU model. Unlike cache modes never mix, nor held and unheld."""
+    """One configuration on one GPU model. Unlike cache modes never mix."""
 
     name: str
     workload: str
@@ -70,7 +71,6 @@ class Timeline:
 class _Key(NamedTuple):
     name: str
     cache: str | None
-    timing: str | None
     program: str | None
 
 
@@ -114,16 +114,15 @@ def _add_samples(
     load = "sustained" if run.sustained_seconds else "burst"
     methods: dict[str, Method] = {}  # Shared between the samples, to save memory.
     for each in measured:
-        first = each.measurements[0]
-        key = _Key(each.name, first.cache, first.timing, program)
+        key = _Key(each.name, each.method.cache, program)
         if key not in series:
             workload = Workload(each.benchmark, each.workload).name
-            series[key] = Series(each.name, workload, each.tuning, first.cache)
-        estimate = Estimate.of(each)
-        unresolved = each.below_resolution and estimate.time_us < EVENT_RESOLUTION_US
-        error = 0.0 if unresolved else estimate.error_us / estimate.time_us
-        method = methods.setdefault(each.timer, Method(version, each.timer, load))
-        series[key].samples.append(Sample(source, estimate.time_us, error, unresolved, method))
+            series[key] = Series(each.name, workload, each.tuning, key.cache)
+        estimate = each.estimate
+        unresolved = each.below_resolution and estimate.value < EVENT_RESOLUTION_US
+        error = 0.0 if unresolved else estimate.error / estimate.value
+        method = methods.setdefault(each.method.timer, Method(version, each.method.timer, load))
+        series[key].samples.append(Sample(source, estimate.value, error, unresolved, method))
 
 
 def _join_programs(by_program: dict[_Key, Series]) -> dict[object, Series]:

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from warpgauge.formats.remarks import some_of
 from warpgauge.history.findings import Finding, Trend
 from warpgauge.history.plot import Line, draw_trend
 from warpgauge.history.timeline import Series
@@ -14,7 +13,7 @@ from warpgauge.outputs import HISTORY_PAGE
 from warpgauge.show.report.page import write_page
 from warpgauge.show.report.rendering import Plot, write_plots
 from warpgauge.show.report.wording import describe
-from warpgauge.text import counted, format_change
+from warpgauge.text import counted, format_change, some_of
 
 _MOST_METHOD_CHANGES = 5
 

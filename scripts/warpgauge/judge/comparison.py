@@ -20,7 +20,8 @@ from warpgauge.judge.findings import (
 from warpgauge.judge.judging import Contrast, judge_family
 from warpgauge.judge.pairing import Pair, match_groups
 from warpgauge.judge.stalls import judge_stalls
-from warpgauge.model.configuration import Configuration, Group, Status
+from warpgauge.model.configuration import Configuration, Status
+from warpgauge.model.run import Group
 
 _SEVERITY = {verdict: rank for rank, verdict in enumerate(Verdict)}
 

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from itertools import islice
 
-from warpgauge.model.configuration import Group
+from warpgauge.model.run import Group
 
 _MAX_LISTED_SHARDS = 10
 

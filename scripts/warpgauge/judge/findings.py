@@ -7,7 +7,8 @@ from enum import Enum
 from warpgauge.errors import ExitCode
 from warpgauge.judge.thresholds import Thresholds
 from warpgauge.model.cause import Cause as Cause
-from warpgauge.model.configuration import Configuration, Run
+from warpgauge.model.configuration import Configuration
+from warpgauge.model.run import Run
 
 
 class Verdict(Enum):

@@ -7,7 +7,7 @@ from warpgauge.formats.warnings import grouped
 from warpgauge.judge import limits
 from warpgauge.judge.findings import Allowance, ConfigurationVerdict, Evidence, Options
 from warpgauge.judge.thresholds import matches
-from warpgauge.model.configuration import Group
+from warpgauge.model.run import Group
 from warpgauge.text import counted
 
 

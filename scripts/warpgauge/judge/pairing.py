@@ -9,14 +9,10 @@ from warpgauge.judge import limits
 from warpgauge.judge.findings import Evidence, Options
 from warpgauge.judge.judging import Contrast
 from warpgauge.judge.schedule import Schedule, stored_schedule
-from warpgauge.model.configuration import (
-    EVENT_RESOLUTION_US,
-    Configuration,
-    Group,
-    Measurement,
-    Run,
-    Status,
-)
+from warpgauge.model.configuration import Configuration, Status
+from warpgauge.model.measurement import Measurement
+from warpgauge.model.origin import EVENT_RESOLUTION_US
+from warpgauge.model.run import Group, Run
 from warpgauge.text import counted
 
 # The versions of warpgauge's timing method whose offsets from each other are known.
@@ -74,22 +70,29 @@ class Pair:
         """Refuses unlike cache modes, timing methods and kinds of load."""
         before, after = self.baseline.origins[baseline.name], self.candidate.origins[candidate.name]
         _refuse_unlike(baseline, candidate, before.run, after.run)
-        first, second, remark = _timed_alike(baseline.measurements, candidate.measurements)
+        first, second, remark = baseline.measurements, candidate.measurements, ""
+        if out := candidate.left_out:
+            remark = f"left out {len(out)} of the candidate's {len(out + second)} processes"
+            remark += ", which ran unheld" * out[0].method.unheld
         contrast = self._contrast(first, second, candidate, before.shares_card_with(after))
         if baseline.name in self.failed_before:
             worked = counted(len(baseline.measurements), "process")
             failure = f"the baseline failed in a process ({baseline.message}); judged on {worked}"
             remark = "; ".join(filter(None, [remark, failure]))
         contrast.remark = remark
-        if {first[0].timing, second[0].timing} == {"held", "unheld"}:
+        if baseline.method.unheld != candidate.method.unheld:
+            side = "candidate" if candidate.method.unheld else "baseline"
+            contrast.remark = f"the {side} blocks the host, so its time includes the host's delays"
             contrast.unlike = True
             contrast.floor_us = max(contrast.floor_us, limits.HOST_DELAY_US)
         if biased := _biased_sides(candidate, before.run, after.run):
             explicit = self._thresholds.lookup(candidate) is not None
             limits.allow_for_placement(contrast, biased == 2, explicit)
-        if first[0].timer != second[0].timer:
+        if first[0].method.timer != second[0].method.timer:
             limits.allow_for_timers(contrast)
-        means = [[each.mean_us for each in side if each.mean_us] for side in (first, second)]
+        means = [
+            [mean for m in side if (mean := m.values.get("mean_time"))] for side in (first, second)
+        ]
         if len(means[0]) == len(first) and len(means[1]) == len(second):
             contrast.means_us = means[0], means[1]
         for schedule in before.schedules & after.schedules:
@@ -100,7 +103,7 @@ class Pair:
     def within(self, side: Side, reference: Configuration, subject: Configuration) -> Contrast:
         same_card = side.origins[reference.name].shares_card_with(side.origins[subject.name])
         contrast = self._contrast(reference.measurements, subject.measurements, subject, same_card)
-        if reference.timer != subject.timer:
+        if reference.method.timer != subject.method.timer:
             limits.allow_for_timers(contrast)
         return contrast
 
@@ -197,8 +200,8 @@ def _refuse_unlike(
     if methods[0] != methods[1] and any(m not in (None, *_COMPARABLE_METHODS) for m in methods):
         raise refusal("timing methods", *(f"version {each}" for each in methods))
     caches = (
-        baseline.measurements[0].cache or baseline_run.context.get("cache"),
-        candidate.measurements[0].cache or candidate_run.context.get("cache"),
+        baseline.method.cache or baseline_run.context.get("cache"),
+        candidate.method.cache or candidate_run.context.get("cache"),
     )
     if caches in (("cold", "hot"), ("hot", "cold")):
         raise refusal("cache modes", *caches)
@@ -207,26 +210,3 @@ def _refuse_unlike(
     if bool(seconds[0]) != bool(seconds[1]):
         loads = (f"--sustained {each:g}" if each else "short bursts" for each in seconds)
         raise refusal("kinds of load", *loads)
-
-
-def _timed_alike(
-    first: list[Measurement], second: list[Measurement]
-) -> tuple[list[Measurement], list[Measurement], str]:
-    """The processes that both sides timed in one way, if any, and a remark on the others."""
-    first_timings, second_timings = {m.timing for m in first}, {m.timing for m in second}
-    # Aggregates do not say how they were timed.
-    if len((first_timings | second_timings) - {None}) <= 1:
-        return first, second, ""
-    if not (common := first_timings & second_timings):
-        side = "candidate" if "unheld" in second_timings else "baseline"
-        remark = f"the {side} blocks the host, so its time is unheld and includes the host's delays"
-        return first, second, remark
-    timing = min(common, key=lambda each: (each != "held", str(each)))
-    kept = [m for m in first if m.timing == timing], [m for m in second if m.timing == timing]
-    left_out = [
-        f"{len(side) - len(rest)} of the {name}'s {len(side)} processes"
-        for name, side, rest in zip(("baseline", "candidate"), (first, second), kept, strict=True)
-        if len(rest) < len(side)
-    ]
-    other = "unheld" if timing == "held" else "held"
-    return *kept, f"left out {' and '.join(left_out)}, which ran {other}"

@@ -6,7 +6,7 @@ from typing import Any
 
 from warpgauge.errors import WarpgaugeError
 from warpgauge.formats import fields
-from warpgauge.model.configuration import Run
+from warpgauge.model.run import Run
 
 
 @dataclass(frozen=True)

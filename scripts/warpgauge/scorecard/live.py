@@ -12,7 +12,7 @@ from warpgauge.drivers.flags import BinaryFlags
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.files import write_json
 from warpgauge.formats import fields
-from warpgauge.formats.pooling import load_results
+from warpgauge.formats.loading import load_results
 from warpgauge.formats.reading import read_document
 from warpgauge.scorecard import scenarios
 from warpgauge.scorecard.pool import Subject, load_pool

@@ -6,9 +6,10 @@ from statistics import fmean
 
 from warpgauge.errors import WarpgaugeError
 from warpgauge.formats import fields
-from warpgauge.formats.pooling import load_results
+from warpgauge.formats.loading import load_results
 from warpgauge.formats.reading import read_document
-from warpgauge.model.configuration import Configuration, Group
+from warpgauge.model.configuration import Configuration
+from warpgauge.model.run import Group
 from warpgauge.scorecard import scenarios
 from warpgauge.scorecard.scenarios import Change, Scenario
 

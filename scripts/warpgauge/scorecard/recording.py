@@ -15,7 +15,8 @@ from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.files import write_json
 from warpgauge.formats.merging import merge_documents
 from warpgauge.gate.card import driver_kept_open
-from warpgauge.model.configuration import Run, Status
+from warpgauge.model.configuration import Status
+from warpgauge.model.run import Run
 from warpgauge.scorecard import scenarios
 from warpgauge.scorecard.pool import MIN_PROCESSES, Costs
 

@@ -9,7 +9,8 @@ from warpgauge.gate.rounds import run_rounds
 from warpgauge.judge.findings import Options, Verdict
 from warpgauge.judge.schedule import Schedule
 from warpgauge.judge.thresholds import Thresholds
-from warpgauge.model.configuration import Group, Measurement, Run
+from warpgauge.model.measurement import Measurement
+from warpgauge.model.run import Group, Run
 from warpgauge.scorecard.pool import Pool, Subject, process_ids
 from warpgauge.scorecard.scenarios import Change, Scenario, Trial, suite_of
 
@@ -67,8 +68,7 @@ def _changed(processes: list[Process], subject: Subject, generator: random.Rando
 
 
 def _scaled(measurement: Measurement, factor: float) -> Measurement:
-    mean_us = measurement.mean_us and factor * measurement.mean_us
-    return replace(measurement, time_us=factor * measurement.time_us, mean_us=mean_us)
+    return replace(measurement, values={k: factor * v for k, v in measurement.values.items()})
 
 
 class _ReplayedGate:
@@ -119,4 +119,4 @@ class _ReplayedGate:
             if name in process and (wanted is None or name in wanted)
         }
         self._spent_s += self._pool.costs.of({each.benchmark for each in configurations.values()})
-        return [Run(group.runs[0].path, group.context, configurations)]
+        return [replace(group.runs[0], configurations=configurations)]

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from warpgauge.drivers.flags import exact_filters, literal
 from warpgauge.judge.findings import Comparison, CurveFinding, Finding, Verdict
 from warpgauge.model.cause import Likelihood
-from warpgauge.model.configuration import Configuration, Run, Workload
+from warpgauge.model.configuration import Configuration, Workload
+from warpgauge.model.run import Run
 from warpgauge.show.tables import change_of, short_name
 
 _MOST_MEASURED_AGAIN = 5
@@ -90,7 +91,7 @@ def _command(gate: Sequence[str], run: Run, chosen: list[Configuration]) -> list
     flags = ["--cache", "hot"] if run.native and run.context.get("cache") == "hot" else []
     if run.sustained_seconds:
         flags += ["--sustained", f"{run.sustained_seconds:g}"]
-    if any(each.timer == "graph" for each in chosen):
+    if any(each.method.timer == "graph" for each in chosen):
         flags += ["--timer", "graph"]
     interpreter = [str(run.context["interpreter"])] if run.context.get("interpreter") else []
     return [*interpreter, executable, *flags, _filter(chosen)]

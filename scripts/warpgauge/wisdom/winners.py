@@ -11,7 +11,8 @@ from warpgauge.formats import fields
 from warpgauge.formats.dates import parse_date
 from warpgauge.formats.fields import FormatError
 from warpgauge.model.axes import Axes, AxisValue
-from warpgauge.model.configuration import Configuration, Group, Run
+from warpgauge.model.configuration import Configuration
+from warpgauge.model.run import Group, Run
 
 HASHES = ("source_hash", "headers_hash")
 _SIZE_AXES = 3
@@ -69,7 +70,7 @@ def can_win(configuration: Configuration) -> bool:
     row = configuration.details
     # The heuristic's block need not be among the values that a run-time kernel declares.
     undeclared = configuration.heuristic_only and "tunables" in row
-    excluded = row.get("dropped") or row.get("reference_for") or undeclared
+    excluded = configuration.dropped or row.get("reference_for") or undeclared
     return configuration.measured and not excluded
 
 

@@ -10,14 +10,9 @@ import synthetic
 from judged import compare
 from warpgauge.explain.counters import METRICS
 from warpgauge.explain.kernels import short_name
+from warpgauge.formats.inventory import inventory_document, read_inventory
 from warpgauge.model.cause import Cause
-from warpgauge.model.inventory import (
-    CodeDifference,
-    Kernel,
-    Operation,
-    inventory_document,
-    read_inventory,
-)
+from warpgauge.model.inventory import CodeDifference, Kernel, Operation
 
 NAME = synthetic.rows([1])[0]["name"]
 COUNTERS = dict.fromkeys(METRICS, 1000.0)

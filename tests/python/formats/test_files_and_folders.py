@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import sys
 
 import pytest
 from hypothesis import given, settings
@@ -13,7 +12,7 @@ import synthetic
 from judged import compare
 from warpgauge.errors import WarpgaugeError
 from warpgauge.formats import reading
-from warpgauge.formats.pooling import load_results
+from warpgauge.formats.loading import load_results
 from warpgauge.formats.reading import read_runs
 
 CONSOLE = """2026-01-01T10:00:00+00:00
@@ -181,7 +180,5 @@ def test_the_fast_decoder_changes_nothing(tmp_path_factory, value):
     rows = synthetic.rows([1.0, 2.0], future_field=value) + foreign.instance("plain", [3], 1)
     path = synthetic.write_result(tmp_path_factory.getbasetemp() / "decoded.json", rows)
     fast = read_runs(path)
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setitem(sys.modules, "warpgauge.formats.streaming", None)  # As without msgspec.
-        assert repr(read_runs(path)) == repr(fast)
+    assert repr(reading.parse_runs(reading.read_document(path), path)) == repr(fast)
     assert repr(next(iter(fast[0].configurations.values())).details["future_field"]) == repr(value)

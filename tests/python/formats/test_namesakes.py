@@ -10,8 +10,7 @@ import foreign
 import synthetic
 from judged import judge
 from warpgauge.errors import WarpgaugeError
-from warpgauge.formats.loading import load_sides
-from warpgauge.formats.pooling import load_results
+from warpgauge.formats.loading import load_results, load_sides
 from warpgauge.formats.reading import parse_runs
 
 

@@ -10,7 +10,7 @@ import pytest
 
 from judged import judge
 from warpgauge.cli import main
-from warpgauge.formats.pooling import load_results
+from warpgauge.formats.loading import load_results
 from warpgauge.model.configuration import Status
 
 RELEASED = Path(__file__).parents[1] / "data" / "result_schema1_method1.json"
@@ -43,7 +43,8 @@ def test_fields_that_came_later_have_their_defaults():
         "transpose": (Status.MEASURED, ("block_x", "block_y")),
     }
     for each in found:
-        assert (each.timer, each.timer_fallback, each.mean_times_us) == ("events", None, [])
+        assert (each.method.timer, each.timer_fallback) == ("events", None)
+        assert all(list(measurement.values) == ["time"] for measurement in each.measurements)
 
 
 def test_it_is_judged(tmp_path):

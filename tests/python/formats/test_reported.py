@@ -7,7 +7,7 @@ import pytest
 
 from judged import judge
 from warpgauge.cli import main
-from warpgauge.formats.pooling import load_results
+from warpgauge.formats.loading import load_results
 from warpgauge.show.report.choices import Choices
 from warpgauge.show.report.contents import gather
 from warpgauge.show.report.plots.curve import draw_curve

@@ -7,7 +7,7 @@ import pytest
 
 import synthetic
 from warpgauge.formats.dates import parse_date
-from warpgauge.formats.pooling import load_results
+from warpgauge.formats.loading import load_results
 from warpgauge.model.configuration import Configuration
 
 
@@ -34,15 +34,24 @@ def pooled(tmp_path, *files):
 )
 def test_block_axes_are_stated_or_else_known_by_name(tuning, stated, expected):
     row = {} if stated is None else {"block_axes": stated}
-    assert Configuration("k", "k", {}, dict.fromkeys(tuning, 8), details=row).block_axes == expected
+    assert (
+        Configuration("k", "k", {}, dict.fromkeys(tuning, 8), None, details=row).block_axes
+        == expected
+    )
 
 
 def test_mean_times_stay_beside_their_processes_through_pooling(tmp_path):
     files = synthetic.rows([1.0], mean_us=1.5), synthetic.rows([2.0], mean_us=2.5)
     group, configuration = pooled(tmp_path, *files)
-    assert (configuration.times_us, configuration.mean_times_us) == ([1, 2], [1.5, 2.5])
-    assert (configuration.timer, configuration.timer_fallback, group.notes) == ("events", None, [])
-    assert pooled(tmp_path, *files, synthetic.rows([3.0]))[1].mean_times_us == []
+    assert [each.values for each in configuration.measurements] == [
+        {"time": 1, "mean_time": 1.5},
+        {"time": 2, "mean_time": 2.5},
+    ]
+    assert (configuration.method.timer, configuration.timer_fallback, group.notes) == (
+        "events",
+        None,
+        [],
+    )
 
 
 @pytest.mark.parametrize("in_one_file", [True, False])
@@ -52,8 +61,8 @@ def test_processes_of_different_timers_are_never_one_sample(tmp_path, in_one_fil
     if in_one_file:
         files = [[row | {"process_id": index} for index, (row,) in enumerate(files, 1)]]
     group, configuration = pooled(tmp_path, *files)
-    assert (configuration.timer, configuration.times_us) == ("graph", [1, 2])
-    assert [each.time_us for each in configuration.other_timer_measurements] == [9]
+    assert (configuration.method.timer, configuration.times_us) == ("graph", [1, 2])
+    assert [each.time_us for each in configuration.left_out] == [9]
     assert configuration.timer_fallback == "capture failed"
     assert "leaves out 1 (capture failed)" in group.notes[0]
 

@@ -13,8 +13,9 @@ import foreign
 import synthetic
 from warpgauge.errors import WarpgaugeError
 from warpgauge.formats import reading
+from warpgauge.formats.loading import load_results
 from warpgauge.formats.names import parse_run_name
-from warpgauge.formats.pooling import load_results, pool_runs
+from warpgauge.formats.pooling import pool_runs
 from warpgauge.judge.comparison import compare
 from warpgauge.judge.schedule import Schedule
 from warpgauge.model.axes import split_axes

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import foreign
 import synthetic
-from warpgauge.formats.pooling import load_results
+from warpgauge.formats.loading import load_results
 from warpgauge.formats.reading import parse_runs
 from warpgauge.gate.recording import Recording
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from judged import judge
-from warpgauge.formats.pooling import load_results
+from warpgauge.formats.loading import load_results
 
 RELEASED = Path(__file__).parents[1] / "data" / "released_gate"
 # Sentences may be reworded, and these figures follow from the statistics of the day.

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from warpgauge.model.axes import Axes
-from warpgauge.model.configuration import Configuration, Group
+from warpgauge.model.configuration import Configuration
+from warpgauge.model.run import Group
 from warpgauge.show.report.choices import Choices
 from warpgauge.show.report.points import Point, is_registered
 from warpgauge.show.report.sweeps import Sweep, are_numbers, influence

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from warpgauge.errors import WarpgaugeError
 from warpgauge.formats import fields
 from warpgauge.formats.fields import FormatError
-from warpgauge.model.configuration import Group
+from warpgauge.model.run import Group
 from warpgauge.show.report.rates import Quantity, Rate, Work
 
 # FP32 multiply-adds that a multiprocessor finishes per clock, by compute capability, as NVIDIA

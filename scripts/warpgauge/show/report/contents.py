@@ -9,7 +9,8 @@ from warpgauge.formats.fields import FormatError
 from warpgauge.judge.completeness import incomplete_runs, lost_shards
 from warpgauge.judge.findings import Comparison, ConfigurationVerdict, Verdict
 from warpgauge.judge.notes import run_warnings
-from warpgauge.model.configuration import Configuration, Group
+from warpgauge.model.configuration import Configuration
+from warpgauge.model.run import Group
 from warpgauge.show.report.arrangement import arrange
 from warpgauge.show.report.card import describe_card
 from warpgauge.show.report.chapters import (

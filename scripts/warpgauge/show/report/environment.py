@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from warpgauge.model.configuration import Group
+from warpgauge.model.run import Group
 from warpgauge.show.report.wording import listed
 
 _LABELS = {

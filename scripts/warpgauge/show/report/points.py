@@ -1,8 +1,6 @@
 """One configuration as the report shows it: its time, interval, baseline and verdict."""
 
-import math
 from dataclasses import dataclass, field
-from statistics import stdev
 
 from warpgauge.formats import fields
 from warpgauge.judge.findings import ConfigurationVerdict
@@ -15,21 +13,17 @@ CONFIDENCE = 0.9  # as in the verdicts' intervals
 
 @dataclass(frozen=True)
 class Estimate:
-    """The mean over processes. A single process has no error and no interval."""
+    """A time with its processes. A single process has no interval."""
 
     samples_us: tuple[float, ...]
     time_us: float
-    error_us: float
     margin_us: float  # half the confidence interval
 
     @staticmethod
     def of(configuration: Configuration) -> "Estimate":
-        times = configuration.times_us
-        error = margin = 0.0
-        if len(times) > 1:
-            error = stdev(times) / math.sqrt(len(times))
-            margin = error * critical_value((1 - CONFIDENCE) / 2, len(times) - 1)
-        return Estimate(tuple(times), configuration.time_us, error, margin)
+        time_us, error_us, count = configuration.estimate
+        errors = critical_value((1 - CONFIDENCE) / 2, count - 1) if count > 1 else 0
+        return Estimate(tuple(configuration.times_us), time_us, errors * error_us)
 
 
 @dataclass(eq=False)
@@ -46,7 +40,6 @@ class Point:
     occupancy_limit: str | None = None
     marks: list[str] = field(default_factory=list)
     reference_for: list[str] = field(default_factory=list)
-    warnings: list[str] = field(default_factory=list)
 
     @property
     def time_us(self) -> float:
@@ -65,23 +58,20 @@ class Point:
         return self.outcome.verdict.value if self.outcome else None
 
     @property
-    def dropped(self) -> bool:
-        return self.configuration.details.get("dropped") is True
-
-    @property
     def remarks(self) -> list[str]:
         """What qualifies its time."""
         measurements = self.configuration.measurements
         fallback = self.configuration.timer_fallback
+        warnings = list(self.configuration.warnings)
         conditions = {
             "below the timer's resolution": self.configuration.below_resolution,
-            "timed on an unheld stream": any(each.timing == "unheld" for each in measurements),
+            "timed on an unheld stream": self.configuration.method.unheld,
             "throttled, or shared the card": any(each.disturbed for each in measurements),
-            "output not verified": self.configuration.details.get("verification") == "none",
+            "output not verified": self.configuration.check.verified is False,
             f"timed with events: {fallback}": fallback,
-            "dropped early by the tuner": self.dropped,
+            "dropped early by the tuner": self.configuration.dropped,
         }
-        return [remark for remark, holds in conditions.items() if holds] + self.warnings
+        return [remark for remark, holds in conditions.items() if holds] + warnings
 
     def cost(self, best: "Point") -> float:
         """0.11 is 11% slower than `best`."""
@@ -103,9 +93,9 @@ def make_point(configuration: Configuration, outcome: ConfigurationVerdict | Non
         return point  # Another tool's counters may bear our names and mean something else.
     point.occupancy = fields.finite(row, "occupancy")
     point.occupancy_limit = fields.optional(row, "occupancy_limit", str)
-    point.marks, point.reference_for, point.warnings = (
+    point.marks, point.reference_for = (
         [str(text) for text in fields.optional(row, key, list) or []]
-        for key in ("marks", "reference_for", "warnings")
+        for key in ("marks", "reference_for")
     )
     return point
 

@@ -8,7 +8,6 @@ from functools import cached_property
 
 from warpgauge.model.axes import Axes, AxisValue
 from warpgauge.model.configuration import Configuration, Workload
-from warpgauge.model.plateau import as_good_as_best
 from warpgauge.show.report.card import Card
 from warpgauge.show.report.points import Point
 from warpgauge.show.report.rates import Quantity
@@ -59,8 +58,7 @@ class Sweep:
 
     @cached_property
     def fastest(self) -> Point:
-        """A point that the tuner dropped has too few samples to win."""
-        return min(self.points, key=lambda point: (point.dropped, point.time_us))
+        return min(self.points, key=lambda point: point.configuration.rank)
 
     @property
     def best(self) -> Point | None:
@@ -151,9 +149,7 @@ def fastest(points: Iterable[Point]) -> Point | None:
 
 
 def on_plateau(point: Point, best: Point) -> bool:
-    return as_good_as_best(
-        point.time_us, point.estimate.error_us, best.time_us, best.estimate.error_us
-    )
+    return point.configuration.estimate.ties_with(best.configuration.estimate)
 
 
 def influence(points: Sequence[Point], axis: str) -> float:

@@ -8,7 +8,8 @@ from warpgauge.errors import ExitCode
 from warpgauge.judge.comparison import compare
 from warpgauge.judge.findings import Comparison, Options, Verdict
 from warpgauge.judge.pairing import match_groups
-from warpgauge.model.configuration import Group, Status
+from warpgauge.model.configuration import Status
+from warpgauge.model.run import Group
 from warpgauge.outputs import REPORT_PAGE
 from warpgauge.show import summary
 from warpgauge.show.next_step import next_step

@@ -1,0 +1,101 @@
+"""The parts of our result file that are read. docs/results.md describes all of its fields."""
+
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct
+
+from warpgauge.model.axes import Axes
+from warpgauge.model.inventory import Kernel
+from warpgauge.model.measurement import EVENTS
+from warpgauge.model.origin import EVENT_RESOLUTION_US
+
+SCHEMA = 1
+MICROSECONDS = {"ns": 1e-3, "us": 1.0, "ms": 1e3, "s": 1e6}
+# The words by which a row's warning tells of a hole in its check.
+ONE_SET_OF_INPUTS = "checked on one set of inputs"
+GAPS = (
+    "an output without expect()",
+    "all zeros would pass",
+    "which is an input",
+    ONE_SET_OF_INPUTS,
+)
+
+_Amount = Annotated[float, Meta(ge=0, le=1e30)]
+_Number = Annotated[int, Meta(ge=1)]
+
+
+class Shard(Struct):
+    index: _Number
+    count: _Number
+    plan: str = ""
+
+    def __post_init__(self) -> None:
+        if self.index > self.count:
+            raise ValueError("a shard's index must be from 1 to its count")
+
+
+class GateSchedule(Struct):
+    gate_id: str
+
+
+class Context(Struct):
+    warpgauge_version: str = ""
+    timing_method: int | None = None
+    timer_resolution_us: Annotated[float, Meta(ge=1e-30, le=1e30)] = EVENT_RESOLUTION_US
+    sustained_seconds: _Amount = 0.0
+    binary_hash: str | None = None
+    gpu_name: str | None = None
+    gpu_uuid: str | None = None
+    cache: str | None = None
+    shard: Shard | None = None
+    completed: bool = True
+    warnings: tuple[str, ...] | None = None
+    gate_schedule: GateSchedule | None = None
+
+
+class Identity(Struct):
+    """What all the rows of a registered benchmark's configuration repeat."""
+
+    benchmark: str
+    workload: Axes = {}
+    tuning: Axes = {}
+
+
+class Row(Struct, gc=False):
+    """What differs between a configuration's rows."""
+
+    name: str
+    run_name: str | None = None
+    run_type: str | None = None
+    # None in the rows of a plain BENCHMARK().
+    benchmark: str | None = None
+    process_id: str | int | None = None
+    gate_round: int | None = None
+    real_time: float | None = None
+    time_unit: str = "ns"
+    mean_us: float | None = None
+    below_resolution: bool = False
+    cache: Literal["cold", "hot"] | None = None
+    timing: Literal["held", "unheld"] | None = None
+    timer: str = EVENTS
+    timer_fallback: str | None = None
+    sm_clock_mhz: _Amount | None = None
+    throttled_rounds: int = 0
+    contended_rounds: int = 0
+    verification: Literal["passed", "failed", "none"] | None = None
+    warnings: tuple[str, ...] = ()
+    skipped: bool = False
+    skip_message: str | None = None
+    error_occurred: bool = False
+    error_message: str | None = None
+
+
+class Traced(Struct):
+    run_name: str
+    # Each is an Operation, with an index into `kernels` in place of its kernel.
+    operations: list[dict[str, Any]] = []
+
+
+class Inventory(Struct):
+    kernels: list[Kernel] = []
+    configurations: list[Traced] = []

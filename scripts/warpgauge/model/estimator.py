@@ -1,0 +1,69 @@
+"""Makes one value of several processes' values: the geometric mean of those that are no strays."""
+
+import math
+from collections.abc import Sequence
+from statistics import median
+from typing import NamedTuple
+
+# A stray lies this many median distances from the median, and at least this far.
+_STRAY_DISTANCES = 10
+_NEAREST_STRAY = 0.01
+# Where more than one process in this many lies far out, that is how the kernel behaves.
+_PROCESSES_PER_STRAY = 5
+# The plateau of docs/results.md. It must agree with `rank` in src/sweep/ranking.cpp.
+_PLATEAU_WIDTH = 0.02
+_PLATEAU_ERRORS = 2
+
+
+class Estimate(NamedTuple):
+    value: float
+    # The standard error, which is 0 for a single process.
+    error: float
+    processes: int
+
+    @classmethod
+    def of(cls, values: Sequence[float]) -> "Estimate":
+        logs = [math.log(each / values[0]) for each in values]
+        kept = without(logs, *strays(logs))
+        value = values[0] * math.exp(mean(kept))
+        return cls(value, value * math.sqrt(variance(kept) / len(kept)), len(kept))
+
+    def ties_with(self, best: "Estimate") -> bool:
+        noise = _PLATEAU_ERRORS * math.hypot(self.error, best.error)
+        return self.value - best.value <= max(_PLATEAU_WIDTH * best.value, noise)
+
+
+def strays(*samples: Sequence[float]) -> list[set[int]]:
+    """For each sample of logarithms, the indices of the values that lie far beyond all medians.
+
+    So when two sides are compared, a process that takes the other side's time is no stray. It
+    shows that both builds can take that time.
+    """
+    if all(max(each) - min(each) <= _NEAREST_STRAY for each in samples):
+        return [set() for _ in samples]
+    centres = list(map(median, samples))
+    distance = max(
+        median([abs(value - centre) for value in sample])
+        for sample, centre in zip(samples, centres, strict=True)
+    )
+    reach = max(_NEAREST_STRAY, _STRAY_DISTANCES * distance)
+    low, high = min(centres) - reach, max(centres) + reach
+
+    def of(sample: Sequence[float]) -> set[int]:
+        far = {index for index, value in enumerate(sample) if not low <= value <= high}
+        return far if len(far) * _PROCESSES_PER_STRAY <= len(sample) else set()
+
+    return list(map(of, samples))
+
+
+def without(values: list[float], indices: set[int]) -> list[float]:
+    return [each for at, each in enumerate(values) if at not in indices] if indices else values
+
+
+def mean(values: Sequence[float]) -> float:
+    return math.fsum(values) / len(values)
+
+
+def variance(values: Sequence[float]) -> float:
+    """Of the sample, and 0 for one value. The standard library's is thirty times slower."""
+    return math.dist(values, [mean(values)] * len(values)) ** 2 / max(len(values) - 1, 1)
