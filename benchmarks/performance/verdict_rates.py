@@ -13,10 +13,9 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from warpgauge.gate.rounds import run_rounds
+from warpgauge.gate.rounds import Policy, run_rounds
 from warpgauge.judge.comparison import compare
 from warpgauge.judge.findings import Options, Verdict
-from warpgauge.judge.schedule import Schedule
 from warpgauge.judge.thresholds import Thresholds
 from warpgauge.model.configuration import Configuration
 from warpgauge.model.measurement import Measurement, Method
@@ -46,6 +45,8 @@ class Case:
     # Of the first configuration alone, as is the share of launches that take five times as long.
     slowdown: float = 0
     stalling: float = 0
+    # The share of the candidate's processes that have the slowdown.
+    slowed_share: float = 1
     # How much slower the first configuration is in half of the processes of both sides.
     second_state: float = 0
     configurations: int = 25
@@ -64,7 +65,8 @@ class Case:
             words.append(f"one has two states {self.second_state:.0%} apart")
         if self.stalling:
             return ", ".join([f"{self.stalling:.0%} of launches stall, flagged", *words])
-        outcome = f"{self.slowdown:+.0%} flagged" if self.slowdown else "unchanged fails"
+        where = f" in {self.slowed_share:.0%} of processes" * (self.slowed_share < 1)
+        outcome = f"{self.slowdown:+.0%}{where} flagged" if self.slowdown else "unchanged fails"
         return ", ".join([outcome, *words])
 
 
@@ -96,36 +98,40 @@ CASES = [
     Case(None, 0.005, (0.001, 0.0025), slowdown=0.01),
     Case(None, 0.01, shape="slow outliers", slowdown=0.02),
     Case(None, 0.01, stalling=0.2),
+    Case(None, 0.01, slowdown=2, slowed_share=0.5),
+    Case(None, 0.01, slowdown=2, slowed_share=0.25),
+    Case(None, 0.01, (0.05, 0.05), slowdown=0.1),
     *(Case((n, n), 0.01, slowdown=0.02) for n in (3, 5, 8)),
     *(Case((n, n), 0.005, slowdown=0.01) for n in (3, 5, 8)),
 ]
 
 
-class Suite:
-    def __init__(self, case, generator):
-        self.case, self.random = case, generator
-        self.noises = {
-            f"kernel_{index}": generator.uniform(*case.noise)
-            for index in range(case.configurations)
-        }
-        self.elapsed_s = 0.0
+class Side:
+    def __init__(self, case, generator, noises, is_candidate):
+        self.case, self.random, self.noises = case, generator, noises
+        self.is_candidate = is_candidate
+        self.spent_s = 0.0
+        self.run = run = Run(path=Path("simulated"), context={}, native=True, gpu_name="Simulated")
+        run.configurations = {name: Configuration(name, name, {}, {}, run) for name in noises}
 
-    def run(self, is_candidate, wanted=None, processes=1):
-        names = [name for name in self.noises if wanted is None or name in wanted]
-        self.elapsed_s += START_S + SUITE_S * len(names) / len(self.noises)
-        context = {"warpgauge_schema": 1, "gpu_uuid": "GPU-simulated"}
-        run = Run(path=Path("simulated"), context=context, native=True, gpu_name="Simulated")
-        run.configurations = {name: Configuration(name, name, {}, {}, run) for name in names}
-        for name, each in run.configurations.items():
-            each.measurements = [self._process(name, is_candidate) for _ in range(processes)]
-        return run
+    def measure(self, names, round_number):
+        names = sorted(names or self.noises)
+        self.spent_s += START_S + SUITE_S * len(names) / len(self.noises)
+        in_round = round_number and ("simulated", round_number)
+        for name in names:
+            process = Measurement("", self._values(name), Method(), "GPU-simulated", in_round)
+            self.run.configurations[name].measurements.append(process)
 
-    def _process(self, name, is_candidate):
+    def results(self):
+        return Group.of(self.run)
+
+    def _values(self, name):
         case, generator = self.case, self.random
-        is_changed = is_candidate and name == "kernel_0"
-        noise = self.noises[name] * (case.candidate_noise_factor if is_candidate else 1)
+        is_changed = self.is_candidate and name == "kernel_0"
+        noise = self.noises[name] * (case.candidate_noise_factor if self.is_candidate else 1)
         time_us = 10 * math.exp(noise * SHAPES[case.shape](generator))
-        time_us *= 1 + case.slowdown * is_changed
+        if is_changed and generator.random() < case.slowed_share:
+            time_us *= 1 + case.slowdown
         if case.second_state and name == "kernel_0":
             time_us *= 1 + case.second_state * generator.getrandbits(1)
         # One process in fifty meets more stalls from other work than its mean leaves out.
@@ -133,20 +139,21 @@ class Suite:
         if is_changed and case.stalling:
             stalls += sum(generator.random() < case.stalling for _ in range(SAMPLES)) - SAMPLES / 32
         mean_us = time_us * generator.gauss(1, 0.01) * (1 + 4 * stalls / SAMPLES)
-        return Measurement(
-            str(generator.random()), {"time": time_us, "mean_time": mean_us}, Method()
-        )
+        return {"time": time_us, "mean_time": mean_us}
 
 
 def is_flagged(case, generator):
-    suite, options = Suite(case, generator), Options(Thresholds(case.threshold))
+    noises = {f"kernel_{i}": generator.uniform(*case.noise) for i in range(case.configurations)}
+    sides = [Side(case, generator, noises, is_candidate) for is_candidate in (False, True)]
+    options = Options(Thresholds(case.threshold))
     if case.processes:
-        runs = [suite.run(side, None, count) for side, count in enumerate(case.processes)]
-        comparison = compare(*([Group(r.gpu_name, [r], r.configurations)] for r in runs), options)
+        for side, count in zip(sides, case.processes, strict=True):
+            for _ in range(count):
+                side.measure(None, None)
+        comparison = compare(*([side.results()] for side in sides), options)
     else:
-        sides = [lambda wanted, side=side: [suite.run(side, wanted)] for side in (False, True)]
-        schedule = Schedule("simulated")
-        comparison = run_rounds(*sides, options, schedule, None, lambda: suite.elapsed_s).comparison
+        outcome = run_rounds(*sides, options, Policy(), lambda: sum(s.spent_s for s in sides))
+        comparison = outcome.comparison
     flagged = {each.name for each in comparison.verdicts if each.verdict is Verdict.REGRESSION}
     return "kernel_0" in flagged if case.slowdown or case.stalling else bool(flagged)
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from warpgauge import cli, outputs
 from warpgauge.errors import ExitCode, WarpgaugeError
+from warpgauge.explain.causes import explain
 from warpgauge.formats.folders import result_files
 from warpgauge.formats.loading import load_results
 from warpgauge.formats.pooling import pool_runs
@@ -111,7 +112,7 @@ def judge_and_draw(recorded: Path, latest: Path, part: bool) -> int:
     status = ExitCode.PASSED
     try:
         if baseline := baseline_for(measured, recorded, latest, part):
-            comparison = compare(baseline, measured, options)
+            comparison = explain(compare(baseline, measured, options))
             outputs.VERDICTS.write_json(latest / "verdicts.json", verdict_document(comparison))
             print_comparison(comparison)
             status = comparison.exit_code

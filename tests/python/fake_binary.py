@@ -66,13 +66,13 @@ def main(
     parser.add_argument("--benchmark_filter", default=".")
     parser.add_argument("--shard", default="1/1")
     parser.add_argument("--devices")
+    parser.add_argument("--no-kernels", action="store_true")
     parser.add_argument("--cache", default="cold")
     if uncapturable is not None:
         parser.add_argument("--timer", default="events")
         parser.add_argument("--events-for", default="^$")
     if code is not None:
         parser.add_argument("--kernels-only", action="store_true")
-        parser.add_argument("--no-kernels", action="store_true")
     args = parser.parse_args()
     number = 1 + sum(call["name"] == name for call in calls(Path(log).parent))
     index, count = map(int, args.shard.split("/"))

@@ -50,7 +50,6 @@ def assert_refused(command, capsys, cause):
         ("report results --out out", "out/index.html"),
         ("history results --out out", "out/index.html"),
         ("history results --out out --json mine", "mine"),
-        ("scorecard scale --dir out", "out/scale.json"),
         ("scorecard analyze --dir out", "out/scorecard.md"),
         ("ci-measure --binary bench --out out", "out/summary.md"),
         ("ci-diff --binary bench --out out", "out/diff.json"),

@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,14 +10,11 @@ from warpgauge import markdown, outputs
 from warpgauge.builds.git import checked_out
 from warpgauge.builds.recipes import AnyRecipe, build_base
 from warpgauge.ci.job_folder import MEASURED_ALONE, REPORT_FOLDER, VERDICTS_FILE
-from warpgauge.drivers.binary import Binary
 from warpgauge.drivers.command import Command
-from warpgauge.drivers.flags import BinaryFlags
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.formats.folders import result_files
 from warpgauge.formats.loading import load_results
 from warpgauge.formats.reading import read_document
-from warpgauge.gate.live import Effort, run_gate
 from warpgauge.judge.findings import Comparison, Options
 from warpgauge.log import run_aloud
 from warpgauge.show.comment import render_comment
@@ -38,33 +35,29 @@ class Job:
     base_recipe: AnyRecipe
     flags: Sequence[str]
     options: Options
-    effort: Effort
+    # Makes the gate, and refuses the flags that only a job without one may have.
+    make_gate: Callable[[], Callable[[Command, Command], Comparison]]
     out: Path
 
     def measure_in_place(self) -> Outcome:
         """Without a base commit, only a command of its own makes a baseline."""
-        flags = BinaryFlags.parse(self.flags) if self.base_recipe != self.recipe else None
+        gate = self.make_gate() if self.base_recipe != self.recipe else None
         head = self.recipe.build_benchmark(Path(), "head")
-        if flags is None:
+        if gate is None:
             return self._alone(head, "")
         base = replace(self.base_recipe, command="").build_benchmark(Path(), "base")
-        return self._publish(self._gate(base, head, flags))
+        return self._publish(gate(base, head))
 
     def measure_against(self, commit: str) -> Outcome:
-        flags = BinaryFlags.parse(self.flags)
+        gate = self.make_gate()
         head = self.recipe.build_benchmark(Path(), "head")
         with checked_out(commit) as tree:
             base = build_base(self.base_recipe, tree, self.flags)
             if base is None:
                 return self._alone(head, f"The base, {commit[:12]}, has no benchmarks to run yet.")
-            comparison = self._gate(base, head, flags)
+            comparison = gate(base, head)
         comparison.notes.append(f"The base is {commit[:12]}.")
         return self._publish(comparison)
-
-    def _gate(self, base: Command, head: Command, flags: BinaryFlags) -> Comparison:
-        settings = base.settings | head.settings
-        sides = Binary(base.also_hiding(settings), flags), Binary(head.also_hiding(settings), flags)
-        return run_gate(*sides, self.options, self.effort, self.out)
 
     def _publish(self, comparison: Comparison) -> Outcome:
         outputs.VERDICTS.write_json(self.out / VERDICTS_FILE, verdict_document(comparison))

@@ -1,12 +1,13 @@
 """`warpgauge ci-measure (--binary PATH | --command COMMAND) [--base REV] [-- flags]`."""
 
 import argparse
+from functools import partial
 
 from warpgauge import outputs
 from warpgauge.builds.recipes import AnyRecipe, CommandRecipe
 from warpgauge.ci.comment import SUMMARY_FILE
 from warpgauge.commands.ci_job import add_job_arguments, base_from, failures_in_summary, recipe_from
-from warpgauge.commands.gating import add_effort_arguments, effort_from
+from warpgauge.commands.gating import add_effort_arguments, gate_from
 from warpgauge.commands.judging import add_judging_arguments, judging_outputs, options_from, publish
 from warpgauge.drivers.command import files_named_in
 from warpgauge.errors import WarpgaugeError
@@ -60,7 +61,9 @@ def run(args: argparse.Namespace) -> int:
             "--shard needs one build for all jobs, and each job makes its own; "
             "give each job a --benchmark_filter instead"
         )
-    job = Job(*recipes, args.forwarded, options_from(args), effort_from(args), args.out)
+    job = Job(
+        *recipes, args.forwarded, options_from(args), partial(gate_from, args, args.out), args.out
+    )
     with failures_in_summary(args.out):
         base = base_from(args)
         outcome = job.measure_against(base) if base else job.measure_in_place()

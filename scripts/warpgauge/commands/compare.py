@@ -5,6 +5,7 @@ from pathlib import Path
 
 from warpgauge import outputs
 from warpgauge.commands.judging import add_judging_arguments, judging_outputs, options_from, publish
+from warpgauge.explain.causes import explain
 from warpgauge.formats.loading import load_sides
 from warpgauge.judge.comparison import compare
 from warpgauge.memory import collector_paused
@@ -25,4 +26,4 @@ def run(args: argparse.Namespace) -> int:
     options = options_from(args)
     with collector_paused():
         baseline, candidate = load_sides(args.baseline, args.candidate)
-        return publish(compare(baseline, candidate, options), args)
+        return publish(explain(compare(baseline, candidate, options)), args)

@@ -1,13 +1,19 @@
 """`warpgauge gate BASELINE CANDIDATE [-- flags]`."""
 
 import argparse
-from dataclasses import replace
 from pathlib import Path
 
 from warpgauge import outputs
-from warpgauge.commands.gating import add_effort_arguments, effort_from
-from warpgauge.commands.judging import add_judging_arguments, judging_outputs, options_from, publish
+from warpgauge.commands.gating import add_effort_arguments, gate_from
+from warpgauge.commands.judging import add_judging_arguments, judging_outputs, publish
 from warpgauge.drivers.command import Command, files_named_in
+from warpgauge.drivers.flags import BinaryFlags
+
+# The command for measuring again repeats these, so that it gives the same verdict.
+_DECIDING_FLAGS = (
+    *("threshold", "config", "allow-missing", "shipped-only", "fail-on-inconclusive"),
+    *("budget", "process-timeout", "no-counters"),
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -33,17 +39,14 @@ def _clear_outputs(args: argparse.Namespace) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from warpgauge.drivers.binary import Binary
-    from warpgauge.drivers.flags import BinaryFlags
-    from warpgauge.gate.live import run_gate
-
-    flags = BinaryFlags.parse(args.forwarded)
-    options = replace(options_from(args), expect_all_shards=not flags.shard)
-    binaries = [Binary(Command.parse(each), flags) for each in (args.baseline, args.candidate)]
-    comparison = run_gate(binaries[0], binaries[1], options, effort_from(args), args.out_dir)
-    comparison.gate_command = ["warpgauge", "gate", *(each.command.name for each in binaries)]
-    for flag in ("threshold", "config"):
-        if (value := getattr(args, flag)) is not None:
+    baseline, candidate = map(Command.parse, (args.baseline, args.candidate))
+    comparison = gate_from(args, args.out_dir)(baseline, candidate)
+    comparison.gate_command = ["warpgauge", "gate", baseline.name, candidate.name]
+    for flag in _DECIDING_FLAGS:
+        value = getattr(args, flag.replace("-", "_"))
+        if value is True:
+            comparison.gate_command.append(f"--{flag}")
+        elif value:
             comparison.gate_command += [f"--{flag}", str(value)]
-    comparison.gate_command += ["--", *flags.common]
+    comparison.gate_command += ["--", *BinaryFlags.parse(args.forwarded).common]
     return publish(comparison, args)

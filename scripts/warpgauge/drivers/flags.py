@@ -1,10 +1,11 @@
 """The flags that a gate hands to a benchmark binary."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence, Set
 from dataclasses import dataclass
 
 from warpgauge.errors import WarpgaugeError
+from warpgauge.model.configuration import Configuration, Status
 
 # libstdc++ refuses a pattern of more than 100,000 states, and recurses over alternatives.
 MAX_FILTER_CHARACTERS = 8_000
@@ -51,6 +52,28 @@ class BinaryFlags:
         if names is None:
             return [[*self.common, *self.filter, *self.shard]]
         return [[*self.common, f"--benchmark_filter={each}"] for each in exact_filters(names)]
+
+
+def names_to_select(wanted: Set[str], selection: Collection[Configuration]) -> list[str] | None:
+    """The run names that bring the wanted configurations, or None if those are all that can run."""
+    if all(each.name in wanted or each.status is Status.SKIPPED for each in selection):
+        return None
+    # A row that only the heuristic adds has no listed name. It comes with its whole curve.
+    curves = {_curve(each) for each in selection if each.heuristic_only and each.name in wanted}
+    names = [
+        each.run_name
+        for each in selection
+        if not each.heuristic_only
+        and (each.name in wanted or (each.status is not Status.FAILED and _curve(each) in curves))
+    ]
+    return list(dict.fromkeys(names))
+
+
+def _curve(configuration: Configuration) -> tuple[str, str]:
+    """What the configurations have in common that differ only in their block."""
+    block_axes = configuration.block_axes
+    others = {axis: value for axis, value in configuration.tuning.items() if axis not in block_axes}
+    return configuration.benchmark, repr(configuration.workload | others)
 
 
 def literal(text: str) -> str:

@@ -10,11 +10,11 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+from warpgauge.judge.findings import Comparison
+from warpgauge.settings import Settings
 from warpgauge.text import some_of
 
 SOCKET_VARIABLE = "WARPGAUGE_GATE_SOCKET"
-# It ends a compiled program at once. Unlike --help, a script's own parser passes it on.
-FIRST_FLAG = "--benchmark_list_tests"
 _POLL_S = 0.002
 
 
@@ -59,20 +59,31 @@ class Resident:
         return message
 
 
-def notes_on(baseline: Resident | None, candidate: Resident | None) -> list[str]:
-    """What a gate's reader should know of two scripts."""
-    if not (baseline and candidate):
-        return []
-    notes = []
-    if not (baseline.forks and candidate.forks):
-        notes.append(
+def annotate(comparison: Comparison, old: Resident, new: Resident, settings: Settings) -> None:
+    """Adds what a gate's reader should know of two scripts."""
+    if not (old.forks and new.forks):
+        comparison.notes.append(
             "A script starts CUDA before warpgauge.main(), so every round imported its modules "
             "again. For a quicker gate, make tensors inside the benchmarks."
         )
-    shared = sorted(baseline.sources & candidate.sources)
-    if shared and Path(baseline.script).parent != Path(candidate.script).parent:
-        notes.append(
-            f"Both sides import the same {some_of(shared)}, so no change there was compared. "
-            "If it is the project's, give each side a PYTHONPATH or an environment of its own."
+    folders = [Path(each.script).parent for each in (old, new)]
+    shared = sorted(old.sources & new.sources)
+    if not shared or folders[0] == folders[1]:
+        return
+    trees = list(map(_checkout, folders))
+    trees = folders if trees[0] == trees[1] else trees
+    # A module in just one side's tree is the project's, and the other side should have its own.
+    own = [file for file in shared if sum(map(Path(file).is_relative_to, trees)) == 1]
+    names = some_of([Path(file).name for file in own or shared])
+    comparison.caveats.append(settings.hidden_in(f"both sides import the same {names}"))
+    (comparison.problems if own else comparison.notes).append(
+        settings.hidden_in(
+            f"Both sides import the same {some_of(own or shared)}, so no change there was "
+            "compared. If it is the project's, give each side a PYTHONPATH or an environment of "
+            "its own."
         )
-    return notes
+    )
+
+
+def _checkout(folder: Path) -> Path:
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)

@@ -5,26 +5,13 @@ from collections.abc import Sequence, Set
 from itertools import takewhile
 from operator import eq
 
-from warpgauge.drivers.binary import Binary
-from warpgauge.errors import ExitCode, WarpgaugeError
 
+def baseline_share(baseline: Sequence[str], candidate: Sequence[str], shard: Set[str]) -> list[str]:
+    """The baseline's run names that go with `shard`, which is a part of the candidate's.
 
-def baseline_share(baseline: Binary, candidate: Binary) -> list[str]:
-    """The baseline's run names in this shard. Every name is in exactly one shard."""
-    flags = candidate.flags
-    whole = [*flags.common, *flags.filter]
-    shard = set(candidate.list_names([*whole, *flags.shard]))
-    share = _share(baseline.list_names(whole), sorted(candidate.list_names(whole)), shard)
-    if not share:
-        raise WarpgaugeError(
-            f"{baseline.path} has no benchmark in shard {flags.shard[-1]}, so nothing was compared",
-            ExitCode.BROKEN,
-        )
-    return share
-
-
-def _share(baseline: Sequence[str], sorted_candidate: Sequence[str], shard: Set[str]) -> list[str]:
-    """A name that the candidate lacks follows the most similar one, and so joins its workload."""
+    A name that the candidate lacks follows the most similar one, and so joins its workload.
+    """
+    sorted_candidate = sorted(candidate)
 
     def nearest(name: str) -> str:
         position = bisect_left(sorted_candidate, name)

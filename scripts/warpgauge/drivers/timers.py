@@ -1,54 +1,37 @@
 """Keeps both sides of a gate on one timer for each configuration."""
 
 import argparse
-from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
 
-from warpgauge.drivers.binary import Binary
 from warpgauge.drivers.flags import exact_filters
-from warpgauge.errors import ExitCode, WarpgaugeError
+from warpgauge.model.measurement import EVENTS, GRAPH
 from warpgauge.model.run import Run
 from warpgauge.text import counted
-
-Row = Mapping[str, Any]
 
 
 class Timers:
     """What both binaries are told of timers. Once either uses events for a name, both must."""
 
-    def __init__(self, baseline: Binary, candidate: Binary) -> None:
-        """Takes the user's --timer, or else the graph timer if both binaries have it."""
-        self._timer: str | None = _parse(candidate.flags.common)[0].timer
-        if self._timer is None and baseline.offers("--timer") and candidate.offers("--timer"):
-            self._timer = "graph"
+    def __init__(self, flags: Sequence[str], all_have_graph: bool) -> None:
+        """Takes the --timer in the user's `flags`, or else the finest that the binaries have."""
+        chosen = _parse(flags)[0].timer
+        self._is_graph = chosen == GRAPH if chosen else all_have_graph
         # Run name -> why it fell back, or "" where it was told to.
         self._on_events: dict[str, str] = {}
 
     def added_to(self, flags: list[str]) -> list[str]:
         """The flags for the next process of either side."""
+        if not self._is_graph:
+            return flags
         given, others = _parse(flags)
-        if self._timer != "graph":
-            return others  # Events are the default, and an older binary knows no flag for them.
         patterns = given.events_for + _one_pattern(self._on_events)
         events_for = ["--events-for", "|".join(patterns)] if patterns else []
-        return [*others, "--timer", "graph", *events_for]
+        return [*others, "--timer", GRAPH, *events_for]
 
     def observe(self, run: Run) -> None:
-        if self._timer != "graph":
-            return
         for name, each in run.configurations.items():
-            if each.measured and each.details.get("timer") == "events":
+            if self._is_graph and each.measured and each.details.get("timer") == EVENTS:
                 self._on_events.setdefault(name, each.timer_fallback or "")
-            elif each.method.timer == "graph" and name in self._on_events:
-                raise WarpgaugeError(f"{run.path} ignored --events-for {name}", ExitCode.BROKEN)
-
-    def is_superseded(self, row: Row) -> bool:
-        """Whether the row is a graph time of a configuration that has since moved to events."""
-        return (
-            row.get("timer") == "graph"
-            and not row.get("error_occurred")
-            and row.get("run_name") in self._on_events
-        )
 
     def notes(self) -> list[str]:
         reasons = [(name, reason) for name, reason in self._on_events.items() if reason]
@@ -63,7 +46,7 @@ class Timers:
 
 def _parse(flags: Sequence[str]) -> tuple[argparse.Namespace, list[str]]:
     parser = argparse.ArgumentParser("warpgauge gate", add_help=False, allow_abbrev=False)
-    parser.add_argument("--timer", choices=("events", "graph"))
+    parser.add_argument("--timer", choices=(EVENTS, GRAPH))
     parser.add_argument("--events-for", action="append", default=[])
     return parser.parse_known_args(flags)
 

@@ -4,12 +4,11 @@ import re
 from statistics import median
 
 from warpgauge.explain.operations import SAME_CODE, operation_causes
-from warpgauge.judge.findings import Judgement, Verdict
-from warpgauge.judge.pairing import Pair
+from warpgauge.judge.findings import Comparison, Judgement, Verdict
 from warpgauge.model.cause import Cause, Likelihood
 from warpgauge.model.configuration import Configuration
 from warpgauge.model.environment import LIBRARY_VERSION, differences
-from warpgauge.model.run import Run
+from warpgauge.model.origin import Origin
 from warpgauge.text import format_extent
 
 # Of the one kernel that a row describes, most likely first. An inventory replaces them.
@@ -30,21 +29,28 @@ _SMALLEST_CLOCK_SHARE = 0.1
 _BEFORE_1_9 = re.compile(r"\bv?1\.[0-8]\.")
 
 
-def find_causes(
-    pair: Pair, baseline: Configuration, candidate: Configuration, judgement: Judgement
+def explain(comparison: Comparison) -> Comparison:
+    """Gives the causes to every finding whose time may have changed. No verdict changes."""
+    for finding, before, after in comparison.changes:
+        assert finding.judgement
+        finding.causes = _find_causes(before, after, finding.judgement)
+    return comparison
+
+
+def _find_causes(
+    baseline: Configuration, candidate: Configuration, judgement: Judgement
 ) -> list[Cause]:
     """Most likely first."""
-    runs = pair.baseline.origins[baseline.name].run, pair.candidate.origins[candidate.name].run
     circumstances = _clock_causes(baseline, candidate, judgement)
     if baseline.method.timer != candidate.method.timer:
         circumstances.append(Cause("timer", baseline.method.timer, candidate.method.timer))
     if _statistic(baseline) != _statistic(candidate):
         circumstances.append(Cause("statistic", _statistic(baseline), _statistic(candidate)))
-    circumstances += _environment_causes(*runs, candidate)
+    circumstances += _environment_causes(baseline.origin, candidate.origin, candidate)
     if baseline.operations is None or candidate.operations is None:
         causes = _described_kernel_causes(baseline, candidate)
     else:
-        difference_us = (judgement.means or judgement).difference_us
+        difference_us = judgement.deciding.difference_us
         causes = operation_causes(baseline.operations, candidate.operations, difference_us)
     # That nothing else differs is a finding only where there is a change to explain.
     if circumstances or judgement.verdict is Verdict.INCONCLUSIVE:
@@ -88,7 +94,7 @@ def _statistic(configuration: Configuration) -> str:
     return str(row.get("statistic") or row.get("aggregate_name") or "median")
 
 
-def _environment_causes(baseline: Run, candidate: Run, subject: Configuration) -> list[Cause]:
+def _environment_causes(baseline: Origin, candidate: Origin, subject: Configuration) -> list[Cause]:
     causes = []
     before, after = baseline.program, candidate.program
     if before and after and before != after and not candidate.native:

@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from warpgauge.code.architectures import capability_of
 from warpgauge.code.model import KernelDiff
 from warpgauge.code.tools import require_tools
+from warpgauge.drivers.driver import at_once
 from warpgauge.errors import WarpgaugeError
+from warpgauge.explain.causes import explain
 from warpgauge.explain.kernels import pair_kernels
 from warpgauge.explain.profiler import profile
-from warpgauge.gate.recording import Recording, on_both
-from warpgauge.judge.findings import Comparison, CurveFinding, Finding, Verdict
+from warpgauge.gate.recording import Recording
+from warpgauge.judge.findings import Comparison, Verdict
 from warpgauge.model.configuration import Configuration
 from warpgauge.model.inventory import CodeDifference, Kernel
 
@@ -21,16 +24,28 @@ _MOST_PROFILED = 10
 Pair = tuple[Configuration, Configuration]
 
 
-def gather_evidence(
+def explain_gate(
     comparison: Comparison, before: Recording, after: Recording, counters: bool
-) -> list[str]:
-    """Adds it to the recordings' inventories. Returns notes on what could not be had."""
-    findings: list[Finding] = [*comparison.verdicts, *comparison.curves]
-    pairs = [pair for each in findings if (pair := _regressed(each))][:_MOST_TRACED]
-    if not pairs or not (before.can_trace and after.can_trace):
-        return []
-    names = {before: {old.name for old, _ in pairs}, after: {new.name for _, new in pairs}}
-    on_both(lambda side: side.trace(names[side]), (before, after))
+) -> None:
+    """The evidence goes into the recordings' inventories, so the kept files repeat the causes."""
+    changes = comparison.changes
+    pairs = [(old, new) for each, old, new in changes if each.verdict is Verdict.REGRESSION]
+    if pairs and before.driver.can_trace and after.driver.can_trace:
+        comparison.notes += _gather(pairs[:_MOST_TRACED], before, after, counters)
+    for _, old, new in changes:
+        old.operations = before.inventory.get(old.name)
+        new.operations = after.inventory.get(new.name)
+    explain(comparison)
+
+
+def _gather(pairs: list[Pair], before: Recording, after: Recording, counters: bool) -> list[str]:
+    """Returns notes on what could not be had."""
+    at_once(
+        {
+            before.driver: partial(before.trace, {old.name for old, _ in pairs}),
+            after.driver: partial(after.trace, {new.name for _, new in pairs}),
+        }
+    )
     pairs = [p for p in pairs if p[0].name in before.inventory and p[1].name in after.inventory]
     if not pairs:
         reason = before.trace_failure or after.trace_failure
@@ -51,15 +66,6 @@ def gather_evidence(
     return notes
 
 
-def _regressed(finding: Finding) -> Pair | None:
-    if finding.verdict is not Verdict.REGRESSION:
-        return None
-    if isinstance(finding, CurveFinding):
-        return (finding.reference, finding.subject) if finding.gated else None
-    assert finding.baseline and finding.candidate
-    return finding.baseline, finding.candidate
-
-
 def _worst_of_each(pairs: list[Pair]) -> list[Pair]:
     """One for each benchmark, whose configurations mostly share their cause."""
     worst: dict[str, Pair] = {}
@@ -70,9 +76,11 @@ def _worst_of_each(pairs: list[Pair]) -> list[Pair]:
 
 def _add_counters(side: Recording, names: set[str]) -> None:
     try:
-        counters = profile(side.profiling_command(names), names, side.command.directory)
+        counters = profile(
+            side.driver.profiling_command(names), names, side.driver.command.directory
+        )
     except WarpgaugeError as error:
-        raise WarpgaugeError(side.command.settings.hidden_in(str(error))) from None
+        raise WarpgaugeError(side.driver.command.settings.hidden_in(str(error))) from None
     for name in names:
         side.inventory[name] = tuple(
             replace(each, counters=counters.get((name, each.kernel.symbol), {}))
@@ -91,11 +99,12 @@ def _add_code_differences(pairs: list[Pair], before: Recording, after: Recording
         ).common
         if old.kernel.fingerprint != new.kernel.fingerprint
     }
-    if not (changed and before.executable and after.executable):
+    if not (changed and before.driver.code_file and after.driver.code_file):
         return
     require_tools()
-    files = before.executable, after.executable
-    compared = dict(_compared(changed, files, after.compute_capability))
+    files = before.driver.code_file, after.driver.code_file
+    card = after.results().context.get("gpu") or {}
+    compared = dict(_compared(changed, files, capability_of(card.get("compute_capability", "0"))))
     for name, operations in after.inventory.items():
         after.inventory[name] = tuple(
             replace(each, kernel=compared[each.kernel]) if each.kernel in compared else each

@@ -34,6 +34,7 @@ class Collector:
         if row.skipped:
             self._skip_message = row.skip_message or "skipped"
         elif failure := _failure(row, time_us):
+            self._configuration.failures += 1
             # Wrong output is the failure to tell of, since no other failure excuses it.
             is_first = not self._failure or row.verification == "failed"
             self._failure = failure if is_first else self._failure

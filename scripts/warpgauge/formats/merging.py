@@ -27,7 +27,6 @@ Row = dict[str, Any]
 
 
 def merge_documents(documents: Sequence[Row], added_context: Mapping[str, Any]) -> Row:
-    """The first document covers the whole selection, so its shard and plan are the result's."""
     # Plain benchmarks can share a name, and are then told apart by their order.
     by_name: dict[tuple[str, int], list[Row]] = defaultdict(list)
     for document in documents:
@@ -38,14 +37,8 @@ def merge_documents(documents: Sequence[Row], added_context: Mapping[str, Any]) 
                 seen = namesakes[name]
                 order = seen.setdefault(tuple(map(row.get, _INDICES)), len(seen))
                 by_name[name, order].append(row)
-    contexts = [document["context"] for document in documents]
     merged: Row = {
-        "context": {
-            **contexts[0],
-            "completed": all(context.get("completed", True) for context in contexts),
-            "warnings": summed(text for each in contexts for text in each.get("warnings") or []),
-            **added_context,
-        },
+        "context": merged_context(documents) | dict(added_context),
         "benchmarks": [_strict(row) for rows in by_name.values() for row in with_aggregates(rows)],
     }
     merged["workloads"] = [
@@ -54,6 +47,16 @@ def merge_documents(documents: Sequence[Row], added_context: Mapping[str, Any]) 
         if (best := each.best) and "benchmark" in best.details
     ]
     return merged
+
+
+def merged_context(documents: Sequence[Row]) -> Row:
+    """The first document covers the whole selection, so its shard and plan are the result's."""
+    contexts = [document["context"] for document in documents]
+    return {
+        **contexts[0],
+        "completed": all(context.get("completed", True) for context in contexts),
+        "warnings": summed(text for each in contexts for text in each.get("warnings") or []),
+    }
 
 
 def with_aggregates(rows: list[Row]) -> list[Row]:

@@ -92,6 +92,7 @@ def _merge(earlier: Configuration, later: Configuration, run: Run) -> Configurat
     merged = replace(later if rank(later.status) > rank(earlier.status) else earlier)
     merged.operations = earlier.operations or later.operations
     merged.origin, merged.check = earlier.origin, earlier.check | later.check
+    merged.failures = earlier.failures + later.failures
     merged.warnings = tuple(dict.fromkeys(earlier.warnings + later.warnings))
     merged.take_measurements(before + [each for each in after if each.process_id not in known])
     return merged

@@ -21,11 +21,15 @@ def summed(warnings: Iterable[object]) -> list[str]:
     return joined
 
 
+def wording_of(warning: str) -> str:
+    return _NUMBER.sub("", warning)
+
+
 def grouped(warnings: Iterable[object]) -> list[str]:
     """As `summed`, and one warning stands for all that differ from it only in their numbers."""
     by_wording: dict[str, list[str]] = defaultdict(list)
     for text in summed(warnings):
-        by_wording[_NUMBER.sub("", text)].append(text)
+        by_wording[wording_of(text)].append(text)
     return [
         first + f" (and {len(others):,} more like it)" * bool(others)
         for first, *others in by_wording.values()

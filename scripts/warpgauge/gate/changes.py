@@ -1,11 +1,14 @@
 """Tells from two traces which configurations a change has touched."""
 
 from collections.abc import Sequence
+from functools import partial
 
-from warpgauge.gate.recording import Recording, on_both
-from warpgauge.model.configuration import Configuration
+from warpgauge.drivers.driver import at_once
+from warpgauge.gate.recording import Recording
+from warpgauge.model.configuration import Configuration, Status
+from warpgauge.model.inventory import is_same_work
 from warpgauge.model.run import Group
-from warpgauge.text import counted
+from warpgauge.text import counted, some_of
 
 _MOST_NAMED = 5
 
@@ -19,10 +22,10 @@ class Changes:
 
     def untouched(self) -> set[str]:
         """The run names whose code and launches are known to be the same on both sides."""
-        if not all(side.can_trace for side in self._sides):
+        if not all(side.driver.can_trace for side in self._sides):
             return set()
         if not any(side.traced for side in self._sides):
-            on_both(lambda side: side.trace(None), self._sides)
+            at_once({side.driver: partial(side.trace, None) for side in self._sides})
         before, after = (side.traced for side in self._sides)
         return {
             name for name in before.keys() & after.keys() if _is_same(before[name], after[name])
@@ -46,31 +49,24 @@ class Changes:
             skipped.remove(min(skipped, key=lambda each: sum(c.time_us for c in each.measured)))
         names = {c.run_name for each in skipped for c in each.configurations}
         for side in self._sides:
-            side.leave_out(names)
+            side.driver.leave_out(names)
         self.notes.append(_skip_note([each.name for each in skipped], len(names), bool(untouched)))
 
 
 def _is_same(before: Configuration, after: Configuration) -> bool:
     if before.status is not after.status or before.shipped != after.shipped:
         return False
-    if before.operations is None or after.operations is None:
-        return before.message == after.message and before.details.get("skipped") is True
-    if not any(each.kernel or each.bytes for each in before.operations):
-        return False  # Whatever takes the time, the trace did not see it.
-    if before.details.get("cache") != after.details.get("cache"):
-        return False
-    old, new = (
-        [(each.shape, each.kernel and (each.kernel.fingerprint or object())) for each in side]
-        for side in (before.operations, after.operations)
-    )
-    return old == new
+    if before.status is Status.SKIPPED:
+        return before.message == after.message
+    is_same_cache = before.method.cache == after.method.cache
+    return is_same_cache and is_same_work(before.operations, after.operations)
 
 
 def _skip_note(workloads: Sequence[str], configurations: int, any_untouched: bool) -> str:
     if not workloads:
         reason = "" if any_untouched else ": no kernel is known to be unchanged"
         return f"--changed-only skipped nothing{reason}."
-    named = ", ".join([*workloads[:_MOST_NAMED], *["…"] * (len(workloads) > _MOST_NAMED)])
+    named = some_of(workloads, _MOST_NAMED)
     return (
         f"--changed-only skipped {counted(configurations, 'configuration')} whose code and "
         f"launches are the same, in {counted(len(workloads), 'workload')}: {named}. Their "

@@ -1,4 +1,4 @@
-"""Runs a gate on real binaries against the real clock, and keeps both sides' results."""
+"""Runs a gate on real programs against the real clock, and keeps both sides' results."""
 
 import importlib
 import signal
@@ -6,130 +6,99 @@ import sys
 import threading
 import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
-from warpgauge.drivers.binary import Binary
-from warpgauge.drivers.resident import notes_on
-from warpgauge.drivers.sharding import baseline_share
-from warpgauge.drivers.timers import Timers
-from warpgauge.errors import WarpgaugeError
-from warpgauge.explain.evidence import gather_evidence
-from warpgauge.formats.loading import load_sides
+from warpgauge.drivers.driver import Drivers
 from warpgauge.gate.card import driver_kept_open
 from warpgauge.gate.changes import Changes
 from warpgauge.gate.kept_files import SIDES, KeptFiles
-from warpgauge.gate.recording import Recording, on_both
-from warpgauge.gate.rounds import run_rounds
+from warpgauge.gate.recording import Recording
+from warpgauge.gate.rounds import Policy, run_rounds
 from warpgauge.judge import student
-from warpgauge.judge.comparison import compare
 from warpgauge.judge.findings import Comparison, Options, Verdict
-from warpgauge.judge.schedule import Schedule
 from warpgauge.text import counted
 
 # A log hears of the progress after this long, and then each time that the wait has tripled.
 _FIRST_LOGGED_PROGRESS_S = 60
 _INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
-
-@dataclass(frozen=True)
-class Effort:
-    """What a gate spends its time on."""
-
-    budget_s: float | None = None
-    changed_only: bool = False
-    counters: bool = True
+# Hears the verdicts and the two sides while the programs can still be run.
+Afterwards = Callable[[Comparison, Recording, Recording], None]
 
 
 def run_gate(
-    baseline: Binary, candidate: Binary, options: Options, effort: Effort, out_dir: Path
+    programs: AbstractContextManager[Drivers],
+    options: Options,
+    policy: Policy,
+    out_dir: Path,
+    afterwards: Afterwards,
 ) -> Comparison:
-    if effort.changed_only and candidate.flags.shard:
-        raise WarpgaugeError("--changed-only and --shard both select configurations: give one")
+    """Starting the programs is outside the budget, since a script's imports can take longer."""
     threading.Thread(target=_import_while_measuring).start()
-    try:
-        with driver_kept_open():
-            # Both at once, and outside the budget: a script's imports can take longer than that.
-            on_both(lambda each: each.offers("--timer"), (baseline, candidate))
-            return _run_gate(baseline, candidate, options, effort, out_dir)
-    finally:
-        on_both(Binary.close, (baseline, candidate))
-
-
-def _run_gate(
-    baseline: Binary, candidate: Binary, options: Options, effort: Effort, out_dir: Path
-) -> Comparison:
-    started = time.monotonic()
-    timers = Timers(baseline, candidate)
-    share = baseline_share(baseline, candidate) if candidate.flags.shard else None
-    before, after = Recording(baseline, timers, share), Recording(candidate, timers)
-    schedule = Schedule(uuid.uuid4().hex)
-    files = KeptFiles(out_dir, schedule.gate_id, baseline.command.files + candidate.command.files)
-
-    def save(context: dict[str, Any]) -> list[Path]:
-        return [
-            recording.save(files.path(side, recording.file_name), context)
-            for side, recording in zip(SIDES, (before, after), strict=True)
-            if recording.file_name
-        ]
-
-    def elapsed_s() -> float:
-        return time.monotonic() - started
-
-    progress, changes = _Progress(), Changes(before, after)
-    with _signals_as_interrupt():
+    with _signals_as_interrupt(), driver_kept_open(), programs as drivers:
+        gate = _Gate(drivers, out_dir)
         try:
-            if effort.changed_only:
-                changes.skip_untouched_workloads()
-            outcome = run_rounds(
-                before.measure,
-                after.measure,
-                options,
-                schedule,
-                effort.budget_s,
-                elapsed_s,
-                lambda rounds, unsettled: progress.show(rounds, unsettled, elapsed_s()),
-                changes.untouched,
-            )
-            measuring_s = elapsed_s()
-            notes = gather_evidence(outcome.comparison, before, after, effort.counters)
-            if share:
-                before.pose_as_shard_of(after)
+            comparison, rounds = gate.measure(options, policy)
+            drivers.annotate(comparison)
+            afterwards(comparison, *gate.sides)
         except BaseException:
-            files.set_aside_complete({before.file_name, after.file_name} - {""})
-            save(schedule.as_context() | {"completed": False})
+            gate.files.set_aside_complete({side.file_name for side in gate.sides} - {""})
+            gate.save({"completed": False})
             raise
         _ignore_interrupts()
-        kept = save(outcome.schedule.as_context() | {"processes": outcome.rounds})
-    progress.clear()
-
-    comparison = outcome.comparison
-    if before.inventory and after.inventory:
-        _take_causes(comparison, compare(*load_sides(kept[0], kept[1]), options))
-    measured = f"Measured {counted(outcome.rounds, 'round')} in {measuring_s:.1f} s."
-    if outcome.schedule.overtime_look:
-        measured += " It went beyond the budget, because something looked slower."
-    if outcome.unsettled and Verdict.INCONCLUSIVE in comparison.gated_verdicts:
-        measured += " A larger --budget may decide what is inconclusive."
-    measured += f" The results are in {kept[0]} and {kept[1]}."
-    comparison.notes[:0] = [measured, *changes.notes]
-    settings = baseline.command.settings | candidate.command.settings
-    on_scripts = map(settings.hidden_in, notes_on(baseline.resident, candidate.resident))
-    comparison.notes += [*timers.notes(), *on_scripts, *notes]
+        kept = gate.save({"processes": rounds})
+    comparison.notes[0] += f" The results are in {kept[0]} and {kept[1]}."
     return comparison
 
 
-def _take_causes(comparison: Comparison, with_evidence: Comparison) -> None:
-    """Nothing else is taken, so the evidence cannot change a verdict."""
-    by_name = {each.name: each.causes for each in with_evidence.verdicts}
-    for verdict in comparison.verdicts:
-        verdict.causes = by_name.get(verdict.name, verdict.causes)
-    by_curve = {(each.kind, each.workload): each.causes for each in with_evidence.curves}
-    for finding in comparison.curves:
-        finding.causes = by_curve.get((finding.kind, finding.workload), finding.causes)
+class _Gate:
+    def __init__(self, drivers: Drivers, out_dir: Path) -> None:
+        gate_id = uuid.uuid4().hex
+        self.sides = Recording(drivers.baseline, gate_id), Recording(drivers.candidate, gate_id)
+        inputs = drivers.baseline.command.files + drivers.candidate.command.files
+        self.files = KeptFiles(out_dir, gate_id, inputs)
+
+    def measure(self, options: Options, policy: Policy) -> tuple[Comparison, int]:
+        """The verdicts, whose first note tells of the effort, and the number of rounds."""
+        started = time.monotonic()
+
+        def elapsed_s() -> float:
+            return time.monotonic() - started
+
+        progress, changes = _Progress(), Changes(*self.sides)
+        if policy.changed_only:
+            changes.skip_untouched_workloads()
+        outcome = run_rounds(
+            *self.sides,
+            options,
+            policy,
+            elapsed_s,
+            changes.untouched,
+            lambda rounds, unsettled: progress.show(rounds, unsettled, elapsed_s()),
+        )
+        progress.clear()
+        effort = f"Measured {counted(outcome.rounds, 'round')} in {elapsed_s():.1f} s."
+        if outcome.unsettled and Verdict.INCONCLUSIVE in outcome.comparison.gated_verdicts:
+            effort += " A larger --budget may decide what is inconclusive."
+        outcome.comparison.notes[:0] = [effort, *changes.notes]
+        return outcome.comparison, outcome.rounds
+
+    def save(self, context: dict[str, Any]) -> list[Path]:
+        before, after = self.sides
+        if before.file_name and after.file_name:
+            # The baseline ran the candidate's shard, so all shards' files compare as one run.
+            (run,) = after.results().runs
+            if run.shard and run.shard.total > 1:
+                before.file_name = after.file_name
+                context = context | {"shard": run.context["shard"]}
+        return [
+            side.save(self.files.path(folder, side.file_name), context)
+            for folder, side in zip(SIDES, self.sides, strict=True)
+            if side.file_name
+        ]
 
 
 def _import_while_measuring() -> None:

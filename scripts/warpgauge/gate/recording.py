@@ -1,69 +1,66 @@
-"""Measures one side of a gate, and keeps what its processes wrote."""
+"""One side of a gate: the rows that its processes wrote, from which all else is read."""
 
-from collections.abc import Callable, Iterable, Mapping, Set
-from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
-from itertools import filterfalse
+from collections.abc import Mapping, Set
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
-from warpgauge.code.architectures import capability_of
-from warpgauge.drivers.binary import Binary
-from warpgauge.drivers.command import Command
-from warpgauge.drivers.timers import Timers
+from warpgauge.drivers.driver import Driver, Output
 from warpgauge.errors import WarpgaugeError
 from warpgauge.formats.inventory import inventory_document
-from warpgauge.formats.merging import merge_documents
+from warpgauge.formats.merging import Row, merge_documents, merged_context
+from warpgauge.formats.own import read_ours
 from warpgauge.model.configuration import Configuration, Status
 from warpgauge.model.inventory import Inventory
-from warpgauge.model.run import Run
+from warpgauge.model.measurement import GRAPH
+from warpgauge.model.run import Group
 from warpgauge.outputs import GATE_RESULTS
-
-_Side = TypeVar("_Side")
+from warpgauge.text import some_of
 
 
 class Recording:
-    def __init__(self, binary: Binary, timers: Timers, names: list[str] | None = None) -> None:
-        """`names` replaces the selection that the binary's flags make."""
-        self._binary = binary
-        self._timers = timers
-        self._names = names
-        self._documents: list[dict[str, Any]] = []
-        # What the binary calls its result file. Empty before its first process.
+    def __init__(self, driver: Driver, gate_id: str) -> None:
+        self.driver = driver
+        # What the program calls its result file. Empty before its first process.
         self.file_name = ""
-        # The whole selection, as the first process found it.
-        self._selection: dict[str, Configuration] = {}
         # What tracing found. These configurations' times are not for judging.
         self.traced: dict[str, Configuration] = {}
         self.inventory: Inventory = {}
         self.trace_failure = ""
+        self._marks = {"gate_schedule": {"gate_id": gate_id}}
+        self._documents: list[dict[str, Any]] = []
+        self._results: Group | None = None
 
-    @property
-    def executable(self) -> Path | None:
-        """The file that holds its kernels. A script's are elsewhere."""
-        return None if self._binary.resident else self._binary.command.binary
+    def measure(self, names: Set[str] | None, round_number: int) -> None:
+        asked = [self.results().configurations[name] for name in names or ()]
+        outputs = self.driver.measure(names)
+        for output in outputs:
+            self._require_same_program(output)
+            self._add(output, names, round_number)
+        returned = {
+            name
+            for output in outputs
+            for name, each in output.run.configurations.items()
+            if each.status is not Status.SKIPPED
+        }
+        if vanished := [each for each in asked if each.name not in returned]:
+            self._forget(vanished)
+        self._results = None
 
-    @property
-    def command(self) -> Command:
-        return self._binary.command
+    def results(self) -> Group:
+        if not self._results:
+            context = merged_context(self._documents) | self._marks
+            rows = [row for each in self._documents for row in each["benchmarks"]]
+            path = Path(self.driver.command.name)
+            self._results = Group.of(read_ours({"context": context, "benchmarks": rows}, path))
+        return self._results
 
-    @property
-    def compute_capability(self) -> int:
-        """90 for 9.0."""
-        card = self._documents[0]["context"].get("gpu") or {}
-        return capability_of(card.get("compute_capability", "0"))
-
-    @property
-    def can_trace(self) -> bool:
-        return self._binary.offers("--kernels-only")
-
-    def trace(self, wanted: Set[str] | None) -> None:
+    def trace(self, names: Set[str] | None) -> None:
         """Records what these, or all, launch. A failure only leaves them out of the inventory."""
-        if wanted is not None and not (wanted := wanted - self.traced.keys()):
+        if names is not None and not (names := names - self.traced.keys()):
             return
         try:
-            for flags in self._binary.flags.selecting(self._to_name(wanted)):
-                self.traced |= self._binary.run_once([*flags, "--kernels-only"])[2].configurations
+            for output in self.driver.trace(names):
+                self.traced |= output.run.configurations
         except WarpgaugeError as error:
             self.trace_failure = str(error)
         for name, each in self.traced.items():
@@ -72,92 +69,56 @@ class Recording:
             elif each.status is Status.FAILED:
                 self.trace_failure = each.message
 
-    def profiling_command(self, wanted: Set[str]) -> list[str]:
-        """It launches each once."""
-        flags = self._binary.flags.selecting(self._to_name(wanted))[0]
-        return [*self._binary.command.words, *flags, "--profile", "--plain-buffers"]
-
-    def leave_out(self, names: Set[str]) -> None:
-        """Narrows the selection, before anything is measured."""
-        if names:
-            listed = self._binary.list_names(self._binary.flags.selecting(None)[0])
-            self._names = [name for name in listed if name not in names]
-
-    def measure(self, wanted: Set[str] | None) -> list[Run]:
-        runs = []
-        for flags in self._binary.flags.selecting(self._to_name(wanted)):
-            file_name, document, run = self._binary.run_once(self._timers.added_to(flags))
-            if not self._documents:
-                self.file_name = file_name
-            elif run.gpu_name is None:
-                # Plain BENCHMARK()s measured on their own name no card.
-                run.context = {**self._documents[0]["context"], **run.context}
-            if wanted is None:
-                self._selection |= run.configurations
-            else:
-                document, run = _only(wanted, document, run)
-            self._timers.observe(run)
-            self._documents.append(document)
-            runs.append(run)
-        return runs
-
-    def pose_as_shard_of(self, other: "Recording") -> None:
-        """Takes the other's shard and file name, so that all shards' files compare as one run."""
-        self.file_name = other.file_name
-        self._documents[0]["context"]["shard"] = other._documents[0]["context"].get("shard")
-
     def save(self, path: Path, context: Mapping[str, Any]) -> Path:
         """Writes the processes as one result file, with `context` added."""
-        documents = [
-            each | {"benchmarks": list(filterfalse(self._timers.is_superseded, _rows(each)))}
-            for each in self._documents
-        ]
-        merged = merge_documents(documents, context)
+        merged = merge_documents(self._documents, self._marks | dict(context))
         if self.inventory:
             merged["inventory"] = inventory_document(self.inventory)
         GATE_RESULTS.write_json(path, merged, indent=None)
         return path
 
-    def _to_name(self, wanted: Set[str] | None) -> list[str] | None:
-        """The names for the filter, or None where the user's own selection serves."""
-        selection = self._selection.values()
-        if wanted is None or all(c.name in wanted or c.status is Status.SKIPPED for c in selection):
-            return self._names
-        # A row that only the heuristic adds has no listed name. It comes with its whole curve.
-        curves = {_curve(c) for c in selection if c.heuristic_only and c.name in wanted}
-        names = [
-            c.run_name
-            for c in selection
-            if not c.heuristic_only
-            and (c.name in wanted or (c.status is not Status.FAILED and _curve(c) in curves))
-        ]
-        return list(dict.fromkeys(names))
+    def _require_same_program(self, output: Output) -> None:
+        if not self._documents:
+            self.file_name = output.file_name
+            return
+        first, run = self._documents[0]["context"], output.run
+        if run.build != (first.get("binary_hash") or None):
+            raise WarpgaugeError(f"{run.path} was rebuilt while the gate ran")
+        # Plain BENCHMARK()s measured on their own name no card.
+        if run.card and first.get("gpu_uuid", run.card) != run.card:
+            raise WarpgaugeError(f"{run.path} moved to another card; pass -- --devices N")
+
+    def _add(self, output: Output, names: Set[str] | None, round_number: int) -> None:
+        """Times that were not asked for would be a further look at a settled verdict."""
+        kept = {
+            each.run_name: each
+            for name, each in output.run.configurations.items()
+            if names is None or name in names or each.status is Status.FAILED
+        }
+        # The timers read differently, so a configuration that falls back to events starts afresh.
+        timers = {name: each.method.timer for name, each in kept.items() if each.measured}
+        for document in self._documents:
+            document["benchmarks"] = [
+                row
+                for row in document["benchmarks"]
+                if row.get("timer") != GRAPH or timers.get(_run_name(row), GRAPH) == GRAPH
+            ]
+        rows = output.document["benchmarks"] or []
+        rows = [row | {"gate_round": round_number} for row in rows if _run_name(row) in kept]
+        self._documents.append({"context": output.document["context"], "benchmarks": rows})
+
+    def _forget(self, vanished: list[Configuration]) -> None:
+        """Too few times must not stand for one that the program no longer reports."""
+        run_names = {each.run_name for each in vanished}
+        for document in self._documents:
+            rows = document["benchmarks"]
+            document["benchmarks"] = [row for row in rows if _run_name(row) not in run_names]
+        # The heuristic is free to choose another block.
+        if lost := [each.short_name for each in vanished if not each.heuristic_only]:
+            warning = f"it stopped reporting {some_of(lost)}"
+            context = {"completed": False, "warnings": [warning]}
+            self._documents.append({"context": context, "benchmarks": []})
 
 
-def on_both(act: Callable[[_Side], object], sides: Iterable[_Side]) -> None:
-    """At once, so that one starts up while the other has its turn on the card."""
-    with ThreadPoolExecutor() as executor:
-        list(executor.map(act, sides))
-
-
-def _rows(document: dict[str, Any]) -> list[dict[str, Any]]:
-    return document["benchmarks"] or []
-
-
-def _curve(configuration: Configuration) -> tuple[str, str]:
-    """What the configurations have in common that differ only in their block."""
-    block_axes = configuration.block_axes
-    others = {axis: value for axis, value in configuration.tuning.items() if axis not in block_axes}
-    return configuration.benchmark, repr(configuration.workload | others)
-
-
-def _only(wanted: Set[str], document: dict[str, Any], run: Run) -> tuple[dict[str, Any], Run]:
-    """Drops times that were not asked for, which would be a further look at a settled verdict."""
-    run_names = {
-        each.run_name
-        for name, each in run.configurations.items()
-        if name in wanted or each.status is Status.FAILED
-    }
-    kept = {name: each for name, each in run.configurations.items() if each.run_name in run_names}
-    rows = [row for row in _rows(document) if row.get("run_name", row["name"]) in run_names]
-    return document | {"benchmarks": rows}, replace(run, configurations=kept)
+def _run_name(row: Row) -> str:
+    return str(row.get("run_name") or row["name"])

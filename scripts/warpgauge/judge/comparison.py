@@ -1,26 +1,23 @@
 """Puts a comparison together: pairs the sides, judges every configuration, then every curve."""
 
-import math
 from collections.abc import Sequence
 
 from warpgauge.errors import WarpgaugeError
-from warpgauge.explain.causes import find_causes
-from warpgauge.judge import notes as notes_on
-from warpgauge.judge.completeness import incomplete_runs, lost_shards
-from warpgauge.judge.curves import Curve, Judgements, judge_curve, match_curves
+from warpgauge.judge.checks import verdict_on
+from warpgauge.judge.completeness import share_of_suite
+from warpgauge.judge.curves import Curve, judge_curve, match_curves
+from warpgauge.judge.deciding import decide
 from warpgauge.judge.findings import (
     Comparison,
     ConfigurationVerdict,
     CurveFinding,
     Finding,
-    Judgement,
     Options,
     Verdict,
 )
-from warpgauge.judge.judging import Contrast, judge_family
-from warpgauge.judge.pairing import Pair, match_groups
-from warpgauge.judge.stalls import judge_stalls
-from warpgauge.model.configuration import Configuration, Status
+from warpgauge.judge.interval import Family
+from warpgauge.judge.notes import annotate
+from warpgauge.judge.pairing import Match, Pair, match_groups
 from warpgauge.model.run import Group
 
 _SEVERITY = {verdict: rank for rank, verdict in enumerate(Verdict)}
@@ -32,116 +29,64 @@ def compare(
     """Raises WarpgaugeError when the sides cannot be compared at all."""
     options = options or Options()
     matched = match_groups(baseline, candidate, options.any_gpu)
-    pairs = [Pair(*groups, options) for groups in matched]
-    curves = [match_curves(pair) for pair in pairs]
-    contrasts = [_contrasts(*each) for each in zip(pairs, curves, strict=True)]
-    # One family over every GPU: the exit code is one decision.
-    every_contrast = [each for by_names in contrasts for each in by_names.values()]
-    if every_contrast and all(each.unlike for each in every_contrast):
-        paths = [side[0].runs[0].path for side in (baseline, candidate)]
-        raise WarpgaugeError(
-            f"different timing methods cannot be compared: every time is held in one of {paths[0]} "
-            f"and {paths[1]}, and unheld in the other; is CUDA_LAUNCH_BLOCKING set?"
-        )
-    every_judgement = judge_family(every_contrast, step_up=not options.shipped_only)
-    judge_stalls(every_contrast, every_judgement)
-    family = iter(every_judgement)
+    pairs = [Pair(*groups, options.thresholds) for groups in matched]
+    curves = list(map(match_curves, pairs))
+    matches = [_matches(*each) for each in zip(pairs, curves, strict=True)]
+    every_match = [each for by_names in matches for each in by_names.values()]
+    _refuse_blocking_launches(every_match)
+    # One family over every GPU and metric, since the exit code is one decision.
+    contrasts = [contrast for each in every_match for contrast in each.contrasts]
+    family = Family(contrasts, share_of_suite(candidate))
 
-    comparison = Comparison(options, [], [], [], [])
-    for pair, its_curves, its_contrasts in zip(pairs, curves, contrasts, strict=True):
-        judgements = {names: next(family) for names in its_contrasts}
-        verdicts = _verdicts(pair, judgements, options)
-        findings = [each for curve in its_curves for each in judge_curve(curve, judgements)]
+    comparison = Comparison(options)
+    for pair, its_curves, its_matches in zip(pairs, curves, matches, strict=True):
+        judgements = {names: decide(each, family) for names, each in its_matches.items()}
+        verdicts = [
+            verdict
+            for name in pair.candidate.configurations | pair.baseline.configurations
+            if (
+                verdict := verdict_on(
+                    name, pair, judgements.get((name, name)), options.allow_missing
+                )
+            )
+        ]
+        findings = [each for curve in its_curves for each in judge_curve(curve, judgements, family)]
         if options.shipped_only:
             _gate_shipped_only(verdicts, its_curves, findings)
         comparison.verdicts += verdicts
         comparison.curves += findings
-        comparison.candidate_runs |= {
-            (pair.gpu, name): origin.run for name, origin in pair.candidate.origins.items()
-        }
     comparison.verdicts.sort(key=_worst_first)
     comparison.curves.sort(key=_worst_first)
-    _annotate(comparison, baseline, matched)
+    annotate(comparison, baseline, pairs)
     return comparison
 
 
-def _contrasts(pair: Pair, curves: list[Curve]) -> dict[tuple[str, str], Contrast]:
+def _matches(pair: Pair, curves: list[Curve]) -> dict[tuple[str, str], Match]:
     """Every configuration that both sides measured, and each pair of shipped ones."""
-    baseline = pair.baseline.group.configurations
-    candidate = pair.candidate.group.configurations
-    compared = [(baseline[name], each) for name, each in candidate.items() if name in baseline]
-    compared += [curve.shipped for curve in curves if curve.shipped]
+    baseline, candidate = pair.baseline.configurations, pair.candidate.configurations
+    compared = {(n, n): (baseline[n], each) for n, each in candidate.items() if n in baseline}
+    compared |= {(s[0].name, s[1].name): s for curve in curves if (s := curve.shipped)}
     return {
-        (before.name, after.name): pair.across(before, after)
-        for before, after in compared
+        names: pair.match(before, after)
+        for names, (before, after) in compared.items()
         if before.measured
         and after.measurements
         and (after.measured or after.name in pair.failed_before)
     }
 
 
-def _verdicts(pair: Pair, judgements: Judgements, options: Options) -> list[ConfigurationVerdict]:
-    baseline = pair.baseline.group.configurations
-    candidate = pair.candidate.group.configurations
-    verdicts = []
-    for name in candidate | baseline:
-        before, after = baseline.get(name), candidate.get(name)
-        judgement = judgements.get((name, name))
-        # Where both sides fail now and then, that is no news, but a slowdown still is.
-        if (
-            before
-            and after
-            and judgement
-            and (after.measured or judgement.verdict is Verdict.REGRESSION)
-        ):
-            verdict = ConfigurationVerdict(
-                name, pair.gpu, judgement.verdict, before, after, judgement, judgement.remark
-            )
-            _require_check(verdict, pair.resolution_us, options.allow_missing)
-            if verdict.verdict is not Verdict.SAME:
-                verdict.causes = find_causes(pair, before, after, judgement)
-            verdicts.append(verdict)
-        elif outcome := _unmeasured_outcome(before, after, name in pair.failed_before, options):
-            kind, message, gated = outcome
-            verdicts.append(
-                ConfigurationVerdict(
-                    name, pair.gpu, kind, before, after, None, message, gated=gated
-                )
-            )
-    return verdicts
-
-
-def _require_check(verdict: ConfigurationVerdict, resolution_us: float, allowed: bool) -> None:
-    """A time proves nothing about a kernel that may have stopped doing its work."""
-    before, after, judgement = verdict.baseline, verdict.candidate, verdict.judgement
-    assert before and after and judgement
-    if after.details.get("verification") == "passed":
-        return
-    if after.below_resolution and -judgement.difference_us > resolution_us:
-        verdict.verdict = Verdict.FAILED
-        verdict.message = "the time fell below the timer's resolution, and no output is checked"
-    elif before.details.get("verification") == "passed":
-        removed = "the baseline checks its output, and the candidate does not"
-        verdict.message = "; ".join(filter(None, [removed, verdict.message]))
-        if not allowed:
-            verdict.verdict = Verdict.MISSING
-
-
-def _unmeasured_outcome(
-    before: Configuration | None, after: Configuration | None, failed_before: bool, options: Options
-) -> tuple[Verdict, str, bool] | None:
-    """The verdict, its message and whether it is gated, when a side has no time."""
-    if after and after.status is Status.FAILED:
-        # A baseline that sometimes works does not excuse a candidate that never does.
-        excused = failed_before and bool(after.measurements or not (before and before.measured))
-        return Verdict.FAILED, after.message + " (the baseline failed too)" * excused, not excused
-    if after and after.measured:
-        return Verdict.NEW, "the baseline failed" if failed_before else "", True
-    if not before or not before.measured:
-        return None
-    if after:
-        return Verdict.FAILED, f"now skipped: {after.message}", True
-    return None if before.heuristic_only else (Verdict.MISSING, "", not options.allow_missing)
+def _refuse_blocking_launches(matches: Sequence[Match]) -> None:
+    """A gate starts both sides in one environment, so there the code is the cause."""
+    if matches and all(
+        each.before.method.unheld != each.after.method.unheld
+        and not each.after.measurements[0].round
+        for each in matches
+    ):
+        paths = matches[0].before.origin.path, matches[0].after.origin.path
+        raise WarpgaugeError(
+            f"different timing methods cannot be compared: every time is held in one of {paths[0]} "
+            f"and {paths[1]}, and unheld in the other; is CUDA_LAUNCH_BLOCKING set?"
+        )
 
 
 def _gate_shipped_only(
@@ -163,44 +108,10 @@ def _gate_shipped_only(
 
 
 def _worst_first(item: Finding) -> tuple[int, float]:
-    size = _log_ratio(item.judgement) if item.judgement else 0.0
+    found = item.judgement and item.judgement.deciding
+    size = found.difference_us / (found.baseline_us or 1) if found else 0.0
     # What cannot affect the exit code must not push what does off the page.
     is_excused = not item.gated and item.verdict in (Verdict.FAILED, Verdict.MISSING)
     rank = _SEVERITY[Verdict.NEW if is_excused else item.verdict]
     is_aside = not item.gated and item.verdict is Verdict.REGRESSION
     return 2 * rank + is_aside, size if item.verdict is Verdict.IMPROVEMENT else -size
-
-
-def _log_ratio(judgement: Judgement) -> float:
-    return math.log(judgement.candidate_us / judgement.baseline_us)
-
-
-def _annotate(
-    comparison: Comparison, baseline: Sequence[Group], matched: list[tuple[Group, Group]]
-) -> None:
-    problems, notes = comparison.problems, comparison.notes
-    if not any(each.judgement for each in comparison.verdicts) and not any(
-        each.judgement for each in comparison.curves
-    ):
-        problems.append("Nothing was compared: no configuration has a time on both sides.")
-    notes += notes_on.evidence_notes(comparison.verdicts)
-    notes += notes_on.allowance_notes(comparison.verdicts)
-    notes += notes_on.unused_pattern_notes(comparison.verdicts, comparison.options)
-    for before, after in matched:
-        if not before.runs:
-            notes.append(f"{after.label} has no baseline.")
-        elif before.gpu_name and after.gpu_name and before.gpu_name != after.gpu_name:
-            notes.append(f"The baseline ran on {before.label}, the candidate on {after.label}.")
-        notes += notes_on.same_binary_notes(before, after)
-        for side, group in (("baseline", before), ("candidate", after)):
-            problems += incomplete_runs(group, side)
-            if comparison.options.expect_all_shards:
-                problems += lost_shards(group, side)
-            notes += notes_on.run_warnings(group, side) + group.notes
-    used = {before.gpu_name for before, _ in matched}
-    comparison.absent_gpus = [group.label for group in baseline if group.gpu_name not in used]
-    (problems if comparison.options.require_all_gpus else notes).extend(
-        f"The baseline for {label} was not used: the candidate did not run there."
-        for label in comparison.absent_gpus
-    )
-    comparison.notes = list(dict.fromkeys(notes))

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
-from warpgauge.explain.causes import find_causes
-from warpgauge.judge.findings import CurveFinding, FindingKind, Judgement, Verdict
-from warpgauge.judge.judging import judge_selected
+from warpgauge.judge.deciding import decide
+from warpgauge.judge.findings import CurveFinding, FindingKind, Judgement, Reason, Verdict
+from warpgauge.judge.interval import Family
 from warpgauge.judge.pairing import Pair
-from warpgauge.model.configuration import Configuration, Workload
+from warpgauge.model.configuration import Configuration, Status, Workload
 from warpgauge.text import format_time
 
 # (baseline run name, candidate run name) -> judgement, corrected over the whole comparison.
@@ -30,9 +30,9 @@ class Curve:
         """Each side's choice. A side that marks none is taken to ship what the other does."""
         before, after = self.baseline.shipped, self.candidate.shipped
         if after and not before:
-            before = self.pair.baseline.group.configurations.get(after.name)
+            before = self.pair.baseline.configurations.get(after.name)
         if before and not after:
-            after = self.pair.candidate.group.configurations.get(before.name)
+            after = self.pair.candidate.configurations.get(before.name)
         return (before, after) if before and after and before.measured else None
 
     def best(self) -> tuple[Configuration, Configuration] | None:
@@ -40,26 +40,26 @@ class Curve:
         names = {each.name for each in self.candidate.measured}
         common = [each for each in self.baseline.measured if each.name in names]
         after = self.candidate.best
-        return (min(common, key=lambda each: each.time_us), after) if common and after else None
+        return (min(common, key=lambda each: each.rank), after) if common and after else None
 
 
 def match_curves(pair: Pair) -> list[Curve]:
-    baseline = {each.name: each for each in pair.baseline.group.workloads()}
+    baseline = {each.name: each for each in pair.baseline.workloads()}
     return [
         Curve(pair, baseline[each.name], each)
-        for each in pair.candidate.group.workloads()
+        for each in pair.candidate.workloads()
         if each.name in baseline
     ]
 
 
-def judge_curve(curve: Curve, judgements: Judgements) -> list[CurveFinding]:
+def judge_curve(curve: Curve, judgements: Judgements, family: Family) -> list[CurveFinding]:
     findings = [_shipped(curve, judgements)]
     best = curve.best()
     if best and len(curve.candidate.measured) > 1:
         findings += [
-            _best(curve, *best, judgements),
-            _best_moved(curve, *best),
-            _shipped_behind(curve, *best),
+            _best(curve, *best, judgements, family),
+            _best_moved(curve, *best, family),
+            _shipped_behind(curve, *best, family),
         ]
     return [finding for finding in findings if finding]
 
@@ -73,21 +73,26 @@ def _shipped(curve: Curve, judgements: Judgements) -> CurveFinding | None:
         return _across(curve, FindingKind.SHIPPED, before, after, judgement)
     message = f"shipped {_label(after)} does not run: {after.message}"
     place = curve.candidate.name, curve.pair.gpu
-    return CurveFinding(FindingKind.SHIPPED, *place, Verdict.FAILED, before, after, None, message)
+    reason = Reason.ERROR if after.status is Status.FAILED else Reason.SKIPPED
+    return CurveFinding(FindingKind.SHIPPED, *place, reason, before, after, None, message)
 
 
 def _best(
-    curve: Curve, before: Configuration, after: Configuration, judgements: Judgements
+    curve: Curve,
+    before: Configuration,
+    after: Configuration,
+    judgements: Judgements,
+    family: Family,
 ) -> CurveFinding:
     # The old best is still on offer, so the best time is no worse than its own verdict. Taking
     # the milder of the two also keeps a lucky minimum from raising an alarm of its own.
     judgement = judgements[before.name, before.name]
     if after.name != before.name:
-        across = judge_selected(curve.pair.across(before, after), len(judgements))
+        across = decide(curve.pair.match(before, after), family, len(curve.candidate.measured))
         if _MILDEST_FIRST.index(across.verdict) <= _MILDEST_FIRST.index(judgement.verdict):
             judgement = across
         else:
-            old_best = curve.pair.candidate.group.configurations[before.name]
+            old_best = curve.pair.candidate.configurations[before.name]
             finding = _across(curve, FindingKind.BEST, before, old_best, judgement)
             finding.message += (
                 f"; that is the baseline's best, and the candidate's is {_label(after)}"
@@ -96,9 +101,11 @@ def _best(
     return _across(curve, FindingKind.BEST, before, after, judgement)
 
 
-def _best_moved(curve: Curve, before: Configuration, best: Configuration) -> CurveFinding | None:
-    old_best = curve.pair.candidate.group.configurations[before.name]
-    if not (gap := _clear_gap(curve, best, old_best)):
+def _best_moved(
+    curve: Curve, before: Configuration, best: Configuration, family: Family
+) -> CurveFinding | None:
+    old_best = curve.pair.candidate.configurations[before.name]
+    if not (gap := _clear_gap(curve, best, old_best, family)):
         return None
     message = (
         f"best moved from {_label(old_best)} to {_label(best)}; the old best is {_behind(gap)}"
@@ -107,12 +114,14 @@ def _best_moved(curve: Curve, before: Configuration, best: Configuration) -> Cur
 
 
 def _shipped_behind(
-    curve: Curve, best_before: Configuration, best: Configuration
+    curve: Curve, best_before: Configuration, best: Configuration, family: Family
 ) -> CurveFinding | None:
     shipped = curve.shipped
-    if not shipped or not shipped[1].measured or not (gap := _clear_gap(curve, best, shipped[1])):
+    if not shipped or not shipped[1].measured:
         return None
-    earlier = judge_selected(curve.pair.within(curve.pair.baseline, best_before, shipped[0]), 1)
+    if not (gap := _clear_gap(curve, best, shipped[1], family)):
+        return None
+    earlier = decide(curve.pair.match(best_before, shipped[0]), family)
     if not _has_grown(earlier, gap):
         return None
     message = (
@@ -122,13 +131,14 @@ def _shipped_behind(
     return _advice(curve, FindingKind.SHIPPED_BEHIND, best, shipped[1], gap, message)
 
 
-def _clear_gap(curve: Curve, best: Configuration, other: Configuration) -> Judgement | None:
+def _clear_gap(
+    curve: Curve, best: Configuration, other: Configuration, family: Family
+) -> Judgement | None:
     """How far the candidate's `other` is behind its `best`, if beyond noise and the threshold."""
     if other is best:
         return None
-    contrast = curve.pair.within(curve.pair.candidate, best, other)
-    gap = judge_selected(contrast, len(curve.candidate.configurations))
-    return gap if gap.verdict is Verdict.REGRESSION else None
+    gap = decide(curve.pair.match(best, other), family, len(curve.candidate.measured))
+    return gap if gap.reason is Reason.SLOWER else None
 
 
 def _has_grown(earlier: Judgement, later: Judgement) -> bool:
@@ -151,10 +161,7 @@ def _across(
         which = f"{_label(before)} → {which}, which are two different configurations"
     message = "; ".join(filter(None, [f"{kind.value} {which}", judgement.remark]))
     place = curve.candidate.name, curve.pair.gpu
-    finding = CurveFinding(kind, *place, judgement.verdict, before, after, judgement, message)
-    if judgement.verdict is not Verdict.SAME:
-        finding.causes = find_causes(curve.pair, before, after, judgement)
-    return finding
+    return CurveFinding(kind, *place, judgement.reason, before, after, judgement, message)
 
 
 def _advice(
@@ -166,7 +173,7 @@ def _advice(
     message: str,
 ) -> CurveFinding:
     place = curve.candidate.name, curve.pair.gpu
-    return CurveFinding(kind, *place, gap.verdict, best, other, gap, message)
+    return CurveFinding(kind, *place, gap.reason, best, other, gap, message)
 
 
 def _label(configuration: Configuration) -> str:

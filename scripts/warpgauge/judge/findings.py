@@ -6,9 +6,9 @@ from enum import Enum
 
 from warpgauge.errors import ExitCode
 from warpgauge.judge.thresholds import Thresholds
-from warpgauge.model.cause import Cause as Cause
+from warpgauge.model.cause import Cause
 from warpgauge.model.configuration import Configuration
-from warpgauge.model.run import Run
+from warpgauge.model.metric import Metric
 
 
 class Verdict(Enum):
@@ -21,6 +21,30 @@ class Verdict(Enum):
     IMPROVEMENT = "improvement"
     NEW = "new"
     SAME = "same"
+
+
+class Reason(Enum):
+    """Why a verdict was given. Its name, in lower case, is in the verdict file."""
+
+    ERROR = Verdict.FAILED, "it reports an error"
+    WRONG_OUTPUT = Verdict.FAILED, "wrong output"
+    SKIPPED = Verdict.FAILED, "no longer runs"
+    NO_WORK = Verdict.FAILED, "seems to do no work"
+    ONLY_BASELINE = Verdict.MISSING, "only in the baseline"
+    CHECK_LOST = Verdict.MISSING, "its check was removed or weakened"
+    SLOWER = Verdict.REGRESSION, "slower beyond noise"
+    BLOCKS_HOST = Verdict.REGRESSION, "now blocks the host"
+    READS_SLOWER = Verdict.INCONCLUSIVE, "reads slower, but may be noise"
+    NOISY = Verdict.INCONCLUSIVE, "noise could hide a slowdown"
+    BASELINE_CONTENDED = Verdict.INCONCLUSIVE, "the baseline shared its card"
+    BASELINE_BLOCKED_HOST = Verdict.INCONCLUSIVE, "the baseline includes the host's delays"
+    FASTER = Verdict.IMPROVEMENT, "faster beyond noise"
+    ONLY_CANDIDATE = Verdict.NEW, "only in the candidate"
+    BASELINE_FAILED = Verdict.NEW, "the baseline failed"
+    WITHIN_THRESHOLD = Verdict.SAME, "within the threshold"
+
+    def __init__(self, verdict: Verdict, words: str) -> None:
+        self.verdict, self.words = verdict, words
 
 
 class Evidence(Enum):
@@ -63,14 +87,16 @@ class Options:
 
 @dataclass(slots=True)
 class Judgement:
-    """A second time against a first. Fractions are None below the timer's resolution."""
+    """A second value against a first. Fractions are None below the timer's resolution."""
 
-    verdict: Verdict
+    reason: Reason
+    metric: Metric
     evidence: Evidence
     threshold: float
     baseline_us: float
     candidate_us: float
     processes: tuple[int, int]
+    # Less what the cards are known to differ by.
     change: float | None = None
     # The uncorrected 90% interval; None with a single process on a side.
     low: float | None = None
@@ -82,38 +108,54 @@ class Judgement:
     settled: bool = False
     remark: str = ""
     allowances: tuple[Allowance, ...] = ()
-    # The judgement of the mean times, where it made the verdict worse than the typical times did.
-    means: "Judgement | None" = None
+    # That of another metric, where it made the verdict worse than the time did.
+    overruled_by: "Judgement | None" = None
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.reason.verdict
+
+    @property
+    def deciding(self) -> "Judgement":
+        return self.overruled_by or self
 
     @property
     def difference_us(self) -> float:
         return self.candidate_us - self.baseline_us
+
+    def add_remark(self, text: str) -> None:
+        self.remark = "; ".join(filter(None, [self.remark, text]))
 
 
 @dataclass(slots=True)
 class ConfigurationVerdict:
     name: str
     gpu: str | None
-    verdict: Verdict
+    reason: Reason
     baseline: Configuration | None
     candidate: Configuration | None
     judgement: Judgement | None = None
     message: str = ""
-    causes: list[Cause] = field(default_factory=list)
     # Whether it counts towards the exit code.
     gated: bool = True
+    # Empty until explain/ has looked for them.
+    causes: list[Cause] = field(default_factory=list)
 
     @property
-    def change(self) -> float | None:
-        return self.judgement.change if self.judgement else None
+    def verdict(self) -> Verdict:
+        return self.reason.verdict
 
     @property
-    def low(self) -> float | None:
-        return self.judgement.low if self.judgement else None
+    def sides(self) -> tuple[Configuration | None, Configuration | None]:
+        return self.baseline, self.candidate
 
     @property
-    def high(self) -> float | None:
-        return self.judgement.high if self.judgement else None
+    def warnings(self) -> list[str]:
+        """What the candidate's program says of it, whatever the verdict."""
+        if not self.candidate:
+            return []
+        is_unchecked = self.candidate.measured and self.candidate.check.verified is False
+        return ["its output is not checked"] * is_unchecked + [*self.candidate.warnings]
 
 
 @dataclass(slots=True)
@@ -123,12 +165,20 @@ class CurveFinding:
     kind: FindingKind
     workload: str
     gpu: str | None
-    verdict: Verdict
+    reason: Reason
     reference: Configuration
     subject: Configuration
     judgement: Judgement | None
     message: str
     causes: list[Cause] = field(default_factory=list)
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.reason.verdict
+
+    @property
+    def sides(self) -> tuple[Configuration, Configuration]:
+        return self.reference, self.subject
 
     @property
     def gated(self) -> bool:
@@ -142,17 +192,33 @@ Finding = ConfigurationVerdict | CurveFinding
 class Comparison:
     options: Options
     # Both worst first.
-    verdicts: list[ConfigurationVerdict]
-    curves: list[CurveFinding]
+    verdicts: list[ConfigurationVerdict] = field(default_factory=list)
+    curves: list[CurveFinding] = field(default_factory=list)
     # What makes the comparison broken whatever the verdicts, such as a lost shard.
-    problems: list[str]
-    notes: list[str]
+    problems: list[str] = field(default_factory=list)
+    # What was not compared, in words for the headline.
+    caveats: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     # The GPUs that only the baseline has.
     absent_gpus: list[str] = field(default_factory=list)
-    # (GPU, run name) -> the candidate's first run of it.
-    candidate_runs: dict[tuple[str | None, ...], Run] = field(default_factory=dict)
     # The words that repeat the gate that made this comparison, up to its filter.
     gate_command: list[str] = field(default_factory=list)
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [*self.verdicts, *self.curves]
+
+    @property
+    def changes(self) -> list[tuple[Finding, Configuration, Configuration]]:
+        """The findings whose time may differ between the sides, each with its two sides."""
+        across: list[Finding] = [*self.verdicts, *(each for each in self.curves if each.gated)]
+        return [
+            (each, before, after)
+            for each in across
+            if each.judgement and each.verdict is not Verdict.SAME
+            for before, after in [each.sides]
+            if before and after
+        ]
 
     @property
     def counts(self) -> dict[Verdict, int]:
@@ -163,8 +229,12 @@ class Comparison:
     @property
     def gated_verdicts(self) -> set[Verdict]:
         """The verdicts among what counts towards the exit code."""
-        findings: list[Finding] = [*self.verdicts, *self.curves]
-        return {each.verdict for each in findings if each.gated}
+        return {each.verdict for each in self.findings if each.gated}
+
+    @property
+    def reads_slower(self) -> bool:
+        """Whether something that counts is beyond its threshold, without proof."""
+        return any(each.gated and each.reason is Reason.READS_SLOWER for each in self.findings)
 
     def fails_on(self, finding: Finding) -> bool:
         if finding.verdict is Verdict.INCONCLUSIVE:

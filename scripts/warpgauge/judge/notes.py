@@ -1,17 +1,80 @@
 """Tells the reader what qualifies the verdicts."""
 
-from collections import Counter
+import math
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from warpgauge.formats.warnings import grouped
-from warpgauge.judge import limits
-from warpgauge.judge.findings import Allowance, ConfigurationVerdict, Evidence, Options
+from warpgauge.formats.warnings import grouped, wording_of
+from warpgauge.judge import tolerance
+from warpgauge.judge.completeness import incomplete_runs, lost_shards
+from warpgauge.judge.findings import Allowance, Comparison, ConfigurationVerdict, Evidence, Options
+from warpgauge.judge.pairing import Pair
 from warpgauge.judge.thresholds import matches
 from warpgauge.model.run import Group
-from warpgauge.text import counted
+from warpgauge.text import counted, format_change, some_of
 
 
-def evidence_notes(verdicts: Sequence[ConfigurationVerdict]) -> list[str]:
+def annotate(comparison: Comparison, baseline: Sequence[Group], pairs: Sequence[Pair]) -> None:
+    problems, options = comparison.problems, comparison.options
+    if not any(each.judgement for each in comparison.findings):
+        problems.append("Nothing was compared: no configuration has a time on both sides.")
+    notes = _row_warnings(comparison.verdicts) + _evidence_notes(comparison.verdicts)
+    notes += _allowance_notes(comparison.verdicts)
+    notes += _unused_pattern_notes(comparison.verdicts, options)
+    for pair in pairs:
+        notes += _pair_notes(pair)
+        for side, group in (("baseline", pair.baseline), ("candidate", pair.candidate)):
+            problems += incomplete_runs(group, side)
+            if options.expect_all_shards:
+                problems += lost_shards(group, side)
+            notes += run_warnings(group, side) + group.notes
+    used = {pair.baseline.gpu_name for pair in pairs}
+    comparison.absent_gpus = [group.label for group in baseline if group.gpu_name not in used]
+    for label in comparison.absent_gpus:
+        comparison.caveats.append(f"not measured on {label}")
+        (problems if options.require_all_gpus else notes).append(
+            f"The baseline for {label} was not used: the candidate did not run there."
+        )
+    comparison.notes = list(dict.fromkeys(notes))
+
+
+def run_warnings(group: Group, side: str) -> list[str]:
+    warnings = (text for run in group.runs for text in run.warnings)
+    return [f"The {side} run warned: {warning}" for warning in grouped(warnings)]
+
+
+def _row_warnings(verdicts: Sequence[ConfigurationVerdict]) -> list[str]:
+    """A row shows its own, but a row that is the same may not be shown."""
+    by_wording = defaultdict(list)
+    for each in verdicts:
+        for text in each.warnings:
+            by_wording[wording_of(text)].append((each.name.removesuffix("/manual_time"), text))
+    return [
+        f"Of {some_of(list(dict(found)), 1)}, the candidate says: {found[0][1]}."
+        for found in by_wording.values()
+    ]
+
+
+def _pair_notes(pair: Pair) -> list[str]:
+    before, after = pair.baseline, pair.candidate
+    if not before.runs:
+        return [f"{after.label} has no baseline."]
+    notes = [
+        f"On unchanged kernels that are {'' if is_memory_bound else 'not '}memory-bound, the "
+        f"candidate's {after.label} reads {format_change(math.expm1(card.change))} against the "
+        "baseline's. That is taken out of such kernels' changes."
+        for is_memory_bound, card in sorted(pair.cards.measured.items(), reverse=True)
+    ]
+    if before.gpu_name and after.gpu_name and before.gpu_name != after.gpu_name:
+        notes.append(f"The baseline ran on {before.label}, the candidate on {after.label}.")
+    if len(builds := {run.build for run in before.runs + after.runs}) == 1 and None not in builds:
+        notes.append(
+            "Both sides are the same binary. If you changed the code, check the paths and rebuild."
+        )
+    return notes
+
+
+def _evidence_notes(verdicts: Sequence[ConfigurationVerdict]) -> list[str]:
     judgements = [each.judgement for each in verdicts if each.judgement]
     notes = []
     if weak := sum(each.evidence is Evidence.SINGLE_PROCESS for each in judgements):
@@ -25,17 +88,19 @@ def evidence_notes(verdicts: Sequence[ConfigurationVerdict]) -> list[str]:
             ". Cards of one model differ; warpgauge gate resolves smaller changes."
         )
     if trimmed := sum(each.outliers > 0 for each in judgements):
-        notes.append(f"An outlying process was set aside in {counted(trimmed, 'configuration')}.")
+        notes.append(f"A stray process was set aside in {counted(trimmed, 'configuration')}.")
     return notes
 
 
-def allowance_notes(verdicts: Sequence[ConfigurationVerdict]) -> list[str]:
+def _allowance_notes(verdicts: Sequence[ConfigurationVerdict]) -> list[str]:
     counts = Counter(
         allowance for each in verdicts if each.judgement for allowance in each.judgement.allowances
     )
     bias = "timing method 1, whose times depend on where a build's buffers happen to lie"
-    short = f"{limits.SHORT_PLACEMENT_BIAS:.0%} for kernels under {limits.SHORT_KERNEL_US:g} µs"
-    long = f"{limits.LONG_PLACEMENT_BIAS:.0%}"
+    short = (
+        f"{tolerance.SHORT_PLACEMENT_BIAS:.0%} for kernels under {tolerance.SHORT_KERNEL_US:g} µs"
+    )
+    long = f"{tolerance.LONG_PLACEMENT_BIAS:.0%}"
     remedy = "Measure both sides with this version of warpgauge to resolve smaller changes."
     notes = []
     if counts[Allowance.METHOD]:
@@ -54,27 +119,15 @@ def allowance_notes(verdicts: Sequence[ConfigurationVerdict]) -> list[str]:
     if mixed := counts[Allowance.TIMER]:
         notes.append(
             f"The sides used different timers for {counted(mixed, 'configuration')}, so the "
-            f"threshold is {limits.TIMER_OFFSET_US:g} µs wider there."
+            f"threshold is {tolerance.TIMER_OFFSET_US:g} µs wider there."
         )
     return notes
 
 
-def same_binary_notes(baseline: Group, candidate: Group) -> list[str]:
-    hashes = {str(run.context.get("binary_hash") or "") for run in baseline.runs + candidate.runs}
-    if len(hashes) > 1 or "" in hashes or not baseline.runs:
-        return []
-    return ["Both sides are the same binary. If you changed the code, check the paths and rebuild."]
-
-
-def unused_pattern_notes(verdicts: Sequence[ConfigurationVerdict], options: Options) -> list[str]:
+def _unused_pattern_notes(verdicts: Sequence[ConfigurationVerdict], options: Options) -> list[str]:
     configurations = [found for each in verdicts if (found := each.candidate or each.baseline)]
     return [
         f"The threshold pattern {pattern} matches nothing."
         for pattern in options.thresholds.patterns
         if not any(matches(pattern, configuration) for configuration in configurations)
     ]
-
-
-def run_warnings(group: Group, side: str) -> list[str]:
-    warnings = (t for run in group.runs if run.native for t in run.context.get("warnings") or [])
-    return [f"The {side} run warned: {warning}" for warning in grouped(warnings)]

@@ -1,9 +1,11 @@
-"""Student's t distribution. SciPy is imported on first use, so a gate can measure meanwhile."""
+"""Quantiles of t and chi-squared. SciPy is imported on first use, so a gate measures meanwhile."""
 
 from functools import cache, lru_cache
 from types import ModuleType
 
 from warpgauge.memory import require_room_for_numpy
+
+_NORMAL_DEGREES = 1e6
 
 
 @cache
@@ -15,11 +17,13 @@ def load() -> ModuleType:
     return module
 
 
-def upper_tail(t: float, degrees: float) -> float:
-    return float(load().stdtr(degrees, -t))
-
-
 @lru_cache(maxsize=4096)
 def critical_value(tail: float, degrees: float) -> float:
     """The t that is exceeded with probability `tail`."""
-    return -float(load().stdtrit(degrees, tail))
+    return -float(load().stdtrit(min(degrees, _NORMAL_DEGREES), tail))
+
+
+@cache
+def variance_factor(tail: float, degrees: int) -> float:
+    """A true variance is more than this many times its estimate with probability `tail`."""
+    return degrees / float(load().chdtri(degrees, 1 - tail))

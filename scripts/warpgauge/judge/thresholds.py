@@ -1,18 +1,14 @@
 """The thresholds that a user sets, on the command line or per pattern in a TOML file."""
 
 import re
-import sys
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from warpgauge.errors import WarpgaugeError
-from warpgauge.model.configuration import Configuration
+import msgspec
 
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
+from warpgauge.errors import WarpgaugeError
+from warpgauge.model.configuration import Configuration, Workload
 
 MAX_CONFIG_BYTES = 2**20
 _PERCENTAGE = re.compile(r"\s*(\d{1,6}(?:\.\d*)?|\.\d+)\s*%\s*")
@@ -33,8 +29,16 @@ class Thresholds:
         return self.default
 
 
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    threshold: object = None
+    thresholds: dict[str, object] = {}
+
+
 def matches(pattern: str, configuration: Configuration) -> bool:
-    return fnmatchcase(configuration.name, pattern) or fnmatchcase(configuration.benchmark, pattern)
+    """By any name that an output prints. Such a name may hold a pattern's special characters."""
+    workload = Workload(configuration.benchmark, configuration.workload).name
+    names = configuration.name, configuration.short_name, workload, configuration.benchmark
+    return pattern in names or any(fnmatchcase(name, pattern) for name in names)
 
 
 def parse_percentage(value: object, source: str) -> float:
@@ -57,19 +61,14 @@ def _read_config(path: Path) -> Thresholds:
     try:
         if path.stat().st_size > MAX_CONFIG_BYTES:
             raise WarpgaugeError(f"{path}: larger than the limit of {MAX_CONFIG_BYTES >> 20} MiB")
-        document = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        stored = msgspec.toml.decode(path.read_text(encoding="utf-8-sig"), type=_File)
     except OSError as error:
         raise WarpgaugeError(f"{path}: cannot read: {error.strerror}") from error
-    except (ValueError, RecursionError) as error:
+    except msgspec.ValidationError as error:
+        raise WarpgaugeError(f"{path}: expected threshold or [thresholds]: {error}") from error
+    except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise WarpgaugeError(f"{path}: not valid TOML in UTF-8: {error}") from error
-    default = document.pop("threshold", None)
-    patterns = document.pop("thresholds", {})
-    if document:
-        raise WarpgaugeError(
-            f"{path}: unknown key {next(iter(document))!r}; expected threshold or [thresholds]"
-        )
-    if not isinstance(patterns, dict):
-        raise WarpgaugeError(f'{path}: [thresholds] must be a table of "pattern" = "2%"')
+    default, patterns = stored.threshold, stored.thresholds
     return Thresholds(
         None if default is None else parse_percentage(default, f"{path}: threshold"),
         {key: parse_percentage(value, f"{path}: {key}") for key, value in patterns.items()},

@@ -46,6 +46,8 @@ class Configuration:
     origin: Origin = field(repr=False, compare=False)
     status: Status = Status.MEASURED
     message: str = ""
+    # How many of its rows report a failure.
+    failures: int = 0
     # All by one method. The processes of any other are `left_out`.
     measurements: list[Measurement] = field(default_factory=list)
     left_out: list[Measurement] = field(default_factory=list)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from warpgauge.model.metric import TIME
 
-EVENTS = "events"
+EVENTS, GRAPH = "events", "graph"
 
 
 class Method(NamedTuple):

@@ -1,1 +1,1 @@
-"""Measures the gate's own error rates and speed against its targets."""
+"""Measures the gate's own error rates and speed on the user's GPU."""

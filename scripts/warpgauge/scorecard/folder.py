@@ -14,10 +14,9 @@ _RECOGNISERS = {
     "record": {f"{name}.json": RESULTS.recognises for name in _PROGRAMS}
     | {"costs.json": json_with("whole_s", "start_s")},
     "live": {"gates.json": json_with("gates"), "races.json": json_with("caught")},
-    "scale": {"scale.json": json_with("configurations", "file_bytes")},
     "analyze": {
         "scorecard.json": json_with("trials", "seed", "rates"),
-        "scorecard.md": starting(rb"\| target \| goal \| resampled \|"),
+        "scorecard.md": starting(rb"\| target \| (goal \| )?resampled \|"),
     },
 }
 

@@ -6,27 +6,29 @@ import sys
 import tempfile
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from warpgauge.drivers.flags import BinaryFlags
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.files import write_json
-from warpgauge.formats import fields
 from warpgauge.formats.loading import load_results
 from warpgauge.formats.reading import read_document
 from warpgauge.scorecard import scenarios
-from warpgauge.scorecard.pool import Subject, load_pool
-from warpgauge.scorecard.scenarios import Change, Scenario, Trial
+from warpgauge.scorecard.pool import Subject, load_pool, read_record
+from warpgauge.scorecard.scenarios import Scenario, Trial
 from warpgauge.scorecard.timed_command import time_command
 
-_UNCHANGED = (Scenario(), Scenario(threshold_percent=0.5))
 _SLOWED = (scenarios.TWO_PERCENT, scenarios.ONE_PERCENT, scenarios.STALL)
-# The short kernels are the harder case, and the reference sweep has the goal for time.
+# The short kernels are the harder case, and the reference sweep gives the time of a gate.
 _SUITE_TURNS = ("reference", "short", "short")
 
 
 def run_live_gates(
-    binaries: Path, directory: Path, unchanged: int, slowed: int, flags: BinaryFlags
+    binaries: Path,
+    directory: Path,
+    harmless: Scenario,
+    unchanged: int,
+    slowed: int,
+    flags: BinaryFlags,
 ) -> None:
     """Adds to the gates already in `directory`, saving after each. Scenarios take turns."""
     pool = load_pool(directory)
@@ -35,8 +37,7 @@ def run_live_gates(
     trials = load_live_gates(directory)
     generator = random.Random(len(trials))
     plans: list[tuple[Scenario, str, Subject | None]] = [
-        (_UNCHANGED[i % len(_UNCHANGED)], _SUITE_TURNS[i % len(_SUITE_TURNS)], None)
-        for i in range(unchanged)
+        (harmless, _SUITE_TURNS[i % len(_SUITE_TURNS)], None) for i in range(unchanged)
     ]
     for i in range(slowed):
         scenario = _SLOWED[i % len(_SLOWED)]
@@ -61,15 +62,7 @@ def run_live_gates(
 
 def load_live_gates(directory: Path) -> list[Trial]:
     path = directory / "gates.json"
-    if not path.exists():
-        return []
-    try:
-        return [
-            Trial(**gate | {"scenario": _scenario(**gate["scenario"])})
-            for gate in read_document(path)["gates"]
-        ]
-    except (KeyError, TypeError, ValueError) as error:
-        raise WarpgaugeError(f"{path}: not a record of live gates: {error!r}") from error
+    return read_record(path, dict[str, list[Trial]]).get("gates", []) if path.exists() else []
 
 
 def run_races(binaries: Path, directory: Path, runs: int, flags: BinaryFlags) -> None:
@@ -95,14 +88,7 @@ def _catches_race(program: Path, flags: BinaryFlags) -> bool:
 def load_race_runs(directory: Path) -> list[bool]:
     """Whether each run caught the race."""
     path = directory / "races.json"
-    try:
-        return fields.required(read_document(path), "caught", list) if path.exists() else []
-    except fields.FormatError as error:
-        raise WarpgaugeError(f"{path}: {error}") from error
-
-
-def _scenario(change: str, **others: Any) -> Scenario:
-    return Scenario(Change(change), **others)
+    return read_record(path, dict[str, list[bool]]).get("caught", []) if path.exists() else []
 
 
 def _run_gate(
@@ -124,9 +110,8 @@ def _run_gate(
         arguments += ["--threshold", f"{scenario.threshold_percent}%"]
     arguments += ["--", *flags.common, scenarios.filter_for(scenarios.SUITES[suite])]
     timing = time_command(arguments, {"WARPGAUGE_SLOW_ONLY": name})
-    verdicts = read_document(verdict_file)["verdicts"]
-    regressed = [each["name"] for each in verdicts if each["verdict"] == "regression"]
-    trial = Trial(scenario, suite, timing.exit_code, timing.seconds, regressed)
+    verdicts = {each["name"]: each["verdict"] for each in read_document(verdict_file)["verdicts"]}
+    trial = Trial.of(scenario, suite, timing.exit_code, timing.seconds, verdicts)
     if subject:
         trial.subject, trial.slowdown = name, subject.slowdown
     return trial

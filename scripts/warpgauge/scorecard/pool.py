@@ -3,6 +3,9 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import fmean
+from typing import Annotated, TypeVar
+
+from msgspec import Meta
 
 from warpgauge.errors import WarpgaugeError
 from warpgauge.formats import fields
@@ -18,14 +21,17 @@ MIN_PROCESSES = 6
 # A slowdown counts as the one that was asked for from this share of it, and up to this one.
 _SLOWDOWN_RANGE = (0.95, 2.0)
 
+_Seconds = Annotated[float, Meta(gt=0)]
+_Record = TypeVar("_Record")
+
 
 @dataclass
 class Costs:
     """Wall seconds of one process: for everything, for next to nothing, and for each benchmark."""
 
-    whole_s: float
-    start_s: float
-    benchmark_s: dict[str, float]
+    whole_s: _Seconds
+    start_s: _Seconds
+    benchmark_s: dict[str, _Seconds]
 
     def of(self, benchmarks: set[str]) -> float:
         """Charges a whole benchmark for any part of it, so a replay gets no more rounds than
@@ -111,17 +117,16 @@ def load_pool(directory: Path) -> Pool | None:
 
 
 def _load_costs(path: Path, group: Group) -> Costs:
-    stored = read_document(path)
+    costs = read_record(path, Costs)
+    for each in group.configurations.values():
+        if each.measured and each.benchmark not in costs.benchmark_s:
+            raise WarpgaugeError(f"{path}: has no time for {each.benchmark}")
+    return costs
+
+
+def read_record(path: Path, kind: type[_Record]) -> _Record:
+    """One of the scorecard's own files."""
     try:
-        by_benchmark = fields.required(stored, "benchmark_s", dict)
-        benchmarks = {each.benchmark for each in group.configurations.values() if each.measured}
-        costs = Costs(
-            fields.number(stored, "whole_s"),
-            fields.number(stored, "start_s"),
-            {name: fields.number(by_benchmark, name) for name in benchmarks},
-        )
-        if min(costs.whole_s, costs.start_s, *costs.benchmark_s.values()) <= 0:
-            raise fields.FormatError("a time is not positive")
+        return fields.declared(read_document(path), kind)
     except fields.FormatError as error:
         raise WarpgaugeError(f"{path}: {error}") from error
-    return costs

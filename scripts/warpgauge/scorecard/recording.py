@@ -4,13 +4,14 @@ import math
 import sys
 import time
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from typing import Any
 
-from warpgauge.drivers.binary import Binary
+from warpgauge.drivers.command import Command
 from warpgauge.drivers.flags import BinaryFlags
-from warpgauge.drivers.timers import Timers
+from warpgauge.drivers.harness import Harness
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.files import write_json
 from warpgauge.formats.merging import merge_documents
@@ -37,22 +38,25 @@ def record_pool(
     harmless = [base, *scenarios.HARMLESS_EDITS]
     counts = dict.fromkeys(harmless, max(math.ceil(unchanged / len(harmless)), MIN_PROCESSES))
     counts |= dict.fromkeys([*slower, scenarios.FAULTY], slowed)
-    programs = {name: Binary(binaries / name, flags) for name in counts}
-    timers = Timers(programs[base], programs[base])
+    programs = {
+        name: Harness(Command.of_file(binaries / name), replace(flags, filter=(_filter_of(name),)))
+        for name in counts
+    }
+    programs[base].prepare()
+    for program in programs.values():
+        program.timers = programs[base].timers
     order = sorted(((i + 0.5) / n, name) for name, n in counts.items() for i in range(n))
     documents: dict[str, list[dict[str, Any]]] = defaultdict(list)
     whole_s, costs = [], None
     try:
         for done, (_, name) in enumerate(order, 1):
             started = time.monotonic()
-            _, document, run = programs[name].run_once(
-                timers.added_to([*flags.common, _filter_of(name)])
-            )
+            ((_, document, run),) = programs[name].measure(None)
             whole_s.append(time.monotonic() - started)
             _refuse_failures(run)
             documents[name].append(document)
             if name == base and costs is None:
-                costs = _measure_costs(programs[base], timers, run)
+                costs = _measure_costs(programs[base], run)
             if done % 20 == 0:
                 print(f"recorded {done} of {len(order)} processes", file=sys.stderr)
     finally:
@@ -76,19 +80,18 @@ def _refuse_failures(run: Run) -> None:
             raise WarpgaugeError(f"{run.path}: {each.name}: {each.message}", ExitCode.BROKEN)
 
 
-def _measure_costs(binary: Binary, timers: Timers, run: Run) -> tuple[float, dict[str, float]]:
-    def seconds(names: list[str]) -> float:
+def _measure_costs(program: Harness, run: Run) -> tuple[float, dict[str, float]]:
+    def seconds(names: set[str]) -> float:
         durations_s = []
         for _ in range(_COST_REPETITIONS):
             started = time.monotonic()
-            for flags in binary.flags.selecting(names):
-                binary.run_once(timers.added_to(flags))
+            program.measure(names)
             durations_s.append(time.monotonic() - started)
         return median(durations_s)
 
     listed = [c for c in run.configurations.values() if c.measured and not c.heuristic_only]
     benchmark_s = {
-        benchmark: seconds([each.name for each in listed if each.benchmark == benchmark])
+        benchmark: seconds({each.name for each in listed if each.benchmark == benchmark})
         for benchmark in dict.fromkeys(each.benchmark for each in listed)
     }
     return min(benchmark_s.values()), benchmark_s

@@ -1,16 +1,14 @@
 """Resamples the recorded pool through the gate's own decisions, on a simulated clock."""
 
-import math
 import random
 from collections.abc import Set
 from dataclasses import replace
 
-from warpgauge.gate.rounds import run_rounds
-from warpgauge.judge.findings import Options, Verdict
-from warpgauge.judge.schedule import Schedule
+from warpgauge.gate.rounds import Policy, run_rounds
+from warpgauge.judge.findings import Options
 from warpgauge.judge.thresholds import Thresholds
 from warpgauge.model.measurement import Measurement
-from warpgauge.model.run import Group, Run
+from warpgauge.model.run import Group
 from warpgauge.scorecard.pool import Pool, Subject, process_ids
 from warpgauge.scorecard.scenarios import Change, Scenario, Trial, suite_of
 
@@ -72,51 +70,50 @@ def _scaled(measurement: Measurement, factor: float) -> Measurement:
 
 
 class _ReplayedGate:
-    def __init__(
-        self, pool: Pool, suite: str, baseline: list[Process], candidate: list[Process]
-    ) -> None:
+    def __init__(self, pool: Pool, suite: str, *sides: list[Process]) -> None:
         self._pool, self._suite = pool, suite
-        self._names = [
-            each.name for each in pool.configurations if suite_of(each.benchmark) == suite
-        ]
-        self._baseline, self._candidate = baseline, candidate
-        self._spent_s = 0.0
+        self._names = {c.name for c in pool.configurations if suite_of(c.benchmark) == suite}
+        self._sides = [_ReplayedSide(pool, self._names, each) for each in sides]
+        # When a side has used up its processes, the gate must stop as if out of time.
+        self._policy = Policy(most_rounds=min(map(len, sides)))
 
     def run(self, scenario: Scenario, subject: Subject | None) -> Trial:
         percent = scenario.threshold_percent
+        options = Options(Thresholds(None if percent is None else percent / 100))
+        baseline, candidate = self._sides
+        # The worst case for a large suite: a harmless edit touches every kernel, a slowdown none.
+        untouched = self._names if subject else set()
         comparison = run_rounds(
-            lambda wanted: self._measure(self._baseline, wanted),
-            lambda wanted: self._measure(self._candidate, wanted),
-            Options(Thresholds(None if percent is None else percent / 100)),
-            Schedule("replay"),
-            budget_s=None,
-            elapsed_s=self._elapsed_s,
-            find_untouched=lambda: self._find_untouched(subject),
+            baseline, candidate, options, self._policy, self._elapsed_s, lambda: untouched
         ).comparison
-        regressed = [
-            each.name for each in comparison.verdicts if each.verdict is Verdict.REGRESSION
-        ]
-        trial = Trial(scenario, self._suite, int(comparison.exit_code), self._spent_s, regressed)
+        verdicts = {each.name: each.verdict.value for each in comparison.verdicts}
+        trial = Trial.of(scenario, self._suite, comparison.exit_code, self._elapsed_s(), verdicts)
         if subject:
             trial.subject, trial.slowdown = subject.configuration.name, subject.slowdown
         return trial
 
-    def _find_untouched(self, subject: Subject | None) -> set[str]:
-        """Assumes the worst: a harmless edit seems to touch every kernel, and a slowdown none."""
-        self._spent_s += 2 * self._pool.costs.start_s
-        return set(self._names) if subject else set()
-
     def _elapsed_s(self) -> float:
-        # When a side has used up its processes, the gate must stop as if out of time.
-        return self._spent_s if self._baseline and self._candidate else math.inf
+        return sum(side.spent_s for side in self._sides)
 
-    def _measure(self, processes: list[Process], wanted: Set[str] | None) -> list[Run]:
-        process = processes.pop()
-        group = self._pool.groups[0]
+
+class _ReplayedSide:
+    def __init__(self, pool: Pool, names: Set[str], processes: list[Process]) -> None:
+        self._costs, self._processes = pool.costs, processes
+        recorded = pool.groups[0]
         configurations = {
-            name: replace(group.configurations[name], measurements=[process[name]])
-            for name in self._names
-            if name in process and (wanted is None or name in wanted)
+            name: replace(each, measurements=[])
+            for name, each in recorded.configurations.items()
+            if name in names
         }
-        self._spent_s += self._pool.costs.of({each.benchmark for each in configurations.values()})
-        return [replace(group.runs[0], configurations=configurations)]
+        self._group = replace(recorded, configurations=configurations)
+        self.spent_s = 0.0
+
+    def measure(self, names: Set[str] | None, round_number: int) -> None:
+        process, configurations = self._processes.pop(), self._group.configurations
+        measured = [configurations[name] for name in names or configurations if name in process]
+        for each in measured:
+            each.measurements.append(replace(process[each.name], round=("replay", round_number)))
+        self.spent_s += self._costs.of({each.benchmark for each in measured})
+
+    def results(self) -> Group:
+        return self._group

@@ -57,9 +57,25 @@ class Trial:
     seconds: float
     # The run names that the gate called regressions.
     regressed: list[str]
+    # Whether it left any configuration inconclusive. Earlier releases did not record that.
+    inconclusive: bool | None = None
     # The run name of the one kernel that changed, and its slowdown as the whole pool measured it.
     subject: str | None = None
     slowdown: float | None = None
+
+    @classmethod
+    def of(
+        cls,
+        scenario: Scenario,
+        suite: str,
+        exit_code: int,
+        seconds: float,
+        verdicts: dict[str, str],
+    ) -> "Trial":
+        """`verdicts` are by run name."""
+        regressed = [name for name, verdict in verdicts.items() if verdict == "regression"]
+        inconclusive = "inconclusive" in verdicts.values()
+        return cls(scenario, suite, int(exit_code), seconds, regressed, inconclusive)
 
 
 def extra_program(percent: int) -> str:

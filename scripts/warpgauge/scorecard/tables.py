@@ -1,21 +1,18 @@
 """The scorecard as Markdown."""
 
 from warpgauge import markdown
-from warpgauge.scorecard import targets
-from warpgauge.scorecard.targets import Record
+from warpgauge.scorecard.rates import Record
 from warpgauge.text import counted, format_change, format_time
 
 _ABSENT = "–"
-_MET = {True: "yes", False: "**no**", None: _ABSENT}
 
 
 def render_scorecard(card: Record) -> str:
-    lines = markdown.table_head(["target", "goal", "resampled", "live", "measured slowdown", "met"])
+    lines = markdown.table_head(["target", "resampled", "live", "measured slowdown"])
     rows = [
         *map(_rate_row, card["rates"]),
         _race_row(card["races"]),
         _gate_row(card["gate_seconds"]),
-        _scale_row(card["scale"]),
     ]
     lines += map(markdown.table_row, rows)
     if card["pool"]:
@@ -36,20 +33,18 @@ def _rate_row(rate: Record) -> list[str]:
     resampled, live, slowdown = rate["resampled"], rate["live"], rate["measured_slowdown"]
     return [
         rate["target"],
-        _ABSENT if rate["goal"] is None else f"{rate['goal_is']} {rate['goal']:.0%}",
         f"{resampled['rate']:.2%} of {resampled['of']:,}" if resampled else _ABSENT,
         f"{live['count']} of {live['of']}" if live else _ABSENT,
         f"{' to '.join(map(format_change, slowdown))} in {counted(rate['kernels'], 'kernel')}"
         if slowdown
         else _ABSENT,
-        _MET[rate["met"]],
     ]
 
 
 def _race_row(races: Record | None) -> list[str]:
     figure = races and f"{races['count']} of {races['of']}"
     title = "A race in one launch of 50 is caught by a default run"
-    return _live_row(title, f"at least {targets.RACES_CAUGHT:.0%}", figure, races)
+    return _live_row(title, figure)
 
 
 def _gate_row(gates: Record | None) -> list[str]:
@@ -58,22 +53,11 @@ def _gate_row(gates: Record | None) -> list[str]:
         f"of {counted(gates['gates'], 'gate')}"
     )
     title = "A gate over the reference sweep, as a whole command"
-    return _live_row(title, f"at most {targets.GATE_SECONDS:g} s", figure, gates)
+    return _live_row(title, figure)
 
 
-def _scale_row(scale: Record | None) -> list[str]:
-    size = scale["configurations"] if scale else targets.SCALE_CONFIGURATIONS
-    figure = scale and (
-        f"{scale['seconds']:.2f} s, at most {scale['peak_bytes'] / 1e6:.0f} MB, "
-        f"for two files of {scale['file_bytes'] / 1e6:.0f} MB"
-    )
-    goal = f"at most {targets.SCALE_SECONDS:g} s and {targets.SCALE_BYTES / 1e9:g} GB"
-    return _live_row(f"`compare` on {size:,} configurations of 5 processes", goal, figure, scale)
-
-
-def _live_row(title: str, goal: str, figure: object, record: Record | None) -> list[str]:
-    met = _MET[record["met"] if record else None]
-    return [title, goal, _ABSENT, str(figure or _ABSENT), _ABSENT, met]
+def _live_row(title: str, figure: object) -> list[str]:
+    return [title, _ABSENT, str(figure or _ABSENT), _ABSENT]
 
 
 def _configuration_table(configurations: list[Record]) -> list[str]:

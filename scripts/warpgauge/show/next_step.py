@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from warpgauge.drivers.flags import exact_filters, literal
+from warpgauge.formats import nvbench
 from warpgauge.judge.findings import Comparison, CurveFinding, Finding, Verdict
 from warpgauge.model.cause import Likelihood
 from warpgauge.model.configuration import Configuration, Workload
-from warpgauge.model.run import Run
+from warpgauge.model.measurement import GRAPH
 from warpgauge.show.tables import change_of, short_name
 
 _MOST_MEASURED_AGAIN = 5
@@ -38,18 +39,13 @@ def next_step(comparison: Comparison) -> NextStep | None:
     if not failing:
         return None
     worst = failing[0]
-    run = _candidate_run(comparison, worst)
     # One command runs one program on one card.
-    again = [
-        each
-        for each in failing
-        if run
-        and each.gpu == worst.gpu
-        and (other := _candidate_run(comparison, each))
-        and other.context.get("executable") == run.context.get("executable")
-    ][:_MOST_MEASURED_AGAIN]
-    chosen = [each for finding in again for each in _runs(finding)]
-    words = _command(comparison.gate_command, run, chosen) if run else []
+    again = [each for each in failing if _program(each) == _program(worst)][:_MOST_MEASURED_AGAIN]
+    chosen = [each for finding in again for each in finding.sides if each]
+    if comparison.gate_command:
+        words = [*comparison.gate_command, _filter(chosen + _companions(again, comparison))]
+    else:
+        words = _command(worst.sides[1], chosen)
     which = "just what fails" if len(again) == len(failing) else "the worst of what fails"
     invitation = f"To measure {which} again:" if words else ""
     likely = [each for each in worst.causes if each.likelihood is not Likelihood.CIRCUMSTANCE]
@@ -57,44 +53,45 @@ def next_step(comparison: Comparison) -> NextStep | None:
     return NextStep(short_name(worst), _reason(worst), invitation, shlex.join(words), why)
 
 
-def _candidate_run(comparison: Comparison, finding: Finding) -> Run | None:
-    runs = _runs(finding)
-    return comparison.candidate_runs.get((finding.gpu, runs[-1].name)) if runs else None
+def _program(finding: Finding) -> tuple[object, ...]:
+    candidate = finding.sides[1]
+    return finding.gpu, candidate and candidate.origin.context.get("executable")
 
 
 def _reason(finding: Finding) -> str:
     judgement = finding.judgement
     if judgement is None or finding.verdict in (Verdict.FAILED, Verdict.MISSING):
         return finding.verdict.value
-    if judgement.means:
-        return f"{finding.verdict.value}, {change_of(judgement.means)} in the mean time"
+    if other := judgement.overruled_by:
+        return f"{finding.verdict.value}, {change_of(other)} in the {other.metric.label}"
     which = f" in the {finding.kind.value} time" if isinstance(finding, CurveFinding) else ""
     return f"{finding.verdict.value}, {change_of(judgement)}{which}"
 
 
-def _runs(finding: Finding) -> list[Configuration]:
-    """The configurations that must run to repeat it. The last is the candidate's."""
-    if isinstance(finding, CurveFinding):
-        return [finding.reference, finding.subject]
-    return [finding.candidate] if finding.candidate else []
-
-
-def _command(gate: Sequence[str], run: Run, chosen: list[Configuration]) -> list[str]:
-    if gate:
-        return [*gate, _filter(chosen)]
-    executable = run.context.get("executable")
-    if not executable or not isinstance(executable, str):
+def _companions(findings: Sequence[Finding], comparison: Comparison) -> list[Configuration]:
+    """A gate gives no verdicts unless some configuration has a time on both sides."""
+    if any(each.judgement for each in findings):
         return []
-    if run.context.get("tool") == "NVBench":
-        names = dict.fromkeys(each.details["nvbench_benchmark"] for each in chosen)
+    timed = [each.candidate for each in comparison.verdicts if each.judgement and each.candidate]
+    return sorted(timed, key=lambda each: (each.heuristic_only, each.time_us))[:1]
+
+
+def _command(candidate: Configuration | None, chosen: list[Configuration]) -> list[str]:
+    """The one that runs the candidate's program, if the results name it."""
+    origin = candidate and candidate.origin
+    executable = origin and origin.context.get("executable")
+    if not origin or not executable or not isinstance(executable, str):
+        return []
+    if origin.context.get("tool") == nvbench.TOOL and not origin.native:
+        names = dict.fromkeys(str(each.details.get("nvbench_benchmark")) for each in chosen)
         return [executable, *(word for name in names for word in ("--benchmark", name))]
-    flags = ["--cache", "hot"] if run.native and run.context.get("cache") == "hot" else []
-    if run.sustained_seconds:
-        flags += ["--sustained", f"{run.sustained_seconds:g}"]
-    if any(each.method.timer == "graph" for each in chosen):
-        flags += ["--timer", "graph"]
-    interpreter = [str(run.context["interpreter"])] if run.context.get("interpreter") else []
-    return [*interpreter, executable, *flags, _filter(chosen)]
+    flags = ["--cache", "hot"] if origin.native and origin.context.get("cache") == "hot" else []
+    if origin.sustained_seconds:
+        flags += ["--sustained", f"{origin.sustained_seconds:g}"]
+    if candidate and candidate.method.timer == GRAPH:
+        flags += ["--timer", GRAPH]
+    interpreter = origin.context.get("interpreter")
+    return [*[str(interpreter)] * bool(interpreter), executable, *flags, _filter(chosen)]
 
 
 def _filter(chosen: list[Configuration]) -> str:

@@ -7,11 +7,16 @@ from warpgauge.judge.findings import Comparison, FindingKind, Verdict
 from warpgauge.text import counted
 
 
+def passes(comparison: Comparison) -> bool:
+    """What reads slower without proof does not fail a comparison, and does not pass it either."""
+    return comparison.exit_code is ExitCode.PASSED and not comparison.reads_slower
+
+
 def headline(comparison: Comparison) -> str:
     gated = comparison.gated_verdicts
     if comparison.exit_code is ExitCode.BROKEN:
         outcome = "Broken"
-    elif comparison.exit_code is ExitCode.PASSED:
+    elif passes(comparison):
         outcome = "Passed"
     else:
         outcome = "Regression" if Verdict.REGRESSION in gated else "Inconclusive"
@@ -26,8 +31,9 @@ def headline(comparison: Comparison) -> str:
         )
         if slower:
             counts.insert(0, f"{counted(slower, f'{kind.value} time')} slower")
-    absent = "".join(f"; not measured on {label}" for label in comparison.absent_gpus)
-    return f"{outcome}: {', '.join(counts) or 'no configurations'}{absent}"
+    return "; ".join(
+        [f"{outcome}: {', '.join(counts) or 'no configurations'}", *comparison.caveats]
+    )
 
 
 def sensitivity(comparison: Comparison) -> list[str]:

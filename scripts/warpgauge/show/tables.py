@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from warpgauge.formats.warnings import grouped
 from warpgauge.judge.findings import (
     Comparison,
     CurveFinding,
@@ -15,6 +16,8 @@ from warpgauge.judge.findings import (
 from warpgauge.model.cause import Cause
 from warpgauge.show.summary import format_threshold
 from warpgauge.text import format_change, format_time
+
+NUMBERS = ("baseline", "candidate", "change", "90% interval", "threshold")
 
 
 @dataclass
@@ -83,9 +86,10 @@ class Tables:
             {"verdict": _verdict(each), title: short_name(each)}
             | ({"GPU": str(each.gpu)} if len(gpus) > 1 else {})
             | _numbers(each, with_threshold=len(thresholds) > 1)
+            | {"reason": "" if _is_advice(each) else each.reason.words}
             for each in findings
         ]
-        columns = dict.fromkeys(column for row in cells for column in row)
+        columns = ["verdict", title, "GPU", *NUMBERS, "reason"]
         titles = [each for each in columns if any(row.get(each) for row in cells)]
         rows, last_message = [], ""
         for finding, row in zip(findings, cells, strict=True):
@@ -104,7 +108,9 @@ class Tables:
         return Table(titles, rows)
 
     def _message(self, finding: Finding) -> str:
-        if isinstance(finding, CurveFinding) and self._kinds[_sides(finding)] > 1:
+        if not isinstance(finding, CurveFinding):
+            return "; ".join(filter(None, [finding.message, *grouped(finding.warnings)]))
+        if self._kinds[_sides(finding)] > 1:
             return finding.message.replace("shipped", "shipped and best", 1)
         return finding.message
 

@@ -10,7 +10,7 @@ from warpgauge.errors import ExitCode
 from warpgauge.judge.findings import Comparison, Finding, Verdict
 from warpgauge.show import summary
 from warpgauge.show.next_step import next_step
-from warpgauge.show.tables import Tables, notable_curves
+from warpgauge.show.tables import NUMBERS, Tables, notable_curves
 from warpgauge.text import counted, printable
 
 # A pass takes at most 30 lines, of which a long gate's progress has a few.
@@ -41,7 +41,8 @@ def print_comparison(comparison: Comparison, everything: bool = False) -> None:
             lines = _body(comparison, rows, _MAX_PASSING_NOTES)
             if len(lines) < _MAX_PASSING_LINES:
                 break
-    headline = _line(summary.headline(comparison), "bold green" if passed else "bold red")
+    colour = "green" if summary.passes(comparison) else "yellow" if passed else "red"
+    headline = _line(summary.headline(comparison), f"bold {colour}")
     Console(soft_wrap=True).print(Text("\n").join([*_opening(comparison), *lines, headline]))
 
 
@@ -80,8 +81,8 @@ def _table(tables: Tables, title: str, findings: Sequence[Finding]) -> list[Text
         return []
     content = tables.table(title, findings)
     columns = [
-        Column(_line(each), justify="left" if index < 2 else "right", no_wrap=True)
-        for index, each in enumerate(content.titles)
+        Column(_line(each), justify="right" if each in NUMBERS else "left", no_wrap=True)
+        for each in content.titles
     ]
     table = Table(*columns, box=None, pad_edge=False)
     for row in content.rows:

@@ -2,22 +2,36 @@
 
 from typing import Any
 
-from warpgauge.judge.findings import Comparison, Finding, Judgement
+import msgspec
+
+from warpgauge.judge.findings import Comparison, Finding
+from warpgauge.model.metric import MEAN_TIME
 from warpgauge.show.summary import headline
 
-_JUDGEMENT_FIELDS = (
-    "change",
-    "low",
-    "high",
-    "baseline_us",
-    "candidate_us",
-    "difference_us",
-    "threshold",
-    "detectable",
-    "processes",
-    "outliers",
-)
-_CAUSE_FIELDS = ("what", "baseline", "candidate")
+
+class _Cause(msgspec.Struct):
+    what: str
+    baseline: str
+    candidate: str
+
+
+class _Reading(msgspec.Struct):
+    baseline_us: float | None = None
+    candidate_us: float | None = None
+    change: float | None = None
+
+
+class _Interval(_Reading):
+    low: float | None = None
+    high: float | None = None
+    threshold: float | None = None
+
+
+class _Times(_Interval):
+    difference_us: float | None = None
+    detectable: float | None = None
+    processes: tuple[int, int] | None = None
+    outliers: int | None = None
 
 
 def verdict_document(comparison: Comparison) -> dict[str, Any]:
@@ -27,7 +41,10 @@ def verdict_document(comparison: Comparison) -> dict[str, Any]:
         "problems": comparison.problems,
         "notes": comparison.notes,
         "absent_gpus": comparison.absent_gpus,
-        "verdicts": [{"name": each.name} | _entry(each) for each in comparison.verdicts],
+        "verdicts": [
+            {"name": each.name} | _entry(each) | {"warnings": each.warnings}
+            for each in comparison.verdicts
+        ],
         "curves": [
             {
                 "kind": each.kind.value,
@@ -43,17 +60,20 @@ def verdict_document(comparison: Comparison) -> dict[str, Any]:
 
 def _entry(item: Finding) -> dict[str, Any]:
     judgement = item.judgement
+    other = judgement.overruled_by if judgement else None
     return {
         "gpu": item.gpu,
         "verdict": item.verdict.value,
-        **{name: getattr(judgement, name) if judgement else None for name in _JUDGEMENT_FIELDS},
+        "reason": item.reason.name.lower(),
+        **_fields(judgement or _Times(), _Times),
         "evidence": judgement.evidence.value if judgement else None,
-        "stalls": _stalls(judgement.means) if judgement and judgement.means else None,
+        "overruled_by": other and {"metric": other.metric.name, **_fields(other, _Interval)},
+        "stalls": _fields(other, _Reading) if other and other.metric is MEAN_TIME else None,
         "gated": item.gated,
         "message": item.message,
-        "causes": [{name: getattr(cause, name) for name in _CAUSE_FIELDS} for cause in item.causes],
+        "causes": [_fields(cause, _Cause) for cause in item.causes],
     }
 
 
-def _stalls(means: Judgement) -> dict[str, Any]:
-    return {name: getattr(means, name) for name in ("baseline_us", "candidate_us", "change")}
+def _fields(source: object, kind: type[msgspec.Struct]) -> dict[str, Any]:
+    return msgspec.structs.asdict(msgspec.convert(source, kind, from_attributes=True))

@@ -17,7 +17,6 @@ from warpgauge.formats.loading import load_results
 from warpgauge.formats.names import parse_run_name
 from warpgauge.formats.pooling import pool_runs
 from warpgauge.judge.comparison import compare
-from warpgauge.judge.schedule import Schedule
 from warpgauge.model.axes import split_axes
 from warpgauge.model.configuration import Status
 from warpgauge.model.environment import differences
@@ -194,7 +193,7 @@ def test_unlike_files_are_not_pooled(tmp_path, fields, context, cause):
 VALID_DOCUMENTS = [
     synthetic.document(
         synthetic.curve({64: 9.0, 128: 5.0}, shipped=64, processes=2),
-        **Schedule("gate", last_look=2).as_context(),
+        gate_schedule={"gate_id": "gate"},
     ),
     foreign.google_benchmark(foreign.repetitions("a/1", [1]) + foreign.aggregate("b", "mean", 1)),
     foreign.google_benchmark(

@@ -11,8 +11,9 @@ from hypothesis import strategies as st
 import fake_binary
 from warpgauge.cli import main
 from warpgauge.drivers.command import Command
-from warpgauge.drivers.resident import notes_on
+from warpgauge.drivers.resident import annotate
 from warpgauge.errors import WarpgaugeError
+from warpgauge.judge.findings import Comparison, Options
 
 
 def test_a_file_is_never_split_into_words(tmp_path):
@@ -65,11 +66,22 @@ def test_a_gate_compares_two_commands(tmp_path, capsys):
     assert shlex.quote(commands[0].replace("=value", "=...")) in capsys.readouterr().out
 
 
-def test_two_checkouts_that_import_one_module_are_told_so():
-    def script(folder, *sources):
-        return SimpleNamespace(forks=True, script=f"{folder}/bench.py", sources=set(sources))
+def said_of_scripts(*sides):
+    """A side is the script's folder and the module that it imports."""
+    scripts = [
+        SimpleNamespace(forks=True, script=f"{folder}/bench.py", sources={source})
+        for folder, source in sides
+    ]
+    comparison = Comparison(Options())
+    annotate(comparison, *scripts, Command.parse(sys.executable).settings)
+    return comparison
 
-    (note,) = notes_on(script("/old", "/new/ops.py"), script("/new", "/new/ops.py"))
-    assert "/new/ops.py" in note
-    assert notes_on(script("/old", "/old/ops.py"), script("/new", "/new/ops.py")) == []
-    assert notes_on(script("/one", "/one/ops.py"), script("/one", "/one/ops.py")) == []
+
+def test_two_checkouts_that_import_one_of_their_modules_compare_nothing():
+    said = said_of_scripts(("/old", "/new/ops.py"), ("/new", "/new/ops.py"))
+    assert (said.exit_code, "/new/ops.py" in said.problems[0]) == (3, True)
+    said = said_of_scripts(("/old", "/third/ops.py"), ("/new", "/third/ops.py"))
+    assert (said.exit_code, said.caveats) == (0, ["both sides import the same ops.py"])
+    for old in ("/old", "/new"):
+        said = said_of_scripts((old, f"{old}/ops.py"), ("/new", "/new/ops.py"))
+        assert said == Comparison(Options())

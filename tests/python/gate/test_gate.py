@@ -11,12 +11,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import fake_binary
-import synthetic
 from judged import judge
 from warpgauge.drivers import flags as gate_flags
-from warpgauge.gate import rounds
+from warpgauge.commands import gating
+from warpgauge.gate.rounds import Policy
 from warpgauge.gate.kept_files import SIDES, KeptFiles
 
+POLICY = Policy(seconds=600, most_rounds=7, large_round_s=600)
 TIMES = {"add/64": 90.0, "add/256": 40.0, "sum/64": 50.0}
 NOISY = {"noise": {"add/64": 0.05}}
 
@@ -24,8 +25,7 @@ NOISY = {"noise": {"add/64": 0.05}}
 @pytest.fixture(autouse=True)
 def few_rounds(monkeypatch):
     """Ends a gate by its count of rounds, so that no test depends on this machine's speed."""
-    monkeypatch.setattr(rounds, "MAX_ROUNDS", 5)
-    monkeypatch.setattr(rounds, "DEFAULT_BUDGET_S", 600)
+    monkeypatch.setattr(gating, "DEFAULT_POLICY", POLICY)
 
 
 def gate(tmp_path, *flags, times=TIMES, base=None, cand=None):
@@ -42,31 +42,30 @@ def measured(tmp_path):
     return [call["measured"] for call in fake_binary.calls(tmp_path)]
 
 
-def test_a_clear_pass_takes_three_rounds_and_a_regression_five_in_balanced_order(tmp_path):
+def test_clear_verdicts_take_five_rounds_in_balanced_order(tmp_path):
     result = gate(tmp_path, times=TIMES | {"sum/64": 55.0})
     assert (result.verdicts, result.code) == (["regression", "same", "same"], 1)
     assert "".join(call["name"][0] for call in fake_binary.calls(tmp_path)) == "bccbbccbbc"
-    assert measured(tmp_path) == [list(TIMES)] * 6 + [["sum/64"]] * 4
+    assert measured(tmp_path) == [list(TIMES)] * 10
 
 
 def test_only_the_unsettled_is_measured_again_and_compare_agrees(tmp_path):
     result = gate(tmp_path, times=TIMES | {"sum/64": 55.0}, base=NOISY, cand=NOISY)
-    assert measured(tmp_path) == [list(TIMES)] * 6 + [["add/64", "sum/64"]] * 4
+    assert measured(tmp_path) == [list(TIMES)] * 10 + [["add/64"]] * 4
     again = judge(tmp_path, "compare", tmp_path / "kept/baseline", tmp_path / "kept/candidate")
     assert again.code == result.code == 1
     for part in ("verdicts", "curves"):
         assert again.document[part] == result.document[part]
 
     document = kept(tmp_path, "candidate")
-    assert document["context"]["gate_schedule"]["whole_interval"]
     rows = [
         row for row in document["benchmarks"] if row["run_name"].startswith("add/n:1000/block:64")
     ]
     assert [row.get("repetition_index", row.get("aggregate_name")) for row in rows] == [
-        *range(5),
+        *range(7),
         *("mean", "median", "stddev", "cv"),
     ]
-    assert len({row["process_id"] for row in rows[:5]}) == document["context"]["processes"] == 5
+    assert len({row["process_id"] for row in rows[:7]}) == document["context"]["processes"] == 7
     assert document["workloads"][0]["plateau"] == ["add/n:1000/block:256/manual_time"]
 
 
@@ -88,7 +87,7 @@ def test_a_spent_budget_stops_after_the_two_rounds_that_an_interval_needs(tmp_pa
 def test_later_rounds_replace_the_filter_and_the_shard_and_keep_other_flags(tmp_path):
     forwarded = ["--benchmark_filter=block:64", "--shard=1/1", "--devices", "1", "--cache", "hot"]
     gate(tmp_path, "--", *forwarded, base=NOISY, cand=NOISY)
-    _, first, *_, last = (call["flags"][4:] for call in fake_binary.calls(tmp_path))
+    _, first, *_, last = (call["flags"][5:] for call in fake_binary.calls(tmp_path))
     common = ["--devices", "1", "--cache", "hot"]
     assert first == [*common, "--benchmark_filter=block:64", "--shard", "1/1"]
     assert last == [*common, "--benchmark_filter=^(add/n:1000/block:64/manual_time)$"]
@@ -120,14 +119,14 @@ def test_names_are_spread_over_processes_when_one_filter_would_be_too_long(tmp_p
     noisy = {"noise": {"add/64": 0.05, "sum/64": 0.05}}
     result = gate(tmp_path, base=noisy, cand=noisy)
     assert measured(tmp_path)[-2:] == [["add/64"], ["sum/64"]]
-    assert result.worst["processes"] == [5, 5]
+    assert result.worst["processes"] == [7, 7]
 
 
 def test_a_heuristic_row_is_measured_again_through_its_curve(tmp_path):
     behaviour = NOISY | {"heuristic": "add/64"}
     result = gate(tmp_path, base=behaviour, cand=behaviour)
     assert measured(tmp_path)[-1] == ["add/256", "add/64"]
-    assert sorted(each["processes"][0] for each in result.document["verdicts"]) == [3, 3, 5]
+    assert sorted(each["processes"][0] for each in result.document["verdicts"]) == [5, 5, 7]
 
 
 def test_a_two_dimensional_heuristic_row_is_measured_again_through_its_curve(tmp_path):
@@ -136,7 +135,7 @@ def test_a_two_dimensional_heuristic_row_is_measured_again_through_its_curve(tmp
     binaries = [fake_binary.install(tmp_path / name, times, **behaviour) for name in "ab"]
     result = judge(tmp_path, "gate", *binaries, "--out-dir", tmp_path / "kept")
     assert measured(tmp_path)[-1] == ["blur/8x8", "blur/32x32"]
-    assert sorted(each["processes"][0] for each in result.document["verdicts"]) == [3, 3, 5]
+    assert sorted(each["processes"][0] for each in result.document["verdicts"]) == [5, 5, 7]
 
 
 def kept_timers(tmp_path, side):
@@ -155,8 +154,6 @@ def kept_timers(tmp_path, side):
         ({}, [], ["graph"] * 3),
         (None, [], ["events"] * 3),
         ({}, ["--timer=events"], ["events"] * 3),
-        (None, ["--timer=events"], ["events"] * 3),
-        (None, ["--events-for", "^sum"], ["events"] * 3),
         ({}, ["--events-for", "^sum"], ["graph", "graph", "events"]),
     ],
 )
@@ -165,22 +162,19 @@ def test_the_finest_timer_of_both_binaries_is_used_unless_one_is_named(
 ):
     result = gate(tmp_path, "--", *flags, base={"uncapturable": base}, cand={"uncapturable": {}})
     assert result.verdicts == ["same"] * 3
-    assert list(kept_timers(tmp_path, "candidate").values()) == [[each] * 3 for each in timers]
+    assert list(kept_timers(tmp_path, "candidate").values()) == [[each] * 5 for each in timers]
 
 
 @pytest.mark.parametrize(
-    ("base", "cand", "calls"),
-    [({"add/64": 1}, {"add/64": 1}, 10), ({}, {"add/64": 1}, 11), ({"add/64": 5}, {}, 18)],
+    ("base", "cand"), [({"add/64": 1}, {"add/64": 1}), ({}, {"add/64": 1}), ({"add/64": 3}, {})]
 )
-def test_a_fallback_on_one_side_moves_both_to_events_and_loses_no_round(
-    tmp_path, base, cand, calls
-):
-    result = gate(
-        tmp_path, base=NOISY | {"uncapturable": base}, cand=NOISY | {"uncapturable": cand}
-    )
-    expected = {"add/64": ["events"] * 5, "add/256": ["graph"] * 3, "sum/64": ["graph"] * 3}
-    assert kept_timers(tmp_path, "baseline") == kept_timers(tmp_path, "candidate") == expected
-    assert len(measured(tmp_path)) == calls
+def test_a_fallback_on_one_side_moves_both_to_events(tmp_path, base, cand):
+    result = gate(tmp_path, base={"uncapturable": base}, cand={"uncapturable": cand})
+    assert result.verdicts == ["same"] * 3
+    for side in SIDES:
+        timers = {key: set(each) for key, each in kept_timers(tmp_path, side).items()}
+        assert timers == {"add/64": {"events"}, "add/256": {"graph"}, "sum/64": {"graph"}}
+    assert min(min(each["processes"]) for each in result.document["verdicts"]) == 5
     assert "it launches on another stream" in " ".join(result.document["notes"])
     again = judge(tmp_path, "compare", tmp_path / "kept/baseline", tmp_path / "kept/candidate")
     assert again.document["verdicts"] == result.document["verdicts"]
@@ -199,7 +193,7 @@ def test_a_baseline_that_times_out_once_excuses_nothing(tmp_path):
     baseline = fake_binary.install(tmp_path / "a", TIMES | {"sum/64": ["timed out", 50.0]})
     candidate = fake_binary.install(tmp_path / "b", TIMES | {"sum/64": 52.0})
     result = judge(tmp_path, "gate", baseline, candidate, "--out-dir", tmp_path / "kept")
-    assert (result.code, result.worst["processes"]) == (1, [5, 5])
+    assert (result.code, result.worst["processes"]) == (1, [5, 6])
 
 
 def test_a_baseline_that_keeps_failing_is_tried_twice(tmp_path):
@@ -216,7 +210,7 @@ def test_plain_benchmarks_measured_again_on_their_own_stay_with_the_card(tmp_pat
     binaries = [fake_binary.install(tmp_path / n, times, noise={"plain/1": 0.05}) for n in "ab"]
     result = judge(tmp_path, "gate", *binaries, "--out-dir", tmp_path / "kept")
     assert (result.code, measured(tmp_path)[-1]) == (0, ["plain/1"])
-    assert kept(tmp_path, "candidate")["context"]["processes"] == 5
+    assert kept(tmp_path, "candidate")["context"]["processes"] == 7
 
 
 def test_a_worse_shipped_block_fails_the_gate(tmp_path):
@@ -256,8 +250,8 @@ def test_an_interruption_keeps_what_was_measured_as_incomplete(tmp_path, how):
 def test_a_gate_that_stops_early_sets_the_last_complete_results_aside(tmp_path):
     gate(tmp_path)
     complete = [kept(tmp_path, side) for side in SIDES]
-    # The candidate's fourth call is its first of the second gate, and so on.
-    for call, code in ((4, -signal.SIGSEGV), (6, "SIGHUP")):
+    # The candidate's sixth call is its first of the second gate, and so on.
+    for call, code in ((6, -signal.SIGSEGV), (8, "SIGHUP")):
         assert gate(tmp_path, cand={"stop": (call, code)}).code in (3, 130)
         assert kept(tmp_path, "baseline")["context"]["completed"] is False
         assert [kept(tmp_path, f"previous/{side}") for side in SIDES] == complete
@@ -278,19 +272,9 @@ def test_gates_that_run_at_once_both_keep_their_results_and_a_later_one_replaces
     assert keep(second, "second") == ["first", "second"]
 
 
-def test_what_looks_slower_is_measured_beyond_the_default_budget_and_compare_agrees(
-    tmp_path, monkeypatch
-):
-    monkeypatch.setattr(rounds, "MAX_ROUNDS", 20)
-    monkeypatch.setattr(rounds, "_default_budget_s", lambda whole_round_s: 1e-9)
-    monkeypatch.setattr(rounds, "OVERTIME_FACTOR", 1e12)
-    slower = TIMES | {"sum/64": [51.0, 51.2, 51.1]}
-    assert gate(tmp_path / "given", "--budget", "1e-3", times=slower).verdicts[0] == "inconclusive"
-    result = gate(tmp_path, times=slower)
-    assert (result.code, result.verdicts) == (1, ["regression", "same", "same"])
-    assert {key for keys in measured(tmp_path)[4:] for key in keys} == {"sum/64"}
-    again = judge(tmp_path, "compare", tmp_path / "kept/baseline", tmp_path / "kept/candidate")
-    assert again.document["verdicts"] == result.document["verdicts"]
+def test_what_is_unsettled_gets_its_rounds_after_the_time_is_spent(tmp_path, monkeypatch):
+    monkeypatch.setattr(gating, "DEFAULT_POLICY", Policy(seconds=1e-9, rounds=6))
+    assert gate(tmp_path, base=NOISY, cand=NOISY).worst["processes"] == [6, 6]
 
 
 @pytest.mark.parametrize("forwarded", [["--processes", "9"], ["--out-dir=x"], ["--devices", "0,1"]])
@@ -311,19 +295,3 @@ def test_a_filter_matches_its_names_and_no_other(names):
     (pattern,) = gate_flags.exact_filters(wanted)
     assert all(re.search(pattern, name) for name in wanted)
     assert not re.search(pattern, left_out)
-
-
-@pytest.mark.parametrize(
-    ("stored", "verdict"), [({"whole_interval": True}, "inconclusive"), ({}, "regression")]
-)
-def test_kept_files_are_judged_by_the_rule_of_the_gate_that_wrote_them(tmp_path, stored, verdict):
-    schedule = {"gate_id": "a", "first_look": 3, "early_share": 0.15, "last_look": 5} | stored
-    files = [
-        synthetic.write_result(
-            tmp_path / f"{factor}.json",
-            synthetic.rows([factor * each for each in (99.8, 99.9, 100.0, 100.1, 100.2)]),
-            gate_schedule=schedule,
-        )
-        for factor in (1, 1.0105)
-    ]
-    assert judge(tmp_path, "compare", *files).verdicts == [verdict]

@@ -1,12 +1,16 @@
 """What the gate does with fingerprints, on fake binaries."""
 
+from dataclasses import replace
+
 import pytest
 
 import fake_binary
 from judged import judge
 from warpgauge.explain import profiler
-from warpgauge.gate import rounds
+from warpgauge.commands import gating
+from warpgauge.gate.rounds import Policy
 
+POLICY = Policy(seconds=600, most_rounds=7, large_round_s=600)
 TIMES = {"add/64": 90.0, "add/256": 40.0, "sum/64": 50.0, "dot/64": 9.0}
 CODE = {"add": "a", "sum": "s", "dot": "d"}
 
@@ -14,8 +18,7 @@ CODE = {"add": "a", "sum": "s", "dot": "d"}
 @pytest.fixture(autouse=True)
 def without_ncu(monkeypatch):
     monkeypatch.setattr(profiler, "installations", lambda tool: [])
-    monkeypatch.setattr(rounds, "MAX_ROUNDS", 5)
-    monkeypatch.setattr(rounds, "DEFAULT_BUDGET_S", 600)
+    monkeypatch.setattr(gating, "DEFAULT_POLICY", POLICY)
 
 
 def gate(tmp_path, *flags, times=TIMES, code=CODE):
@@ -48,11 +51,10 @@ def test_a_regression_is_explained_and_compare_repeats_it(tmp_path):
 
 
 def test_a_large_suite_follows_changed_code_and_still_fails_on_equal_code(tmp_path, monkeypatch):
-    monkeypatch.setattr(rounds, "_is_large", lambda *_: True)
-    monkeypatch.setattr(rounds, "DEFAULT_BUDGET_ROUNDS", 600)
+    monkeypatch.setattr(gating, "DEFAULT_POLICY", replace(POLICY, large_round_s=0))
     result = gate(tmp_path, times=TIMES | {"sum/64": 51.0}, code=CODE | {"dot": "other"})
     assert (result.code, result.worst["name"].split("/")[0]) == (1, "sum")
-    assert timed(tmp_path) == {"add/64": 2, "add/256": 2, "sum/64": 5, "dot/64": 3}
+    assert timed(tmp_path) == {"add/64": 2, "add/256": 2, "sum/64": 5, "dot/64": 5}
 
 
 def test_changed_only_measures_changed_workloads_and_says_what_it_skipped(tmp_path):

@@ -5,31 +5,28 @@ from types import SimpleNamespace
 
 import foreign
 import synthetic
+from warpgauge.drivers.driver import Output
 from warpgauge.formats.loading import load_results
 from warpgauge.formats.reading import parse_runs
 from warpgauge.gate.recording import Recording
 
 
 def test_the_second_of_a_name_can_be_measured_again(tmp_path):
-    def run_once(names):
+    def measure(names):
+        asked = names and {name.removesuffix(" #2") for name in names}
         rows = [
             row
             for family, (name, time) in enumerate([("a", 1), ("a", 5), ("b", 9)])
-            if names is None or name in names
+            if asked is None or name in asked
             for row in foreign.instance(name, [time], family)
         ]
         document = synthetic.document(rows)
-        return "plain.json", document, parse_runs(document, Path("bench"))[0]
+        return [Output("plain.json", document, parse_runs(document, Path("bench"))[0])]
 
-    binary = SimpleNamespace(
-        flags=SimpleNamespace(selecting=lambda names: [names]), run_once=run_once
-    )
-    timers = SimpleNamespace(
-        added_to=lambda flags: flags, observe=lambda run: None, is_superseded=lambda row: False
-    )
-    recording = Recording(binary, timers)
-    recording.measure(None)
-    recording.measure({"a #2"})
+    driver = SimpleNamespace(measure=measure, command=SimpleNamespace(name="bench"))
+    recording = Recording(driver, "gate")
+    recording.measure(None, 1)
+    recording.measure({"a #2"}, 2)
     (group,) = load_results(recording.save(tmp_path / "kept.json", {}))
     times = {name: each.times_us for name, each in group.configurations.items()}
     assert times == {"a": [1, 1], "a #2": [5, 5], "b": [9]}

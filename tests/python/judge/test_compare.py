@@ -50,7 +50,8 @@ def test_noise_is_inconclusive_and_fails_only_when_asked(tmp_path):
     [
         (5, 40, 40.8, [], "same"),
         (5, 40, 41.6, [], "regression"),
-        (5, 4, 4.4, [], "inconclusive"),
+        (5, 4, 4.4, [], "regression"),
+        (5, 1, 1.08, [], "same"),
         (5, 4, 4.08, ["--threshold", "1%"], "regression"),
         (1, 40, 41.6, [], "same"),
         (1, 40, 42.4, [], "regression"),
@@ -162,13 +163,11 @@ def test_a_process_that_fell_back_to_an_unheld_stream_is_left_out(tmp_path):
     assert result.worst["message"] == "left out 2 of the candidate's 5 processes, which ran unheld"
 
 
-@pytest.mark.parametrize(("unheld_us", "verdict"), [(40, "inconclusive"), (140, "regression")])
-def test_a_benchmark_that_became_unheld_is_named_and_the_rest_are_judged(
-    tmp_path, unheld_us, verdict
-):
+@pytest.mark.parametrize("unheld_us", [40, 140])
+def test_a_benchmark_that_became_unheld_is_named_and_the_rest_are_judged(tmp_path, unheld_us):
     candidate = steady(unheld_us, timing="unheld") + steady(8, **OTHER)
     result = compare(tmp_path, steady(40) + steady(9, **OTHER), candidate)
-    assert result.verdicts == [verdict, "improvement"]
+    assert result.verdicts == ["regression", "improvement"]
     assert "the candidate blocks the host" in result.worst["message"]
 
 

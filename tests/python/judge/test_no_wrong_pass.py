@@ -30,7 +30,7 @@ def test_launches_that_stall_are_a_regression_and_every_output_says_so(tmp_path,
 @pytest.mark.parametrize(
     ("time_us", "means_us", "verdict"),
     [
-        (10, [10, 10.1, 45], "same"),
+        (10, [10, 10.1, 45], "inconclusive"),
         (10, [10, 14, 45], "inconclusive"),
         (10, [10.5, 10.5, 10.5], "same"),
         (1, [1.2, 1.2, 1.2], "same"),

@@ -10,6 +10,7 @@ from drawing import groups
 import synthetic
 from ported_kernels import layernorm
 from warpgauge.cli import main
+from warpgauge.explain.causes import explain
 from warpgauge.judge.comparison import compare
 from warpgauge.show.report.setbacks import find_setbacks
 
@@ -83,7 +84,7 @@ def test_a_change_of_shipped_configuration_names_both_and_a_shared_cause_is_said
     def both(shipped):
         return [r for n in (1, 2) for r in synthetic.curve(CURVE, shipped, workload={"n": n})]
 
-    setbacks, shared = find_setbacks(compare(groups(both(256)), groups(both(1024))))
+    setbacks, shared = find_setbacks(explain(compare(groups(both(256)), groups(both(1024)))))
     assert [(each.roles, each.setting, each.why) for each in setbacks] == [
         (["shipped"], "block=256 → block=1024", "")
     ] * 2

@@ -13,9 +13,9 @@ from warpgauge.cli import main
 from warpgauge.scorecard import replay as replay_module
 from warpgauge.scorecard import scenarios
 from warpgauge.scorecard.pool import Pool
+from warpgauge.scorecard.rates import RATES, Rate
 from warpgauge.scorecard.replay import replay
 from warpgauge.scorecard.scenarios import ONE_PERCENT, TWO_PERCENT, Scenario
-from warpgauge.scorecard.targets import RATE_TARGETS
 
 
 @pytest.fixture(scope="module")
@@ -24,16 +24,14 @@ def pool():
 
 
 @pytest.mark.parametrize(
-    "target",
-    [each for each in RATE_TARGETS if each.is_ceiling or each.scenario == TWO_PERCENT],
-    ids=lambda target: target.title,
+    ("scenario", "rate"),
+    [*((Scenario(threshold_percent=each), 0) for each in (0.5, None, 2)), (TWO_PERCENT, 1)],
 )
-def test_the_recorded_processes_meet_the_target(pool, target):
+def test_the_recorded_processes_fail_only_where_they_are_slower(pool, scenario, rate):
     # They were timed with events, which are too coarse for the short kernels.
-    scenario = replace(target.scenario, from_us=30)
-    trials = replay(pool, scenario, trials=40, seed=0)
-    rate = replace(target, scenario=scenario).count(trials)["rate"]
-    assert rate <= target.goal if target.is_ceiling else rate >= target.goal
+    scenario = replace(scenario, from_us=30)
+    found = Rate("", scenario).count(replay(pool, scenario, trials=40, seed=0))["rate"]
+    assert found == pytest.approx(rate, abs=0.03)  # A rate of 1% often gives one in forty.
 
 
 @pytest.mark.parametrize("scenario", [Scenario(threshold_percent=0.5), ONE_PERCENT])
@@ -54,7 +52,7 @@ def test_a_replayed_gate_uses_no_process_twice(pool, scenario, monkeypatch):
 
 def test_a_bias_between_builds_counts_as_false_alarms(pool):
     biased = Pool(pool.groups, pool.costs, edits=[pool.groups[2]])
-    rate = RATE_TARGETS[0].count(replay(biased, RATE_TARGETS[0].scenario, trials=20, seed=0))
+    rate = RATES[0].count(replay(biased, RATES[0].scenario, trials=20, seed=0))
     assert 0.2 < rate["rate"] < 0.8  # The slower build is the candidate half of the time.
 
 
@@ -78,7 +76,6 @@ def test_the_steps_run_apart_and_analysis_needs_no_binaries(tmp_path, monkeypatc
     assert main([*command, "record", "--unchanged-processes=12", "--slowed-processes=6"]) == 0
     (tmp_path / "bin" / "calls.log").unlink()
     assert main([*command, "live", "--unchanged-gates=1", "--slowed-gates=1", "--race-runs=2"]) == 0
-    assert main([*command, "scale", "--configurations=20"]) == 0
     (tmp_path / "bin").rename(tmp_path / "gone")
     assert main([*command, "analyze", "--trials=5"]) == 0
 
@@ -88,12 +85,16 @@ def test_the_steps_run_apart_and_analysis_needs_no_binaries(tmp_path, monkeypatc
     ]
     assert judged_again == [0, 1]
     card = json.loads((tmp_path / "data" / "scorecard.json").read_text())
-    rates = {t.scenario: rate for t, rate in zip(RATE_TARGETS, card["rates"], strict=True)}
+    rates = {
+        each.scenario: rate
+        for each, rate in zip(RATES, card["rates"], strict=True)
+        if not each.of_inconclusive
+    }
     two = rates[TWO_PERCENT]
     assert (two["resampled"]["rate"], two["live"]["count"], two["kernels"]) == (1, 1, 1)
     assert two["measured_slowdown"] == pytest.approx([0.02, 0.02], abs=0.001)
-    assert (rates[Scenario()]["live"]["count"], rates[Scenario()]["met"]) == (0, True)
+    assert rates[Scenario()]["live"] == {"count": 0, "of": 1, "rate": 0}
     assert card["pool"] == {"unchanged_builds": 9, "unchanged_processes": 54}
-    assert card["races"] == {"count": 1, "of": 2, "rate": 0.5, "met": False}
-    assert (card["gate_seconds"]["gates"], card["scale"]["met"]) == (1, None)
-    assert "| at least 95% | – | 1 of 2 | – | **no** |" in capsys.readouterr().out
+    assert card["races"] == {"count": 1, "of": 2, "rate": 0.5}
+    assert card["gate_seconds"]["gates"] == 1
+    assert "| – | 1 of 2 | – |" in capsys.readouterr().out

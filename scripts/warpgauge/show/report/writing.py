@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from warpgauge.errors import ExitCode
+from warpgauge.explain.causes import explain
 from warpgauge.judge.comparison import compare
 from warpgauge.judge.findings import Comparison, Options, Verdict
 from warpgauge.judge.pairing import match_groups
@@ -46,7 +47,7 @@ def write_report(
 ) -> Written:
     comparison, baseline_of = None, {}
     if baseline is not None:
-        comparison = compare(baseline, groups, options)
+        comparison = explain(compare(baseline, groups, options))
         matched = match_groups(baseline, groups, options.any_gpu)
         baseline_of = {after.gpu_name: before for before, after in matched if before.runs}
     contents = gather(groups, comparison, choices)
@@ -76,7 +77,9 @@ def write_report(
 
 
 def _judged(comparison: Comparison) -> Headline:
-    tone = "unsure" if Verdict.INCONCLUSIVE in comparison.counts else "good"
+    tone = (
+        "unsure" if Verdict.INCONCLUSIVE in comparison.counts or comparison.reads_slower else "good"
+    )
     passed = comparison.exit_code is ExitCode.PASSED
     return Headline(summary.headline(comparison), tone if passed else "bad")
 

@@ -176,9 +176,10 @@ class _Curve:
         for point in self.line:
             x, y = self._x(point), self.y(point.time_us)
             style = VERDICTS.get(point.verdict or "")
-            if style and point.outcome and point.outcome.change:
+            judgement = point.outcome.judgement if point.outcome else None
+            if style and judgement and judgement.change:
                 rise = 10 + _ABOVE_THE_STAR * (point is best)
-                text = f"{point.outcome.change:+.1%}"
+                text = f"{judgement.change:+.1%}"
                 self._write(
                     text, (x, y), (0, rise), color=style["color"], weight="bold", ha="center"
                 )

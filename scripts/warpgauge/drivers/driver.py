@@ -1,0 +1,66 @@
+"""What a gate needs of a program, whatever its kind."""
+
+from collections.abc import Callable, Mapping, Set
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from warpgauge.drivers.command import Command
+from warpgauge.judge.findings import Comparison
+from warpgauge.model.run import Run
+
+
+class Output(NamedTuple):
+    """One process's results, as a warpgauge result file and as that reads."""
+
+    file_name: str
+    document: dict[str, Any]
+    run: Run
+
+
+class Driver(Protocol):
+    """Names are those of `Run.configurations`, and None is the user's whole selection."""
+
+    command: Command
+
+    @property
+    def can_trace(self) -> bool: ...
+
+    @property
+    def code_file(self) -> Path | None:
+        """The file that holds its kernels, if that is known."""
+
+    def measure(self, names: Set[str] | None) -> list[Output]:
+        """Times each once. It may take several processes, and time others too."""
+
+    def trace(self, names: Set[str] | None) -> list[Output]:
+        """Records what each launches. The times are not for judging."""
+
+    def profiling_command(self, names: Set[str]) -> list[str]:
+        """It launches each once."""
+
+    def leave_out(self, names: Set[str]) -> None:
+        """Narrows the selection, before anything is measured."""
+
+    def stop(self) -> None:
+        """Ends what it is running, from any thread, and starts nothing more."""
+
+
+class Drivers(NamedTuple):
+    """The two sides of a gate, which have agreed on what to measure and how."""
+
+    baseline: Driver
+    candidate: Driver
+    # Adds what the reader should know of the programs.
+    annotate: Callable[[Comparison], None]
+
+
+def at_once(jobs: Mapping[Driver, Callable[[], object]]) -> None:
+    """So that one program starts up while the other has its turn on the card."""
+    with ThreadPoolExecutor() as executor:
+        try:
+            list(executor.map(lambda job: job(), jobs.values()))
+        except BaseException:
+            for driver in jobs:
+                driver.stop()
+            raise

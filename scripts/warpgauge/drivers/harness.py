@@ -1,0 +1,169 @@
+"""Drives a program that is built on warpgauge, through its public flags and result file alone."""
+
+import re
+import signal
+import tempfile
+from collections.abc import Iterator, Set
+from contextlib import contextmanager
+from pathlib import Path
+
+from warpgauge.drivers import resident
+from warpgauge.drivers.command import Command
+from warpgauge.drivers.driver import Drivers, Output, at_once
+from warpgauge.drivers.flags import BinaryFlags, names_to_select
+from warpgauge.drivers.program import DEFAULT_TIMEOUT_S, Ended, Program
+from warpgauge.drivers.sharding import baseline_share
+from warpgauge.drivers.timers import Timers
+from warpgauge.errors import ExitCode, WarpgaugeError
+from warpgauge.formats.reading import parse_runs, read_document
+from warpgauge.judge.findings import Comparison
+from warpgauge.model.configuration import Configuration, Status
+
+_LIST = "--benchmark_list_tests"
+_QUOTED_LINES, _QUOTED_CHARACTERS = 3, 600
+
+
+class Harness:
+    """A compiled benchmark, or a script that behaves as one."""
+
+    def __init__(
+        self, command: Command, flags: BinaryFlags, timeout_s: float = DEFAULT_TIMEOUT_S
+    ) -> None:
+        self.command, self.flags = command, flags
+        self.program = Program(command, timeout_s)
+        self.timers = Timers(flags.common, all_have_graph=False)
+        # The run names that replace the selection that the flags make.
+        self.share: list[str] | None = None
+        # Those that --help lists, which it does only for those that can work.
+        self.offered: set[str] = set()
+        self._selection: dict[str, Configuration] = {}
+
+    def prepare(self) -> None:
+        # A resident that measured in its own process would give every round the same one.
+        if "--in-process" not in self.flags.common:
+            # Unlike --help, a script's own parser passes this flag on.
+            self.program.invite_to_stay(_LIST)
+        ended = self.program.run(["--help"], wants_output=True)
+        self.offered = set(re.findall(r"--[\w-]+", ended.output * (ended.status == 0)))
+        self.timers = Timers(self.flags.common, "--timer" in self.offered)
+
+    @property
+    def can_trace(self) -> bool:
+        return "--kernels-only" in self.offered
+
+    @property
+    def code_file(self) -> Path | None:
+        return None if self.program.resident else self.command.binary
+
+    def measure(self, names: Set[str] | None) -> list[Output]:
+        outputs = []
+        for flags in self._selecting(names):
+            outputs.append(self._run_once(self.timers.added_to(flags)))
+            self.timers.observe(outputs[-1].run)
+            if names is None:
+                self._selection |= outputs[-1].run.configurations
+        return outputs
+
+    def trace(self, names: Set[str] | None) -> list[Output]:
+        return [self._run_once([*flags, "--kernels-only"]) for flags in self._selecting(names)]
+
+    def profiling_command(self, names: Set[str]) -> list[str]:
+        return [*self.command.words, *self._selecting(names)[0], "--profile", "--plain-buffers"]
+
+    def leave_out(self, names: Set[str]) -> None:
+        if names:
+            listed = self.list_names(self.flags.selecting(None)[0])
+            self.share = [name for name in listed if name not in names]
+
+    def stop(self) -> None:
+        self.program.stop()
+
+    def list_names(self, flags: list[str]) -> list[str]:
+        ended = self.program.run([_LIST, *flags], wants_output=True)
+        if ended.status != ExitCode.PASSED:
+            raise self._failure(ended, 0)
+        return ended.output.removesuffix("\n").split("\n") if ended.output else []
+
+    def _selecting(self, names: Set[str] | None) -> list[list[str]]:
+        listed = None if names is None else names_to_select(names, self._selection.values())
+        return self.flags.selecting(self.share if listed is None else listed)
+
+    def _run_once(self, flags: list[str]) -> Output:
+        """Failed rows are no error."""
+        name, settings = self.command.name, self.command.settings
+        with tempfile.TemporaryDirectory(prefix="warpgauge-") as directory:
+            # A gate traces when it needs to, and not after each of its processes.
+            own = ["--out-dir", directory, "--processes", "1", "--no-kernels"]
+            ended = self.program.run([*own, *flags])
+            files = list(Path(directory).glob("*.json"))
+            if ended.status == ExitCode.INTERRUPTED:
+                raise KeyboardInterrupt
+            if ended.status not in (ExitCode.PASSED, ExitCode.BROKEN) or len(files) != 1:
+                raise self._failure(ended, len(files))
+            try:
+                document = settings.hidden_in_results(read_document(files[0]))
+                runs = parse_runs(document, Path(name))
+            except WarpgaugeError as error:
+                cause = settings.hidden_in(str(error))
+                raise WarpgaugeError(f"the results of {name}: {cause}") from None
+        if len(runs) != 1 or not runs[0].native:
+            raise WarpgaugeError(f"{name}: not a warpgauge benchmark: no warpgauge_schema")
+        statuses = {each.status for each in runs[0].configurations.values()}
+        if ended.status and Status.FAILED not in statuses:
+            raise self._failure(ended, 1)
+        return Output(files[0].name, document, runs[0])
+
+    def _failure(self, ended: Ended, files: int) -> WarpgaugeError:
+        status = ended.status
+        if status < 0:
+            what = f"was killed by signal {-status} ({signal.strsignal(-status)})"
+        elif files > 1:
+            what = f"wrote {files} result files, and a gate runs on one card"
+        elif status == ExitCode.BROKEN and not files:
+            what = "measured nothing, so nothing was compared"
+        else:
+            what = f"exited with {status}" if status else "wrote no result file"
+            if not status and any(word.endswith(".py") for word in self.command.words):
+                what += " (a script must call warpgauge.main())"
+        quoted = " / ".join(ended.said.strip().splitlines()[-_QUOTED_LINES:])[-_QUOTED_CHARACTERS:]
+        passed_on = status in (ExitCode.USAGE, ExitCode.NO_GPU)
+        return WarpgaugeError(
+            f"{self.command.name} {what}" + (f": {quoted}" if quoted else ""),
+            ExitCode(status) if passed_on else ExitCode.BROKEN,
+        )
+
+
+@contextmanager
+def harnesses(
+    baseline: Command, candidate: Command, flags: BinaryFlags, timeout_s: float
+) -> Iterator[Drivers]:
+    """Both programs, on one timer and one shard. Each hides the other's settings too."""
+    settings = baseline.settings | candidate.settings
+    old, new = (Harness(c.also_hiding(settings), flags, timeout_s) for c in (baseline, candidate))
+
+    def annotate(comparison: Comparison) -> None:
+        comparison.notes += new.timers.notes()
+        if old.program.resident and new.program.resident:
+            resident.annotate(comparison, old.program.resident, new.program.resident, settings)
+
+    try:
+        at_once({old: old.prepare, new: new.prepare})
+        old.timers = new.timers = Timers(flags.common, "--timer" in old.offered & new.offered)
+        if flags.shard:
+            old.share = _share_of_shard(old, new)
+        yield Drivers(old, new, annotate)
+    finally:
+        at_once({old: old.program.close, new: new.program.close})
+
+
+def _share_of_shard(baseline: Harness, candidate: Harness) -> list[str]:
+    flags = candidate.flags
+    whole = [*flags.common, *flags.filter]
+    shard = set(candidate.list_names([*whole, *flags.shard]))
+    if share := baseline_share(baseline.list_names(whole), candidate.list_names(whole), shard):
+        return share
+    raise WarpgaugeError(
+        f"{baseline.command.name} has no benchmark in shard {flags.shard[-1]}, "
+        "so nothing was compared",
+        ExitCode.BROKEN,
+    )

@@ -1,0 +1,151 @@
+"""Runs a command and waits for it: never in silence, never for ever, and keeping little of it."""
+
+import os
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from warpgauge.drivers.command import Command
+from warpgauge.drivers.resident import SOCKET_VARIABLE, Resident
+from warpgauge.errors import ExitCode, WarpgaugeError
+from warpgauge.text import printable
+
+# Generous, since a process may wait for its turn on a shared card.
+DEFAULT_TIMEOUT_S = 3600.0
+# A wait is mentioned from this long, and each time that it is this many times the longest so far.
+_NOTABLE_WAIT_S, _NOTABLE_FACTOR = 10.0, 3
+_STOP_WAIT_S = 5
+_TAIL_BYTES = 2**16
+
+
+class Ended(NamedTuple):
+    status: int
+    # The end of its error output, without the values of its settings.
+    said: str
+    # Its standard output, where that was asked for.
+    output: str
+
+
+class Program:
+    """Close it, to end a script that stayed."""
+
+    def __init__(self, command: Command, timeout_s: float = DEFAULT_TIMEOUT_S) -> None:
+        self.command = command
+        self.resident: Resident | None = None
+        self._timeout_s = timeout_s
+        self._longest_s = 0.0
+        self._lock = threading.Lock()
+        self._process: subprocess.Popen[bytes] | None = None
+        self._is_stopped = False
+
+    def invite_to_stay(self, flag: str) -> None:
+        """A script becomes resident. `flag` ends any other program at once."""
+        with (
+            tempfile.TemporaryDirectory(prefix="warpgauge-") as directory,
+            socket.socket(socket.AF_UNIX) as listener,
+        ):
+            address = str(Path(directory, "gate"))
+            try:
+                listener.bind(address)
+            except OSError:
+                return  # A socket's path is limited to about 100 characters.
+            listener.listen()
+            with self._watched():
+                unread = subprocess.DEVNULL
+                process = self._start([flag], unread, unread, **{SOCKET_VARIABLE: address})
+                self.resident = Resident.wait_for(listener, process)
+
+    def run(self, flags: list[str], wants_output: bool = False) -> Ended:
+        # Not pipes: reading one can miss a signal, and waits for the program's own children.
+        with tempfile.TemporaryDirectory(prefix="warpgauge-") as directory:
+            stdout = Path(directory, "stdout") if wants_output else Path(os.devnull)
+            stderr = Path(directory, "stderr")
+            with stdout.open("wb") as output, stderr.open("wb") as errors, self._watched():
+                if self.resident:
+                    status = self.resident.run(flags, stdout, stderr)
+                else:
+                    status = self._start(flags, output, errors).wait()
+            return Ended(status, self._tail(stderr), os.fsdecode(stdout.read_bytes()))
+
+    def stop(self) -> None:
+        with self._lock:
+            self._is_stopped = True
+        if process := self._process:
+            process.terminate()
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(_STOP_WAIT_S)
+            process.kill()
+
+    def close(self) -> None:
+        if self.resident:
+            self.resident.hang_up()
+            with suppress(subprocess.TimeoutExpired):
+                self.resident.process.wait(_STOP_WAIT_S)
+        self.stop()
+
+    def _start(
+        self, flags: list[str], stdout: IO[bytes] | int, stderr: IO[bytes] | int, **settings: str
+    ) -> subprocess.Popen[bytes]:
+        with self._lock:
+            if self._is_stopped:
+                raise KeyboardInterrupt
+            try:
+                self._process = subprocess.Popen(
+                    [*self.command.words, *flags],
+                    cwd=self.command.directory,
+                    env=os.environ | settings,
+                    stdin=subprocess.DEVNULL,
+                    stdout=stdout,
+                    stderr=stderr,
+                )
+            except OSError as error:
+                raise WarpgaugeError(f"{self.command.name}: cannot run: {error.strerror}") from None
+            return self._process
+
+    @contextmanager
+    def _watched(self) -> Iterator[None]:
+        """A thread keeps the time, since waiting with a time-out polls, and so wakes late."""
+        ended, timed_out = threading.Event(), threading.Event()
+        started = time.monotonic()
+
+        def watch() -> None:
+            next_s = max(_NOTABLE_WAIT_S, _NOTABLE_FACTOR * self._longest_s)
+            while not ended.wait(min(next_s, self._timeout_s) - (time.monotonic() - started)):
+                if next_s >= self._timeout_s:
+                    timed_out.set()
+                    return self.stop()
+                name = printable(self.command.name)
+                print(f"still waiting for {name} after {next_s:.0f} s", file=sys.stderr)
+                next_s *= _NOTABLE_FACTOR
+
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            yield
+        except KeyboardInterrupt:
+            self.stop()
+            raise
+        finally:
+            ended.set()
+        self._longest_s = max(self._longest_s, time.monotonic() - started)
+        if timed_out.is_set():
+            raise WarpgaugeError(
+                f"{self.command.name} did not end within {self._timeout_s:g} s, and was stopped; "
+                "--process-timeout sets that limit",
+                ExitCode.BROKEN,
+            )
+
+    def _tail(self, path: Path) -> str:
+        with path.open("rb") as stream:
+            start = stream.seek(max(path.stat().st_size - _TAIL_BYTES, 0))
+            text = self.command.settings.hidden_in(
+                stream.read(_TAIL_BYTES).decode(errors="replace")
+            )
+        # The cut may have left a part of a secret.
+        return text[len(text) // 2 :] if start else text

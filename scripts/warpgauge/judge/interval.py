@@ -1,0 +1,128 @@
+"""The statistical model, which docs/compare.md explains. All changes here are log ratios.
+
+    reading = change + process noise + build noise + card noise
+
+Each source of noise has a standard error and degrees of freedom, and so a margin of Student's t.
+The margins add in quadrature (Banerjee, 1961), which holds however unequal the sides are.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from statistics import median
+from typing import NamedTuple
+
+from warpgauge.judge.student import critical_value, variance_factor
+from warpgauge.model.estimator import mean, strays, variance, without
+from warpgauge.model.metric import Metric, Tolerance
+
+# The chance that unchanged code shows a regression in any metric of any configuration. The
+# promise is 1%: the rest is room for a gate's early stops, and for noise that is not normal.
+FALSE_ALARM_RATE = 0.005
+# Of the 90% interval, on each side.
+TAIL = 0.05
+# The deviation between two builds of one kernel, which no number of processes averages out.
+_BUILD_ERROR = 0.001
+# A few processes can look quiet by luck, so the suite's median variance counts as this many more.
+_SUITE_DEGREES = 2
+# It counts for less in a row with more than this many times that variance.
+_LIKE_THE_SUITE = 4
+# And a quiet row takes no more of it than luck could hide with this chance.
+_LUCK = 0.001
+# Noise leaves no such gap between two sides' processes, times the number on the smaller side.
+_GROSS_GAP = 0.4
+# Two processes say next to nothing of their noise, yet must flag what each would flag alone. For
+# them a gap is also gross from this size, where it is this many times the sides' own ranges.
+_GAP_OF_TWO, _RANGES_OF_TWO = 0.05, 10
+
+
+class Card(NamedTuple):
+    """How much slower the candidate's card is, and how well that is known."""
+
+    change: float = 0.0
+    error: float = 0.0
+
+
+class Contrast:
+    """One metric of two configurations: a value for each process."""
+
+    def __init__(
+        self,
+        metric: Metric,
+        samples: tuple[Sequence[float], Sequence[float]],
+        tolerance: Tolerance,
+        paired: bool = False,
+        card: Card = Card(),  # noqa: B008
+        resolution: float = 0.0,
+    ) -> None:
+        """With a `resolution`, which is added to every value, a ratio means nothing to a reader."""
+        self.metric, self.card, self.resolution = metric, card, resolution
+        old, new = ([math.log(value + resolution) for value in each] for each in samples)
+        far = [set(), set()] if metric.counts_strays else strays(old, new)
+        self.strays = len(far[0]) + len(far[1])
+        if paired:
+            far = [far[0] | far[1]] * 2
+        old, new = without(old, far[0]), without(new, far[1])
+        levels = mean(old), mean(new)
+        self.values = math.exp(levels[0]) - resolution, math.exp(levels[1]) - resolution
+        self.change = levels[1] - levels[0] - card.change
+        self.threshold = tolerance.fraction_of(math.exp(levels[0]))
+        self.limit = math.log1p(self.threshold)
+
+        fewest = min(len(old), len(new))
+        sources = {"baseline": old, "candidate": new}
+        if paired:  # What both processes of a round share, such as a warmer card, cancels.
+            sources = {"rounds": [b - a for a, b in zip(old, new, strict=True)]}
+        # The variance between processes and their number. A single process tells nothing of it.
+        self.noise = {k: (variance(v), len(v)) for k, v in sources.items()} if fewest > 1 else {}
+        gap = max(min(new) - max(old) - card.change, min(old) - max(new) + card.change)
+        self.lies_apart = fewest > 1 and gap > max(self.limit, _gross_gap(old, new))
+        # The most that it could read, whichever processes had fallen to the candidate.
+        ordered = sorted(old + new)
+        self.greatest_change = mean(ordered[len(old) :]) - mean(ordered[: len(old)]) - card.change
+
+
+def _gross_gap(*sides: Sequence[float]) -> float:
+    if (fewest := min(map(len, sides))) > 2:
+        return _GROSS_GAP / fewest
+    widest = max(max(each) - min(each) for each in sides)
+    return min(_GROSS_GAP / fewest, max(_GAP_OF_TWO, _RANGES_OF_TWO * widest))
+
+
+class Family:
+    """All the contrasts of a comparison, which share the false-alarm rate or `share` of it."""
+
+    def __init__(self, contrasts: Sequence[Contrast], share: float = 1.0) -> None:
+        variances = defaultdict(list)
+        for each in contrasts:
+            for source, (own, _) in each.noise.items():
+                variances[each.metric.name, source].append(own)
+        self._usual = {
+            key: (median(found), _SUITE_DEGREES * (1 - 1 / len(found)))
+            for key, found in variances.items()
+        }
+        # One that is too quiet to cross its threshold by luck needs no share (Tarone, 1990).
+        risks = sum(each.greatest_change > each.limit + fixed_margin(each) for each in contrasts)
+        self.level = FALSE_ALARM_RATE * share / max(risks, 1)
+
+    def errors(self, contrast: Contrast) -> list[tuple[float, float]]:
+        """The standard error and the degrees of freedom of each source of noise."""
+        found = [(math.hypot(_BUILD_ERROR, contrast.card.error), math.inf)]
+        for source, (own, count) in contrast.noise.items():
+            usual, lent = self._usual.get((contrast.metric.name, source), (own, 0))
+            lent *= min(1, _LIKE_THE_SUITE * usual / own) if own else 1
+            usual = min(usual, own * variance_factor(_LUCK, count - 1)) if own else usual
+            degrees = count - 1 + lent
+            moderated = max(own, ((count - 1) * own + lent * usual) / degrees)
+            found.append((math.sqrt(moderated / count), round(degrees, 1)))
+        return found
+
+
+def margin(errors: Sequence[tuple[float, float]], tail: float = TAIL) -> float:
+    """Noise moves a reading further than this, in one direction, with the chance `tail`."""
+    return math.hypot(*[critical_value(tail, degrees) * error for error, degrees in errors])
+
+
+def fixed_margin(contrast: Contrast) -> float:
+    """What would be left of the interval after any number of processes."""
+    return critical_value(TAIL, math.inf) * math.hypot(_BUILD_ERROR, contrast.card.error)
