@@ -30,7 +30,7 @@ if [[ -n ${GITHUB_WORKSPACE:-} ]] && have git; then
 fi
 
 packages=()
-[[ $1 != ci-diff ]] || packages=("${diff_packages[@]}")
+[[ $1 != ci-diff ]] || packages=(diff)
 need_python "${packages[@]}"
 status=0
 "$python" -m warpgauge "$1" --out="$out" ${INPUT_BINARY:+--binary="$INPUT_BINARY"} \

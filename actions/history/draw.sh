@@ -4,7 +4,7 @@ set -euo pipefail
 # shellcheck source=scripts/support/setup.sh
 source "$(dirname "$(realpath "$0")")/../../scripts/support/setup.sh"
 
-need_python ruptures
+need_python
 trends=$RUNNER_TEMP/warpgauge-trends
 # Indented, the findings are a code block, in which benchmarks' names stay text.
 "$python" -m warpgauge history "$RUNNER_TEMP/warpgauge-history" --out "$trends" \

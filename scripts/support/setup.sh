@@ -6,7 +6,6 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 build_dir=$(realpath -m "${WARPGAUGE_BUILD_DIR:-$root/build}")
 venv=$root/.venv
-diff_packages=(nvidia-cuda-cuobjdump nvidia-cuda-nvdisasm pydemumble pyelftools)
 export PYTHONPATH=$root/scripts${PYTHONPATH:+:$PYTHONPATH}
 
 say() { printf 'warpgauge: %s\n' "$*" >&2; }
@@ -78,8 +77,8 @@ pip_install() {
   "$venv/bin/python" -m pip install --quiet --disable-pip-version-check --retries 1 "$@" >&2
 }
 
-# Sets $python to an interpreter that has these packages, in the versions that pyproject.toml asks
-# for. On failure $python stays as it was.
+# Sets $python to an interpreter that has pyproject.toml's dependencies, and these packages or
+# extras of it. On failure $python stays as it was.
 find_python() {
   local candidate requirements unmet=$root/scripts/support/unmet_requirements.py
   for candidate in "$venv/bin/python" "${PYTHON:-python3}"; do
@@ -92,12 +91,12 @@ find_python() {
   pip_install "${requirements[@]}" && python=$venv/bin/python
 }
 
-# need_python [PACKAGE...], beyond those that judging and drawing need.
+# need_python [PACKAGE_OR_EXTRA...], beyond pyproject.toml's dependencies.
 need_python() {
   need_program "${PYTHON:-python3}" python3
   "${PYTHON:-python3}" -c 'import sys; sys.exit(sys.version_info < (3, 10))' ||
     die "Python 3.10 or later is needed: set PYTHON to one"
-  python_packages=(Jinja2 matplotlib numpy rich scipy tomli "$@")
+  python_packages=("$@")
   find_python "${python_packages[@]}" || die "cannot install the missing Python packages"
 }
 

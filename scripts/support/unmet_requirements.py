@@ -1,4 +1,4 @@
-"""Prints which of the named packages this interpreter lacks, and exits 1 if there are any.
+"""Prints which of pyproject.toml's requirements this interpreter lacks, and exits 1 if any.
 
 It runs before anything is installed, so it uses the standard library of Python 3.10 alone, which
 cannot parse TOML.
@@ -11,6 +11,13 @@ from importlib import metadata
 from pathlib import Path
 
 PYPROJECT = Path(__file__).parents[2] / "pyproject.toml"
+
+
+def listed(key: str) -> list[str]:
+    """The packages in one of its lists, such as an extra. None has a marker but tomli."""
+    found = re.search(rf"^{re.escape(key)} = \[(.*?)\]$", PYPROJECT.read_text("utf-8"), re.M | re.S)
+    names = re.findall(r'"([\w-]+)[^"]*"', found[1]) if found else []
+    return [each for each in names if each != "tomli" or sys.version_info < (3, 11)]
 
 
 def lowest_version(package: str) -> str:
@@ -32,9 +39,9 @@ def is_met(package: str) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--all", action="store_true", help="print the met requirements too")
-    parser.add_argument("packages", nargs="+")
+    parser.add_argument("packages", nargs="*", help="packages or extras, beyond the dependencies")
     args = parser.parse_args()
-    needed = [each for each in args.packages if each != "tomli" or sys.version_info < (3, 11)]
+    needed = [name for each in ("dependencies", *args.packages) for name in listed(each) or [each]]
     unmet = [each for each in needed if not is_met(each)]
     for package in needed if args.all else unmet:
         print(f"{package}>={lowest_version(package)}".removesuffix(">=0"))

@@ -1,11 +1,10 @@
 """`warpgauge history`: trends, steps and drift over stored result files."""
 
 import argparse
-from importlib.util import find_spec
 from pathlib import Path
 
 from warpgauge import outputs
-from warpgauge.errors import ExitCode, WarpgaugeError
+from warpgauge.errors import ExitCode
 from warpgauge.text import format_change, printable
 
 _MOST_LISTED = 20
@@ -22,9 +21,6 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    # The other commands work from distribution packages, and Debian has none for ruptures.
-    if find_spec("ruptures") is None:
-        raise WarpgaugeError("this command needs the ruptures package: pip install ruptures")
     from warpgauge.history.findings import analyse, change_file
     from warpgauge.history.timeline import load_timelines
     from warpgauge.history.writing import caveats, headline, write_history

@@ -4,7 +4,6 @@ import json
 import os
 import shlex
 import subprocess
-from importlib.util import find_spec
 
 import pytest
 
@@ -77,9 +76,8 @@ def test_the_actions_take_a_slower_commit_to_a_comment_and_the_history(project, 
     assert not (runner.out / "baseline").exists()
     assert runner.append() == 0
     assert len(files_on(runner.remote)) == 1
-    if find_spec("ruptures"):
-        assert runner.step("history/draw.sh") == 0
-        assert (runner.temp / "warpgauge-trends/index.html").is_file()
+    assert runner.step("history/draw.sh") == 0
+    assert (runner.temp / "warpgauge-trends/index.html").is_file()
 
 
 @pytest.mark.parametrize(

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 
 import fake_binary
 from judged import judge
-from warpgauge.drivers import flags as gate_flags
 from warpgauge.commands import gating
-from warpgauge.gate.rounds import Policy
+from warpgauge.drivers import flags as gate_flags
 from warpgauge.gate.kept_files import SIDES, KeptFiles
+from warpgauge.gate.rounds import Policy
 
 POLICY = Policy(seconds=600, most_rounds=7, large_round_s=600)
 TIMES = {"add/64": 90.0, "add/256": 40.0, "sum/64": 50.0}

@@ -6,8 +6,8 @@ import pytest
 
 import fake_binary
 from judged import judge
-from warpgauge.explain import profiler
 from warpgauge.commands import gating
+from warpgauge.explain import profiler
 from warpgauge.gate.rounds import Policy
 
 POLICY = Policy(seconds=600, most_rounds=7, large_round_s=600)

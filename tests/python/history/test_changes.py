@@ -5,8 +5,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-pytest.importorskip("ruptures", reason="warpgauge history needs ruptures, which is not installed")
-
 import history_public_score
 import history_score
 from warpgauge.history.changes import find_changes

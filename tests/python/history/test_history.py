@@ -11,9 +11,6 @@ from matplotlib.text import Text
 import synthetic
 from pipeline import released_history_branch
 from warpgauge.cli import main
-
-pytest.importorskip("ruptures", reason="warpgauge history needs ruptures, which is not installed")
-
 from warpgauge.history.findings import analyse
 from warpgauge.history.plot import Line, draw_trend
 from warpgauge.history.timeline import load_timelines
