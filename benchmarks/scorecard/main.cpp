@@ -39,7 +39,7 @@ class ExtraWork : public Backend {
   void open() override { cuda_->open(); }
 
   Outcome run(const Configuration& configuration, const RunSettings& settings,
-              const PauseTimeout& pause_timeout) override {
+              const Listener& listener) override {
     const char* only = std::getenv("WARPGAUGE_SLOW_ONLY");
     const bool slowed = only == nullptr || configuration.run_name() == only;
     const double scale = slowed ? 1 + kEdit.extra_percent / 100.0 : 1;
@@ -48,7 +48,7 @@ class ExtraWork : public Backend {
     if (workload.find("n") != nullptr)
       workload.set("n", std::llround(scale * workload.get<double>("n")));
     if (workload.find("us") != nullptr) workload.set("us", scale * workload.get<double>("us"));
-    return cuda_->run(larger, settings, pause_timeout);
+    return cuda_->run(larger, settings, listener);
   }
 
  private:
