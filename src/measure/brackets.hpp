@@ -16,9 +16,11 @@ namespace warpgauge::detail {
 /// Queues untimed work on the given stream.
 using Step = std::function<void(gpu::Stream)>;
 
-/// A round is: begin, then (before, work, after) for each sample, then end.
+/// A round is: begin, shift_phase, then (before, work, after) for each sample, then end.
 struct RoundScript {
+  /// It ends on the edge of a tick.
   Step begin;
+  Step shift_phase;
   Step before;
   const Work& work;
   Step after;

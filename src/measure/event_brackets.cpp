@@ -42,6 +42,7 @@ class EventBrackets : public Brackets {
     queue_seconds_ = 0;
     script.begin(timed_stream());
     if (tick_edge_) record(tick_edge_);
+    script.shift_phase(timed_stream());
     for (std::size_t i = 0; i < script.samples && go_on(); ++i) {
       if (++samples_so_far_ % kSamplesPerExtraLaunch == 0) queue_empty(timed_stream());
       script.before(timed_stream());

@@ -95,6 +95,7 @@ class GraphBrackets : public Brackets {
     StreamCapture capture(stream);
     queue_seconds_ = 0;
     script.begin(stream);
+    script.shift_phase(stream);
     for (std::size_t i = 0; i < script.samples; ++i) {
       Stamps& own = stamps()[i];
       script.before(stream);

@@ -127,13 +127,13 @@ RoundScript RoundTimer::script_for(const SamplePlan& plan, std::size_t samples) 
     plan.before_sample(stream);
     plan.reset(stream);
     if (plan.cache == Cache::cold) flush_cache(stream);
-    spread_over_tick(stream);
   };
+  const auto shift = [this](gpu::Stream stream) { spread_over_tick(stream); };
   const auto end = [this, &plan](gpu::Stream stream) {
     queue_clock_mark(&mailbox().marks.back(), multiprocessors_, stream);
     plan.after_round(stream);
   };
-  return {begin, before, plan.work, plan.after_sample, end, samples};
+  return {begin, shift, before, plan.work, plan.after_sample, end, samples};
 }
 
 Brackets& RoundTimer::brackets_for(Timer timer) {

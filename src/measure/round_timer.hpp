@@ -58,7 +58,7 @@ class RoundTimer {
   [[nodiscard]] Mailbox& mailbox() const { return *static_cast<Mailbox*>(mailbox_.get()); }
   Brackets& brackets_for(Timer timer);
   [[nodiscard]] RoundScript script_for(const SamplePlan& plan, std::size_t samples);
-  /// On a coarse clock, makes each sample begin at another point of a tick. Samples that began at
+  /// On a coarse clock, makes each round begin at another point of a tick. Rounds that began at
   /// the same point would all be rounded the same way.
   void spread_over_tick(gpu::Stream stream);
   ClockSample read_clock(std::chrono::microseconds duration);
