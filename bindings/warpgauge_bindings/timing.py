@@ -1,10 +1,11 @@
 """Times one piece of work in this process, in the manner of Triton's do_bench."""
 
 import statistics
+import sys
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, Literal
 
-from warpgauge_bindings import _native
+from warpgauge_bindings import _native, call_log
 from warpgauge_bindings.axes import Axes
 from warpgauge_bindings.case import Case
 from warpgauge_bindings.failures import Guard
@@ -67,6 +68,9 @@ def do_bench(
     def body(case: Case) -> None:
         case.run(work)
 
+    caller = sys._getframe(1)
+    if is_gated := call_log.is_gated(caller):
+        warmup, rep = min(warmup, call_log.GATED_WARMUP_MS), min(rep, call_log.GATED_REP_MS)
     session = _native.Session(
         [
             f"--benchmark_min_warmup_time={warmup / 1e3}",
@@ -79,6 +83,8 @@ def do_bench(
         measure_or_raise(Benchmark("do_bench", body, Axes(), _watches_memory=False), session)
     except _native.Skip as skip:
         raise RuntimeError(str(skip)) from None
+    if is_gated:
+        call_log.log_call(caller, session)
     (row,) = Results(session).rows
     launches = [max(each, 0) * _MS_PER_US for each in session.launches_us()]
     if quantiles is not None:

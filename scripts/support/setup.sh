@@ -119,7 +119,7 @@ need_build_tools() {
 }
 
 need_test_tools() {
-  need_python pytest hypothesis
+  need_python pytest pytest-benchmark hypothesis
   need_build_tools
   need_program git git
   need_libraries gtest/gtest.h=libgtest-dev

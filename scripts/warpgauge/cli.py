@@ -17,7 +17,8 @@ from warpgauge.text import printable
 COMMANDS: dict[str, str] = {
     # Judging
     "compare": "judge a candidate's results against a baseline's",
-    "gate": "run two benchmark binaries alternately on one card, and judge them",
+    "gate": "run two programs alternately on one card, and judge them",
+    "record": "run one program a few times, and write its result file",
     "scorecard": "measure the gate's error rates and speed on this GPU",
     "diff": "compare the machine code of two builds, kernel by kernel, with no GPU",
     # Reporting

@@ -146,7 +146,7 @@ def test_a_gate_keeps_the_flags_of_a_script_that_has_its_own(tmp_path, cache, co
 
 def test_a_gate_asks_a_silent_script_for_main(tmp_path):
     (path := tmp_path / "bench.py").touch()
-    done = python("-m", "warpgauge", "gate", path, path, "--out-dir", tmp_path / "gate")
+    done = python("-m", "warpgauge", "gate", path, path, "--as=warpgauge", cwd=tmp_path)
     assert (done.code, "must call warpgauge.main()" in done.err) == (3, True)
 
 

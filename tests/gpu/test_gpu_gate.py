@@ -7,7 +7,7 @@ from pathlib import Path
 
 from programs import cuda_only
 
-from warpgauge.gate.card import driver_kept_open
+from warpgauge.drivers.card import driver_kept_open
 
 pytestmark = cuda_only
 

@@ -25,6 +25,7 @@ def install(path, times, **behaviour):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(
         f"#!{sys.executable} -S\n"
+        "# It takes --out-dir, and writes warpgauge_schema 1.\n"
         f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r})\n"
         f"import fake_binary; sys.exit(fake_binary.main(**{description | behaviour!r}))\n"
     )

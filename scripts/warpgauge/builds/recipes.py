@@ -2,13 +2,14 @@
 
 import subprocess
 import sys
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import ClassVar
 
 from warpgauge.builds.git import git
+from warpgauge.drivers.choosing import Driving
 from warpgauge.drivers.command import Command
+from warpgauge.drivers.kind import Kind
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.log import run_aloud
 from warpgauge.settings import Settings, without_values
@@ -48,10 +49,11 @@ class Recipe:
         return binary
 
     def build_benchmark(self, directory: Path, side: str) -> Command:
-        binary = str(self.build(directory, side))
-        if not _is_benchmark(_ask(Command(binary, (binary,)), "--version")):
-            raise BuildError(f"the {side}'s {self.binary} does not run as a warpgauge benchmark")
-        return Command(binary, (binary,), settings=Settings.of(self.command))
+        """The binary may be a folder of them."""
+        binary = self.run(directory, side)
+        if not binary.exists():
+            raise BuildError(f"building the {side} left no {self.binary}")
+        return Command(str(binary), (str(binary),), settings=Settings.of(self.command))
 
 
 @dataclass(frozen=True)
@@ -73,15 +75,7 @@ class CommandRecipe:
             command = Command.parse(self.benchmark, directory.absolute())
         except WarpgaugeError as error:
             raise BuildError(f"the {side} cannot run {error}") from None
-        command = command.also_hiding(Settings.of(self.command))
-        if not _is_benchmark(answer := _ask(command, "--version")):
-            said = command.settings.hidden_in(answer.stderr.decode(errors="replace"))
-            why = "".join(said.strip().splitlines()[-1:])
-            raise BuildError(
-                f"the {side}'s {self.name} does not run as a warpgauge benchmark: "
-                + (why or "it must call warpgauge.main()")
-            )
-        return command
+        return command.also_hiding(Settings.of(self.command))
 
 
 AnyRecipe = Recipe | CommandRecipe
@@ -100,22 +94,38 @@ def project_in(tree: Path) -> Path:
     return tree / git("rev-parse", "--show-prefix")
 
 
-def build_base(recipe: AnyRecipe, tree: Path, flags: Sequence[str]) -> Command | None:
+def build_base(recipe: AnyRecipe, tree: Path, driving: Driving, kind: Kind) -> Command | None:
     """The benchmark in the work tree `tree`, or None if that commit has no benchmarks to run yet.
 
-    A base that uses warpgauge and does not build is an error, or the gate would pass unseen.
+    `kind` is the head's. A base that may have them and does not build is an error, or the gate
+    would pass unseen. Only of warpgauge's own can the sources show that there are none.
     """
     directory = project_in(tree)
     if not directory.is_dir():
         return None
+    if kind is not Kind.WARPGAUGE:
+        return recipe.build_benchmark(directory, "base")
     try:
         binary = recipe.build_benchmark(directory, "base")
+        _require_benchmark(binary, driving, recipe.name)
     except BuildError:
         if _uses_warpgauge(directory, recipe.use_of_warpgauge):
             raise
         return None
-    nothing_matches = _ask(binary, *flags, "--benchmark_list_tests").returncode == ExitCode.BROKEN
-    return None if nothing_matches else binary
+    listing = _ask(binary, *driving.flags, "--benchmark_list_tests")
+    return None if listing.returncode == ExitCode.BROKEN else binary
+
+
+def _require_benchmark(base: Command, driving: Driving, name: str) -> None:
+    why = "it is another kind of program"
+    if not base.is_folder and driving.kind_of(base) is Kind.WARPGAUGE:
+        answer = _ask(base, "--version")
+        # A script may print something first.
+        if any(line.startswith(b"warpgauge ") for line in answer.stdout.splitlines()):
+            return
+        said = base.settings.hidden_in(answer.stderr.decode(errors="replace"))
+        why = "".join(said.strip().splitlines()[-1:]) or why
+    raise BuildError(f"the base's {name} does not run as a warpgauge benchmark: {why}")
 
 
 def _ask(command: Command, *flags: str) -> "subprocess.CompletedProcess[bytes]":
@@ -126,11 +136,6 @@ def _ask(command: Command, *flags: str) -> "subprocess.CompletedProcess[bytes]":
         capture_output=True,
         check=False,
     )
-
-
-def _is_benchmark(version: "subprocess.CompletedProcess[bytes]") -> bool:
-    """A script may print something first."""
-    return any(line.startswith(b"warpgauge ") for line in version.stdout.splitlines())
 
 
 def _uses_warpgauge(directory: Path, pattern: str) -> bool:

@@ -1,8 +1,6 @@
 """Measures the working tree, against a base commit if there is one, and writes the outputs."""
 
-import json
-import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -10,13 +8,12 @@ from warpgauge import markdown, outputs
 from warpgauge.builds.git import checked_out
 from warpgauge.builds.recipes import AnyRecipe, build_base
 from warpgauge.ci.job_folder import MEASURED_ALONE, REPORT_FOLDER, VERDICTS_FILE
+from warpgauge.drivers.choosing import Driving
 from warpgauge.drivers.command import Command
-from warpgauge.errors import ExitCode, WarpgaugeError
-from warpgauge.formats.folders import result_files
+from warpgauge.errors import ExitCode
 from warpgauge.formats.loading import load_results
-from warpgauge.formats.reading import read_document
+from warpgauge.gate.alone import record
 from warpgauge.judge.findings import Comparison, Options
-from warpgauge.log import run_aloud
 from warpgauge.show.comment import render_comment
 from warpgauge.show.report.writing import write_report
 from warpgauge.show.verdict_file import verdict_document
@@ -33,7 +30,7 @@ class Outcome:
 class Job:
     recipe: AnyRecipe
     base_recipe: AnyRecipe
-    flags: Sequence[str]
+    driving: Driving
     options: Options
     # Makes the gate, and refuses the flags that only a job without one may have.
     make_gate: Callable[[], Callable[[Command, Command], Comparison]]
@@ -52,7 +49,7 @@ class Job:
         gate = self.make_gate()
         head = self.recipe.build_benchmark(Path(), "head")
         with checked_out(commit) as tree:
-            base = build_base(self.base_recipe, tree, self.flags)
+            base = build_base(self.base_recipe, tree, self.driving, self.driving.kind_of(head))
             if base is None:
                 return self._alone(head, f"The base, {commit[:12]}, has no benchmarks to run yet.")
             comparison = gate(base, head)
@@ -67,24 +64,8 @@ class Job:
 
     def _alone(self, command: Command, note: str) -> Outcome:
         results = self.out / "candidate"
-        status = _measure_into(results, command, self.flags)
-        if status in (ExitCode.USAGE, ExitCode.NO_GPU):
-            cause = "found no usable GPU" if status == ExitCode.NO_GPU else "refused its flags"
-            raise WarpgaugeError(f"{self.recipe.name} {cause}", ExitCode(status))
-        if not results.is_dir() or not result_files(results):
-            raise WarpgaugeError(f"{self.recipe.name} measured nothing", ExitCode.BROKEN)
+        status = record(command, self.driving, results, marks={MEASURED_ALONE: True}).exit_code
         report = write_report(load_results(results), self.out / REPORT_FOLDER, None, self.options)
         outcome = "Broken" if status else "Measured"
         summary = f"### warpgauge: {outcome}: {markdown.escape(report.headline.text)}\n\n{note}\n"
-        return Outcome(ExitCode.BROKEN if status else ExitCode.PASSED, summary)
-
-
-def _measure_into(results: Path, command: Command, flags: Sequence[str]) -> int:
-    """The program writes elsewhere first, since even a killed job publishes `results`."""
-    with tempfile.TemporaryDirectory(prefix="warpgauge-") as scratch:
-        status = run_aloud([*command.words, *flags, "--out-dir", scratch], None, command.settings)
-        for file in result_files(Path(scratch)):
-            document = command.settings.hidden_in_results(read_document(file))
-            document.setdefault("context", {})[MEASURED_ALONE] = True
-            outputs.RESULTS.write(results / file.name, json.dumps(document, indent=2) + "\n")
-    return status
+        return Outcome(status, summary)

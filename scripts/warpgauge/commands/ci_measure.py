@@ -7,7 +7,7 @@ from warpgauge import outputs
 from warpgauge.builds.recipes import AnyRecipe, CommandRecipe
 from warpgauge.ci.comment import SUMMARY_FILE
 from warpgauge.commands.ci_job import add_job_arguments, base_from, failures_in_summary, recipe_from
-from warpgauge.commands.gating import add_effort_arguments, gate_from
+from warpgauge.commands.gating import add_effort_arguments, driving_from, gate_from
 from warpgauge.commands.judging import add_judging_arguments, judging_outputs, options_from, publish
 from warpgauge.drivers.command import files_named_in
 from warpgauge.errors import WarpgaugeError
@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_effort_arguments(parser)
     add_judging_arguments(parser)
-    parser.epilog = "Without a base it only measures. Flags after -- go to the binaries."
+    parser.epilog = "Without a base it only measures. Flags after -- go to the programs."
     parser.set_defaults(forwarded=[])
 
 
@@ -62,7 +62,11 @@ def run(args: argparse.Namespace) -> int:
             "give each job a --benchmark_filter instead"
         )
     job = Job(
-        *recipes, args.forwarded, options_from(args), partial(gate_from, args, args.out), args.out
+        *recipes,
+        driving_from(args),
+        options_from(args),
+        partial(gate_from, args, args.out),
+        args.out,
     )
     with failures_in_summary(args.out):
         base = base_from(args)

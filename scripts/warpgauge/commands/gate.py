@@ -7,17 +7,16 @@ from warpgauge import outputs
 from warpgauge.commands.gating import add_effort_arguments, gate_from
 from warpgauge.commands.judging import add_judging_arguments, judging_outputs, publish
 from warpgauge.drivers.command import Command, files_named_in
-from warpgauge.drivers.flags import BinaryFlags
 
 # The command for measuring again repeats these, so that it gives the same verdict.
 _DECIDING_FLAGS = (
     *("threshold", "config", "allow-missing", "shipped-only", "fail-on-inconclusive"),
-    *("budget", "process-timeout", "no-counters"),
+    *("budget", "process-timeout", "no-counters", "as", "range"),
 )
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    program = 'a benchmark binary, or a command in quotes such as "python old/bench.py"'
+    program = 'a program, a folder of benchmarks, or a command in quotes such as "pytest bench"'
     parser.add_argument("baseline", metavar="BASELINE", help=program)
     parser.add_argument("candidate", metavar="CANDIDATE", help="the same, after the change")
     add_effort_arguments(parser)
@@ -40,13 +39,11 @@ def _clear_outputs(args: argparse.Namespace) -> None:
 
 def run(args: argparse.Namespace) -> int:
     baseline, candidate = map(Command.parse, (args.baseline, args.candidate))
-    comparison = gate_from(args, args.out_dir)(baseline, candidate)
-    comparison.gate_command = ["warpgauge", "gate", baseline.name, candidate.name]
+    words = []
     for flag in _DECIDING_FLAGS:
         value = getattr(args, flag.replace("-", "_"))
         if value is True:
-            comparison.gate_command.append(f"--{flag}")
+            words.append(f"--{flag}")
         elif value:
-            comparison.gate_command += [f"--{flag}", str(value)]
-    comparison.gate_command += ["--", *BinaryFlags.parse(args.forwarded).common]
-    return publish(comparison, args)
+            words += [f"--{flag}", str(value)]
+    return publish(gate_from(args, args.out_dir, words)(baseline, candidate), args)

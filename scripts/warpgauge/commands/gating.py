@@ -1,27 +1,46 @@
 """The flags that `gate` and `ci-measure` share, and the gate that they describe."""
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from warpgauge.commands.flags import positive_seconds
 from warpgauge.commands.judging import options_from
+from warpgauge.drivers.choosing import Driving, both_sides
 from warpgauge.drivers.command import Command
-from warpgauge.drivers.flags import BinaryFlags
-from warpgauge.drivers.harness import harnesses
+from warpgauge.drivers.driver import Again
+from warpgauge.drivers.kind import Kind
 from warpgauge.drivers.program import DEFAULT_TIMEOUT_S
 from warpgauge.errors import WarpgaugeError
 from warpgauge.explain.evidence import explain_gate
 from warpgauge.gate.live import run_gate
 from warpgauge.gate.rounds import Policy
 from warpgauge.judge.findings import Comparison
+from warpgauge.model.configuration import Configuration
 
 DEFAULT_POLICY = Policy()
 
 
+def add_driving_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add(
+        "--as",
+        choices=[each.value for each in Kind],
+        help="the kind of program (default: worked out from its files)",
+    )
+    add("--range", metavar="NAME", help="of a plain command, time only this NVTX range")
+    add(
+        "--process-timeout",
+        type=positive_seconds,
+        metavar="SECONDS",
+        help=f"stop if one run of a program takes longer (default: {DEFAULT_TIMEOUT_S:g})",
+    )
+
+
 def add_effort_arguments(parser: argparse.ArgumentParser) -> None:
+    add_driving_arguments(parser)
     add = parser.add_argument
     add(
         "--budget",
@@ -31,12 +50,6 @@ def add_effort_arguments(parser: argparse.ArgumentParser) -> None:
         f"{DEFAULT_POLICY.seconds:g} or {DEFAULT_POLICY.rounds} rounds, whichever is longer)",
     )
     add(
-        "--process-timeout",
-        type=positive_seconds,
-        metavar="SECONDS",
-        help=f"stop if one run of a program takes longer (default: {DEFAULT_TIMEOUT_S:g})",
-    )
-    add(
         "--changed-only",
         action="store_true",
         help="skip workloads whose code and launches are the same",
@@ -44,19 +57,36 @@ def add_effort_arguments(parser: argparse.ArgumentParser) -> None:
     add("--no-counters", action="store_true", help="do not run ncu on the worst regressions")
 
 
-def gate_from(args: argparse.Namespace, out_dir: Path) -> Callable[[Command, Command], Comparison]:
-    """Bad flags are refused now, before anything is built or measured."""
-    flags = BinaryFlags.parse(args.forwarded)
-    if args.changed_only and flags.shard:
+def driving_from(args: argparse.Namespace) -> Driving:
+    chosen, timeout_s = getattr(args, "as"), args.process_timeout or DEFAULT_TIMEOUT_S
+    return Driving(args.forwarded, Kind(chosen) if chosen else None, timeout_s, args.range)
+
+
+def gate_from(
+    args: argparse.Namespace, out_dir: Path, own_words: Sequence[str] | None = None
+) -> Callable[[Command, Command], Comparison]:
+    """With `own_words`, which are the gate's flags, the result says how to measure again."""
+    driving = driving_from(args)
+    is_shard = any(flag.partition("=")[0] == "--shard" for flag in driving.flags)
+    if args.changed_only and is_shard:
         raise WarpgaugeError("--changed-only and --shard both select configurations: give one")
-    options = replace(options_from(args), expect_all_shards=not flags.shard)
+    options = replace(options_from(args), expect_all_shards=not is_shard)
     policy = replace(DEFAULT_POLICY, changed_only=args.changed_only)
     if args.budget:
         policy = replace(policy, seconds=args.budget, rounds=0)
     explain = partial(explain_gate, counters=not args.no_counters)
 
     def gate(baseline: Command, candidate: Command) -> Comparison:
-        programs = harnesses(baseline, candidate, flags, args.process_timeout or DEFAULT_TIMEOUT_S)
-        return run_gate(programs, options, policy, out_dir, explain)
+        programs = both_sides(baseline, candidate, driving)
+        comparison, drivers = run_gate(programs, options, policy, out_dir, explain)
+
+        def gate_command(chosen: Sequence[Configuration]) -> list[str]:
+            whole = Again(baseline, candidate, driving.flags)
+            old, new, flags = drivers.again(chosen) if drivers.again else whole
+            passed_on = ["--", *flags] if flags else []
+            return ["warpgauge", "gate", old.name, new.name, *(own_words or ()), *passed_on]
+
+        comparison.gate_command = None if own_words is None else gate_command
+        return comparison
 
     return gate

@@ -5,7 +5,7 @@ import re
 import shlex
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
@@ -27,6 +27,33 @@ class Command:
     directory: Path | None = None
     # To be hidden in whatever the program says.
     settings: Settings = field(default=NO_SETTINGS, repr=False)
+    # What we add to the environment that it inherits.
+    environment: Mapping[str, str] = field(default_factory=dict, compare=False)
+
+    @property
+    def is_folder(self) -> bool:
+        return Path(self.words[0]).is_dir()
+
+    @property
+    def own_settings(self) -> dict[str, str]:
+        """The NAME=value among its words."""
+        return {w.partition("=")[0]: w.partition("=")[2] for w in self.words if _SETTING.match(w)}
+
+    @property
+    def working_directory(self) -> Path:
+        """Where the program runs, which `env -C` may change."""
+        folder = self.directory or Path()
+        words = iter(self.words)
+        for word in words if Path(self.words[0]).name == "env" else ():
+            if word in ("-C", "--chdir"):
+                folder /= next(words, "")
+            elif word.startswith(("-C", "--chdir=")):
+                folder /= word.removeprefix("-C").removeprefix("--chdir=")
+            elif word in ("-u", "--unset"):
+                next(words, "")
+            elif not (Path(word).name == "env" or word.startswith("-") or _SETTING.match(word)):
+                break
+        return folder
 
     @property
     def files(self) -> list[Path]:
@@ -42,14 +69,15 @@ class Command:
     def of_file(cls, path: Path, directory: Path | None = None) -> "Command":
         """A Python script runs under this interpreter, unless it can start its own."""
         own = (directory or Path()) / path
-        found = own if own.exists() else shutil.which(path)
+        # Many projects have a folder called `python`.
+        found = own if own.is_file() else shutil.which(path) or (own.exists() and own)
         if not found:
             raise WarpgaugeError(f"{path}: no such file")
         file = Path(found).absolute()
         is_executable = file.is_file() and os.access(file, os.X_OK)
         if file.is_file() and file.suffix == ".py" and not (is_executable and _has_shebang(file)):
             return cls(str(path), (sys.executable, str(file)), directory)
-        if is_executable:
+        if is_executable or file.is_dir():
             return cls(str(path), (str(file),), directory)
         raise WarpgaugeError(
             f"{path}: not an executable file; for result files, use warpgauge compare"
@@ -58,6 +86,8 @@ class Command:
     @classmethod
     def parse(cls, text: str, directory: Path | None = None) -> "Command":
         """A file's name, or else words that are split as a shell would. No shell runs them."""
+        if not text.strip():
+            raise WarpgaugeError("the command is empty")
         if os.path.lexists((directory or Path()) / text):
             return cls.of_file(Path(text), directory)
         shown = without_values(text)
@@ -68,6 +98,9 @@ class Command:
         except WarpgaugeError as error:
             raise WarpgaugeError(Settings.of(text).hidden_in(str(error))) from None
         return cls(shown, words, directory, Settings.of(shlex.join(words)))
+
+    def with_environment(self, **settings: str) -> "Command":
+        return replace(self, environment={**self.environment, **settings})
 
     def also_hiding(self, settings: Settings) -> "Command":
         return replace(self, settings=self.settings | settings)

@@ -1,12 +1,13 @@
 """What a gate needs of a program, whatever its kind."""
 
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 from warpgauge.drivers.command import Command
 from warpgauge.judge.findings import Comparison
+from warpgauge.model.configuration import Configuration
 from warpgauge.model.run import Run
 
 
@@ -37,13 +38,21 @@ class Driver(Protocol):
         """Records what each launches. The times are not for judging."""
 
     def profiling_command(self, names: Set[str]) -> list[str]:
-        """It launches each once."""
+        """It launches each once. Empty if it cannot be profiled."""
 
     def leave_out(self, names: Set[str]) -> None:
         """Narrows the selection, before anything is measured."""
 
     def stop(self) -> None:
         """Ends what it is running, from any thread, and starts nothing more."""
+
+
+class Again(NamedTuple):
+    """A gate of less than the whole."""
+
+    baseline: Command
+    candidate: Command
+    flags: Sequence[str]
 
 
 class Drivers(NamedTuple):
@@ -53,6 +62,8 @@ class Drivers(NamedTuple):
     candidate: Driver
     # Adds what the reader should know of the programs.
     annotate: Callable[[Comparison], None]
+    # What gates these configurations again. None if only the whole gate does.
+    again: Callable[[Sequence[Configuration]], Again] | None = None
 
 
 def at_once(jobs: Mapping[Driver, Callable[[], object]]) -> None:

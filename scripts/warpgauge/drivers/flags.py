@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence, Set
 from dataclasses import dataclass
 
 from warpgauge.errors import WarpgaugeError
-from warpgauge.model.configuration import Configuration, Status
+from warpgauge.model.configuration import Configuration, Status, Workload
 
 # libstdc++ refuses a pattern of more than 100,000 states, and recurses over alternatives.
 MAX_FILTER_CHARACTERS = 8_000
@@ -74,6 +74,19 @@ def _curve(configuration: Configuration) -> tuple[str, str]:
     block_axes = configuration.block_axes
     others = {axis: value for axis, value in configuration.tuning.items() if axis not in block_axes}
     return configuration.benchmark, repr(configuration.workload | others)
+
+
+def filter_for(chosen: Sequence[Configuration]) -> str:
+    """One flag that selects these."""
+    # A row that only the heuristic adds has no listed name. It comes with its workload.
+    workloads = [
+        Workload(str(c.details.get("benchmark")), c.workload).name
+        for c in chosen
+        if c.heuristic_only
+    ]
+    patterns = exact_filters(dict.fromkeys(c.run_name for c in chosen if not c.heuristic_only))
+    patterns += [f"^{literal(name)}/" for name in dict.fromkeys(workloads)]
+    return f"--benchmark_filter={'|'.join(patterns)}"
 
 
 def literal(text: str) -> str:

@@ -1,16 +1,15 @@
 """Drives a program that is built on warpgauge, through its public flags and result file alone."""
 
 import re
-import signal
 import tempfile
-from collections.abc import Iterator, Set
+from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager
 from pathlib import Path
 
 from warpgauge.drivers import resident
 from warpgauge.drivers.command import Command
-from warpgauge.drivers.driver import Drivers, Output, at_once
-from warpgauge.drivers.flags import BinaryFlags, names_to_select
+from warpgauge.drivers.driver import Again, Drivers, Output, at_once
+from warpgauge.drivers.flags import BinaryFlags, filter_for, names_to_select
 from warpgauge.drivers.program import DEFAULT_TIMEOUT_S, Ended, Program
 from warpgauge.drivers.sharding import baseline_share
 from warpgauge.drivers.timers import Timers
@@ -20,7 +19,6 @@ from warpgauge.judge.findings import Comparison
 from warpgauge.model.configuration import Configuration, Status
 
 _LIST = "--benchmark_list_tests"
-_QUOTED_LINES, _QUOTED_CHARACTERS = 3, 600
 
 
 class Harness:
@@ -114,23 +112,16 @@ class Harness:
         return Output(files[0].name, document, runs[0])
 
     def _failure(self, ended: Ended, files: int) -> WarpgaugeError:
-        status = ended.status
-        if status < 0:
-            what = f"was killed by signal {-status} ({signal.strsignal(-status)})"
-        elif files > 1:
-            what = f"wrote {files} result files, and a gate runs on one card"
+        status, what = ended.status, "wrote no result file"
+        if any(word.endswith(".py") for word in self.command.words):
+            what += " (a script must call warpgauge.main())"
+        if status >= 0 and files > 1:
+            status, what = 0, f"wrote {files} result files, and a gate runs on one card"
         elif status == ExitCode.BROKEN and not files:
-            what = "measured nothing, so nothing was compared"
-        else:
-            what = f"exited with {status}" if status else "wrote no result file"
-            if not status and any(word.endswith(".py") for word in self.command.words):
-                what += " (a script must call warpgauge.main())"
-        quoted = " / ".join(ended.said.strip().splitlines()[-_QUOTED_LINES:])[-_QUOTED_CHARACTERS:]
-        passed_on = status in (ExitCode.USAGE, ExitCode.NO_GPU)
-        return WarpgaugeError(
-            f"{self.command.name} {what}" + (f": {quoted}" if quoted else ""),
-            ExitCode(status) if passed_on else ExitCode.BROKEN,
-        )
+            status, what = 0, "measured nothing, so nothing was compared"
+        passed_on = ended.status in (ExitCode.USAGE, ExitCode.NO_GPU)
+        code = ExitCode(ended.status) if passed_on else ExitCode.BROKEN
+        return ended._replace(status=status).failure(self.command, what, code)
 
 
 @contextmanager
@@ -146,12 +137,15 @@ def harnesses(
         if old.program.resident and new.program.resident:
             resident.annotate(comparison, old.program.resident, new.program.resident, settings)
 
+    def again(chosen: Sequence[Configuration]) -> Again:
+        return Again(baseline, candidate, [*flags.common, filter_for(chosen)])
+
     try:
         at_once({old: old.prepare, new: new.prepare})
         old.timers = new.timers = Timers(flags.common, "--timer" in old.offered & new.offered)
         if flags.shard:
             old.share = _share_of_shard(old, new)
-        yield Drivers(old, new, annotate)
+        yield Drivers(old, new, annotate, again)
     finally:
         at_once({old: old.program.close, new: new.program.close})
 

@@ -1,6 +1,7 @@
 """Runs a command and waits for it: never in silence, never for ever, and keeping little of it."""
 
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -23,6 +24,11 @@ DEFAULT_TIMEOUT_S = 3600.0
 _NOTABLE_WAIT_S, _NOTABLE_FACTOR = 10.0, 3
 _STOP_WAIT_S = 5
 _TAIL_BYTES = 2**16
+_QUOTED_LINES, _QUOTED_CHARACTERS = 3, 600
+
+
+class TimedOutError(WarpgaugeError):
+    """The program was stopped, and cannot be run again."""
 
 
 class Ended(NamedTuple):
@@ -31,6 +37,17 @@ class Ended(NamedTuple):
     said: str
     # Its standard output, where that was asked for.
     output: str
+
+    def failure(
+        self, command: Command, without_status: str = "", code: ExitCode = ExitCode.BROKEN
+    ) -> WarpgaugeError:
+        """`without_status` says what is wrong if it exited with 0."""
+        what = f"exited with {self.status}" if self.status else without_status
+        if self.status < 0:
+            what = f"was killed by signal {-self.status} ({signal.strsignal(-self.status)})"
+        lines = [line for line in self.said.strip().splitlines() if line.strip()]
+        quoted = " / ".join(lines[-_QUOTED_LINES:])[-_QUOTED_CHARACTERS:]
+        return WarpgaugeError(f"{command.name} {what}" + f": {quoted}" * bool(quoted), code)
 
 
 class Program:
@@ -62,7 +79,10 @@ class Program:
                 process = self._start([flag], unread, unread, **{SOCKET_VARIABLE: address})
                 self.resident = Resident.wait_for(listener, process)
 
-    def run(self, flags: list[str], wants_output: bool = False) -> Ended:
+    def run(
+        self, flags: list[str], wants_output: bool = False, quotes_output: bool = False
+    ) -> Ended:
+        """With `quotes_output`, its standard output counts as error output."""
         # Not pipes: reading one can miss a signal, and waits for the program's own children.
         with tempfile.TemporaryDirectory(prefix="warpgauge-") as directory:
             stdout = Path(directory, "stdout") if wants_output else Path(os.devnull)
@@ -71,7 +91,7 @@ class Program:
                 if self.resident:
                     status = self.resident.run(flags, stdout, stderr)
                 else:
-                    status = self._start(flags, output, errors).wait()
+                    status = self._start(flags, errors if quotes_output else output, errors).wait()
             return Ended(status, self._tail(stderr), os.fsdecode(stdout.read_bytes()))
 
     def stop(self) -> None:
@@ -100,7 +120,7 @@ class Program:
                 self._process = subprocess.Popen(
                     [*self.command.words, *flags],
                     cwd=self.command.directory,
-                    env=os.environ | settings,
+                    env={**os.environ, **self.command.environment, **settings},
                     stdin=subprocess.DEVNULL,
                     stdout=stdout,
                     stderr=stderr,
@@ -135,7 +155,7 @@ class Program:
             ended.set()
         self._longest_s = max(self._longest_s, time.monotonic() - started)
         if timed_out.is_set():
-            raise WarpgaugeError(
+            raise TimedOutError(
                 f"{self.command.name} did not end within {self._timeout_s:g} s, and was stopped; "
                 "--process-timeout sets that limit",
                 ExitCode.BROKEN,

@@ -10,9 +10,9 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
+from warpgauge.drivers.shared_code import Loaded, note_shared
 from warpgauge.judge.findings import Comparison
 from warpgauge.settings import Settings
-from warpgauge.text import some_of
 
 SOCKET_VARIABLE = "WARPGAUGE_GATE_SOCKET"
 _POLL_S = 0.002
@@ -66,24 +66,5 @@ def annotate(comparison: Comparison, old: Resident, new: Resident, settings: Set
             "A script starts CUDA before warpgauge.main(), so every round imported its modules "
             "again. For a quicker gate, make tensors inside the benchmarks."
         )
-    folders = [Path(each.script).parent for each in (old, new)]
-    shared = sorted(old.sources & new.sources)
-    if not shared or folders[0] == folders[1]:
-        return
-    trees = list(map(_checkout, folders))
-    trees = folders if trees[0] == trees[1] else trees
-    # A module in just one side's tree is the project's, and the other side should have its own.
-    own = [file for file in shared if sum(map(Path(file).is_relative_to, trees)) == 1]
-    names = some_of([Path(file).name for file in own or shared])
-    comparison.caveats.append(settings.hidden_in(f"both sides import the same {names}"))
-    (comparison.problems if own else comparison.notes).append(
-        settings.hidden_in(
-            f"Both sides import the same {some_of(own or shared)}, so no change there was "
-            "compared. If it is the project's, give each side a PYTHONPATH or an environment of "
-            "its own."
-        )
-    )
-
-
-def _checkout(folder: Path) -> Path:
-    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
+    before, after = (Loaded(Path(each.script).parent, each.sources) for each in (old, new))
+    note_shared(comparison, before, after, settings)

@@ -55,9 +55,9 @@ def _gather(pairs: list[Pair], before: Recording, after: Recording, counters: bo
         _add_code_differences(pairs, before, after)
     except WarpgaugeError as error:
         notes.append(f"The machine code was not compared: {error}")
-    if not counters:
-        return notes
     worst = _worst_of_each(pairs)
+    if not (counters and after.driver.profiling_command({new.name for _, new in worst})):
+        return notes
     try:
         _add_counters(before, {old.name for old, _ in worst})
         _add_counters(after, {new.name for _, new in worst})

@@ -8,7 +8,7 @@ from warpgauge.formats import schema
 from warpgauge.formats.fields import FormatError, is_usable_time
 from warpgauge.model.configuration import Check, Configuration, Status
 from warpgauge.model.measurement import Measurement, Method
-from warpgauge.model.metric import MEAN_TIME, TIME
+from warpgauge.model.metric import BATCH_TIME, MEAN_TIME, TIME
 
 
 class Collector:
@@ -63,12 +63,16 @@ class Collector:
         values = {TIME.name: time_us}
         if row.mean_us and is_usable_time(row.mean_us):
             values[MEAN_TIME.name] = row.mean_us
+        if row.batch_us and is_usable_time(row.batch_us):
+            values[BATCH_TIME.name] = row.batch_us
         # A row without an id, such as an aggregate, is known by its content, as a copy is too.
         process_id = row.process_id or (origin.context.get("date"), self._rows, time_us)
         return Measurement(
             str(process_id),
             values,
-            _method(self._method, row.timer, row.timing, row.cache),
+            _method(
+                Method(row.tool) if row.tool else self._method, row.timer, row.timing, row.cache
+            ),
             origin.card,
             (self._gate, row.gate_round) if self._gate and row.gate_round else None,
             row.below_resolution,

@@ -17,7 +17,7 @@ from warpgauge.model.run import Group
 _INDICES = ("family_index", "per_family_instance_index")
 # What an aggregate repeats of its rows. A test holds this and `_averaged` to the binary's own.
 _IDENTITY = (
-    *("run_name", *_INDICES, "threads", "time_unit", "label"),
+    *("run_name", *_INDICES, "threads", "time_unit", "label", "tool"),
     *("benchmark", "workload", "tuning", "block_axes", "cache", "marks", "reference_for"),
     *("heuristic", "heuristic_only", "dropped", "shipped"),
 )

@@ -44,7 +44,7 @@ def read_nvbench(document: Record, path: Path) -> list[Run]:
     for benchmark in fields.objects(document, "benchmarks"):
         name = fields.required(benchmark, "name", str)
         with fields.within(name):
-            states = _named_list(benchmark, "states", "name")
+            states = named_list(benchmark, "states", "name")
             for state in states:
                 by_device[fields.optional(state, "device", int)].append((name, state))
         if not states:
@@ -98,15 +98,22 @@ def _context(document: Record, device: Record) -> dict[str, Any]:
     return {"tool": TOOL, "gpu_name": gpu_name, **known}
 
 
-def _configuration(benchmark: str, state: Record, run: Run) -> Configuration:
-    axes: Axes = {
-        fields.required(axis, "name", str): axis_value(str(axis.get("value")))
-        for axis in _named_list(state, "axis_values", "name")
-    }
+def state_name(benchmark: str, state: Record) -> str:
     # The index is left out of the name: the same GPU may sit elsewhere in the other file.
     settings = _DEVICE_PREFIX.sub("", fields.required(state, "name", str))
-    name = f"{benchmark}/{_with_exact_values(settings, axes)}" if settings else benchmark
-    configuration = Configuration(name, benchmark, *split_axes(axes), run)
+    return f"{benchmark}/{_with_exact_values(settings, _axes(state))}" if settings else benchmark
+
+
+def _axes(state: Record) -> Axes:
+    return {
+        fields.required(axis, "name", str): axis_value(str(axis.get("value")))
+        for axis in named_list(state, "axis_values", "name")
+    }
+
+
+def _configuration(benchmark: str, state: Record, run: Run) -> Configuration:
+    name = state_name(benchmark, state)
+    configuration = Configuration(name, benchmark, *split_axes(_axes(state)), run)
     configuration.details = {"nvbench_benchmark": benchmark}
     if state.get("is_skipped"):
         configuration.message = str(state.get("skip_reason") or "skipped")
@@ -116,7 +123,7 @@ def _configuration(benchmark: str, state: Record, run: Run) -> Configuration:
         return configuration
     summaries = {
         fields.required(summary, "tag", str): summary
-        for summary in _named_list(state, "summaries", "tag")
+        for summary in named_list(state, "summaries", "tag")
     }
     times_us = {
         _TIME_TAGS[tag]: _value(summaries[tag]) * 1e6 for tag in _TIME_TAGS if tag in summaries
@@ -147,7 +154,7 @@ def _with_exact_values(settings: str, axes: Axes) -> str:
     return settings
 
 
-def _named_list(record: Record, key: str, name_key: str) -> list[dict[str, Any]]:
+def named_list(record: Record, key: str, name_key: str) -> list[dict[str, Any]]:
     """A list of objects. Until 2022 it was one object, with each item under its name."""
     items = record.get(key)
     if isinstance(items, dict) and all(isinstance(item, dict) for item in items.values()):

@@ -74,6 +74,9 @@ class Row(Struct, gc=False):
     real_time: float | None = None
     time_unit: str = "ns"
     mean_us: float | None = None
+    # Where another tool took the time, and NVBench's second one.
+    tool: str | None = None
+    batch_us: float | None = None
     below_resolution: bool = False
     cache: Literal["cold", "hot"] | None = None
     timing: Literal["held", "unheld"] | None = None

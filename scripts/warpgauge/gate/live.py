@@ -11,8 +11,8 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, NoReturn
 
+from warpgauge.drivers.card import driver_kept_open
 from warpgauge.drivers.driver import Drivers
-from warpgauge.gate.card import driver_kept_open
 from warpgauge.gate.changes import Changes
 from warpgauge.gate.kept_files import SIDES, KeptFiles
 from warpgauge.gate.recording import Recording
@@ -35,10 +35,10 @@ def run_gate(
     policy: Policy,
     out_dir: Path,
     afterwards: Afterwards,
-) -> Comparison:
+) -> tuple[Comparison, Drivers]:
     """Starting the programs is outside the budget, since a script's imports can take longer."""
     threading.Thread(target=_import_while_measuring).start()
-    with _signals_as_interrupt(), driver_kept_open(), programs as drivers:
+    with signals_as_interrupt(), driver_kept_open(), programs as drivers:
         gate = _Gate(drivers, out_dir)
         try:
             comparison, rounds = gate.measure(options, policy)
@@ -51,7 +51,7 @@ def run_gate(
         _ignore_interrupts()
         kept = gate.save({"processes": rounds})
     comparison.notes[0] += f" The results are in {kept[0]} and {kept[1]}."
-    return comparison
+    return comparison, drivers
 
 
 class _Gate:
@@ -132,7 +132,7 @@ def _ignore_interrupts() -> None:
 
 
 @contextmanager
-def _signals_as_interrupt() -> Iterator[None]:
+def signals_as_interrupt() -> Iterator[None]:
     """A cancelled CI job or a closed terminal stops the binary and keeps the results, like Ctrl-C.
 
     Signals after the first are ignored, so that saving can finish. So is SIGHUP under nohup.

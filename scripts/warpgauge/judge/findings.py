@@ -1,6 +1,7 @@
 """What a comparison takes and what it concludes. Changes are fractions: 0.02 is 2% slower."""
 
 from collections import Counter
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 
@@ -201,8 +202,8 @@ class Comparison:
     notes: list[str] = field(default_factory=list)
     # The GPUs that only the baseline has.
     absent_gpus: list[str] = field(default_factory=list)
-    # The words that repeat the gate that made this comparison, up to its filter.
-    gate_command: list[str] = field(default_factory=list)
+    # The words that repeat the gate that made this comparison, for some configurations.
+    gate_command: Callable[[Sequence[Configuration]], list[str]] | None = None
 
     @property
     def findings(self) -> list[Finding]:

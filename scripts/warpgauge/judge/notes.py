@@ -82,7 +82,13 @@ def _evidence_notes(verdicts: Sequence[ConfigurationVerdict]) -> list[str]:
             f"The evidence is weak for {counted(weak, 'configuration')}: with a single process on "
             "a side, the threshold alone decides. Give each side several runs."
         )
-    if elsewhere := sum(each.evidence is Evidence.OTHER_CARD for each in judgements):
+    # A gate's sides ran on one machine, even where no card is named.
+    if elsewhere := sum(
+        each.judgement.evidence is Evidence.OTHER_CARD
+        and not (each.gpu is None and each.candidate.measurements[0].round)
+        for each in verdicts
+        if each.judgement and each.candidate
+    ):
         notes.append(
             f"The sides ran on different or unknown cards for {counted(elsewhere, 'configuration')}"
             ". Cards of one model differ; warpgauge gate resolves smaller changes."

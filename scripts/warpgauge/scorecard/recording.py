@@ -9,13 +9,13 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from warpgauge.drivers.card import driver_kept_open
 from warpgauge.drivers.command import Command
 from warpgauge.drivers.flags import BinaryFlags
 from warpgauge.drivers.harness import Harness
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.files import write_json
 from warpgauge.formats.merging import merge_documents
-from warpgauge.gate.card import driver_kept_open
 from warpgauge.model.configuration import Status
 from warpgauge.model.run import Run
 from warpgauge.scorecard import scenarios

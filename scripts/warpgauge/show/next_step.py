@@ -4,11 +4,11 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from warpgauge.drivers.flags import exact_filters, literal
-from warpgauge.formats import nvbench
+from warpgauge.drivers.flags import filter_for
+from warpgauge.formats import google_benchmark, nvbench
 from warpgauge.judge.findings import Comparison, CurveFinding, Finding, Verdict
 from warpgauge.model.cause import Likelihood
-from warpgauge.model.configuration import Configuration, Workload
+from warpgauge.model.configuration import Configuration
 from warpgauge.model.measurement import GRAPH
 from warpgauge.show.tables import change_of, short_name
 
@@ -43,7 +43,7 @@ def next_step(comparison: Comparison) -> NextStep | None:
     again = [each for each in failing if _program(each) == _program(worst)][:_MOST_MEASURED_AGAIN]
     chosen = [each for finding in again for each in finding.sides if each]
     if comparison.gate_command:
-        words = [*comparison.gate_command, _filter(chosen + _companions(again, comparison))]
+        words = comparison.gate_command(chosen + _companions(again, comparison))
     else:
         words = _command(worst.sides[1], chosen)
     which = "just what fails" if len(again) == len(failing) else "the worst of what fails"
@@ -82,7 +82,10 @@ def _command(candidate: Configuration | None, chosen: list[Configuration]) -> li
     executable = origin and origin.context.get("executable")
     if not origin or not executable or not isinstance(executable, str):
         return []
-    if origin.context.get("tool") == nvbench.TOOL and not origin.native:
+    tool = origin.context.get("tool")
+    if origin.native and tool not in (None, nvbench.TOOL, google_benchmark.TOOL):
+        return []
+    if tool == nvbench.TOOL:
         names = dict.fromkeys(str(each.details.get("nvbench_benchmark")) for each in chosen)
         return [executable, *(word for name in names for word in ("--benchmark", name))]
     flags = ["--cache", "hot"] if origin.native and origin.context.get("cache") == "hot" else []
@@ -91,16 +94,4 @@ def _command(candidate: Configuration | None, chosen: list[Configuration]) -> li
     if candidate and candidate.method.timer == GRAPH:
         flags += ["--timer", GRAPH]
     interpreter = origin.context.get("interpreter")
-    return [*[str(interpreter)] * bool(interpreter), executable, *flags, _filter(chosen)]
-
-
-def _filter(chosen: list[Configuration]) -> str:
-    # A row that only the heuristic adds has no listed name. It comes with its workload.
-    workloads = [
-        Workload(str(c.details.get("benchmark")), c.workload).name
-        for c in chosen
-        if c.heuristic_only
-    ]
-    patterns = exact_filters(dict.fromkeys(c.run_name for c in chosen if not c.heuristic_only))
-    patterns += [f"^{literal(name)}/" for name in dict.fromkeys(workloads)]
-    return f"--benchmark_filter={'|'.join(patterns)}"
+    return [*[str(interpreter)] * bool(interpreter), executable, *flags, filter_for(chosen)]

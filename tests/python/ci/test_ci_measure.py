@@ -198,7 +198,7 @@ def test_two_commands_need_no_base_commit(project, tmp_path):
 def test_a_base_whose_script_is_broken_does_not_pass_unseen(project):
     project.commit(script="# import warpgauge\necho No module named torch >&2; exit 1")
     project.commit()
-    assert main(["ci-measure", "--command=sh bench.sh", "--base=HEAD^"]) == 3
+    assert main(["ci-measure", "--command=sh bench.sh", "--base=HEAD^", "--as=warpgauge"]) == 3
     assert "No module named torch" in project.summary()
 
 
@@ -237,7 +237,7 @@ def test_the_unmarked_results_of_an_earlier_releases_job_are_replaced(project):
 def test_no_setting_reaches_a_jobs_files_or_its_log(project, capfd, script):
     project.commit("the key s3cret is not baked-in", script=script)
     build = "--build=export OTHER=baked-in; echo $OTHER"
-    assert main(["ci-measure", "--command=env KEY=s3cret ./bench.sh", build]) == 3
+    assert main(["ci-measure", "--command=env KEY=s3cret ./bench.sh", build, "--as=warpgauge"]) == 3
     files = [path.read_text(errors="replace") for path in project.tree.glob("warpgauge-ci/**/*.*")]
     everything = "".join([*files, *capfd.readouterr()])
     assert "key ..." in everything

@@ -49,7 +49,7 @@ def test_quoted_words_arrive_as_they_are(words):
         ("true; touch x", "no shell"),
         ("no such/bench", "no such/bench: no such file"),
         ("it's", "No closing quotation"),
-        ("", "not an executable file"),
+        ("", "is empty"),
     ],
 )
 def test_what_cannot_run_is_refused(text, complaint):

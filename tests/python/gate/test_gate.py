@@ -72,7 +72,7 @@ def test_only_the_unsettled_is_measured_again_and_compare_agrees(tmp_path):
 def test_a_failure_gives_the_command_that_gates_just_that_again(tmp_path, capsys):
     gate(tmp_path, "--threshold", "2%", "--", "--cache", "hot", times=TIMES | {"sum/64": 55.0})
     printed = capsys.readouterr()
-    assert not printed.err
+    assert printed.err.endswith("as a warpgauge benchmark (--as chooses another kind)\n")
     _, command, *words = shlex.split(printed.out.splitlines()[2])
     again = judge(tmp_path, command, "--out-dir", tmp_path / "again", *words)
     assert (again.verdicts, again.worst["threshold"]) == (["regression"], 0.02)

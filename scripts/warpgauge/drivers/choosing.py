@@ -1,0 +1,166 @@
+"""Opens the driver that suits a program."""
+
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from warpgauge.drivers.card import CARD_VARIABLES, LOCK_VARIABLE, open_card
+from warpgauge.drivers.command import Command
+from warpgauge.drivers.detection import Detected, detect, programs_in
+from warpgauge.drivers.do_bench import DoBenchScript
+from warpgauge.drivers.driver import Driver, Drivers
+from warpgauge.drivers.flags import BinaryFlags
+from warpgauge.drivers.foreign import Foreign, again_for, annotate_sides
+from warpgauge.drivers.google_benchmark import GoogleBenchmark
+from warpgauge.drivers.harness import harnesses
+from warpgauge.drivers.kind import Kind
+from warpgauge.drivers.nvbench import NVBench
+from warpgauge.drivers.placement import Layouts, Placed
+from warpgauge.drivers.program import DEFAULT_TIMEOUT_S
+from warpgauge.drivers.pytest_suite import PytestSuite
+from warpgauge.drivers.tool import Tool
+from warpgauge.errors import ExitCode, WarpgaugeError
+from warpgauge.judge.findings import Comparison
+from warpgauge.text import printable
+
+_TOOLS: dict[Kind, type[Tool]] = {
+    Kind.NVBENCH: NVBench,
+    Kind.GBENCH: GoogleBenchmark,
+    Kind.PYTEST: PytestSuite,
+    Kind.DO_BENCH: DoBenchScript,
+}
+_IN_FOLDERS = (Kind.NVBENCH, Kind.GBENCH)
+
+
+@dataclass(frozen=True)
+class Driving:
+    """What the user says of how programs are run."""
+
+    flags: Sequence[str] = ()
+    kind: Kind | None = None
+    timeout_s: float = DEFAULT_TIMEOUT_S
+    only_range: str | None = None
+
+    def kind_of(self, command: Command) -> Kind:
+        if not command.is_folder:
+            return self.kind or detect(command).kind
+        kinds = {each.kind for _, each in programs_in(command).values()}
+        kinds &= {self.kind} if self.kind else kinds
+        if not kinds.intersection(_IN_FOLDERS):
+            raise WarpgaugeError(
+                f"{command.name}: a folder must hold NVBench or Google Benchmark programs; "
+                "for result files, use warpgauge compare"
+            )
+        if len(kinds := kinds.intersection(_IN_FOLDERS)) > 1:
+            raise WarpgaugeError(f"{command.name} holds both kinds: give --as nvbench or gbench")
+        return kinds.pop()
+
+    def announced_kind(self, *commands: Command) -> Kind:
+        first, *others = kinds = [self.kind_of(each) for each in commands]
+        if set(others) - {first}:
+            described = (f"{c.name} is {k.words}" for c, k in zip(commands, kinds, strict=True))
+            raise WarpgaugeError(f"{', and '.join(described)}; --as runs both as one kind")
+        if self.only_range is not None and first is not Kind.COMMAND:
+            raise WarpgaugeError(f"--range needs --as command, and this is {first.words}")
+        if first is Kind.COMMAND:
+            raise WarpgaugeError(f"{commands[-1].name} is no known kind of benchmark: give --as")
+        which = f"each program in {commands[-1].name}" if commands[-1].is_folder else None
+        print(
+            f"running {printable(which or commands[-1].name)} as {first.words}"
+            + " (--as chooses another kind)" * (not self.kind),
+            file=sys.stderr,
+        )
+        return first
+
+
+@contextmanager
+def both_sides(baseline: Command, candidate: Command, driving: Driving) -> Iterator[Drivers]:
+    kind = driving.announced_kind(baseline, candidate)
+    with ExitStack() as stack:
+        if kind is Kind.WARPGAUGE:
+            flags = BinaryFlags.parse(driving.flags)
+            yield stack.enter_context(harnesses(baseline, candidate, flags, driving.timeout_s))
+            return
+        opener, settings = _Opener(stack, driving, kind), baseline.settings | candidate.settings
+        old, new = (opener.prepared(each.also_hiding(settings)) for each in (baseline, candidate))
+        sides = opener.foreign(old), opener.foreign(new)
+        drivers = Drivers(*sides, partial(annotate_sides, *sides), partial(again_for, *sides))
+
+        def annotate(comparison: Comparison) -> None:
+            drivers.annotate(comparison)
+            comparison.notes += opener.notes()
+
+        yield drivers._replace(
+            baseline=opener.placed(drivers.baseline),
+            candidate=opener.placed(drivers.candidate),
+            annotate=annotate,
+        )
+
+
+@contextmanager
+def one_side(command: Command, driving: Driving, kind: Kind) -> Iterator[Driver]:
+    """For any kind but our own, whose programs repeat themselves."""
+    with ExitStack() as stack:
+        opener = _Opener(stack, driving, kind)
+        command = opener.prepared(command)
+        yield opener.placed(opener.foreign(command))
+        for note in opener.notes():
+            print(printable(note), file=sys.stderr)
+
+
+class _Opener:
+    """Owns what the sides share: their scratch folder, and the cards."""
+
+    def __init__(self, stack: ExitStack, driving: Driving, kind: Kind) -> None:
+        self._stack, self._driving, self._kind = stack, driving, kind
+        self._scratch = stack.enter_context(tempfile.TemporaryDirectory(prefix="warpgauge-"))
+        self._cards: dict[object, Layouts | None] = {}
+
+    def prepared(self, command: Command) -> Command:
+        """We hold the card's lock, for which a benchmark of ours within it would wait for ever."""
+        return command.with_environment(**{LOCK_VARIABLE: self._scratch})
+
+    def foreign(self, command: Command) -> Foreign:
+        programs = {"": (command, detect(command))}
+        if command.is_folder:
+            found = programs_in(command).items()
+            programs = {f"{path}/": each for path, each in found if each[1].kind is self._kind}
+        tools = {prefix: self._tool(*each) for prefix, each in programs.items()}
+        layouts = self._layouts(command, _card_number(tools))
+        if not layouts and any(each.needs_card for each in tools.values()):
+            raise WarpgaugeError(f"{command.name} finds no usable GPU", ExitCode.NO_GPU)
+        driver = Foreign(command, tools, layouts.card if layouts else None)
+        self._stack.callback(driver.stop)
+        return driver
+
+    def placed(self, driver: Driver) -> Driver:
+        number = _card_number(driver.tools) if isinstance(driver, Foreign) else 0
+        layouts = self._layouts(driver.command, number)
+        return Placed(driver, layouts) if layouts else driver
+
+    def notes(self) -> list[str]:
+        return [each.note for each in self._cards.values() if each and each.note]
+
+    def _tool(self, command: Command, detected: Detected) -> Tool:
+        # What was taken for a plain command may be a launcher, which says nothing of the program.
+        known = Detected(self._kind) if detected.kind is Kind.COMMAND else detected
+        scratch = Path(tempfile.mkdtemp(dir=self._scratch))
+        driving = self._driving
+        return _TOOLS[self._kind](command, known, driving.flags, driving.timeout_s, scratch)
+
+    def _layouts(self, command: Command, number: int | None) -> Layouts | None:
+        settings = {k: v for k, v in command.own_settings.items() if k in CARD_VARIABLES}
+        key = number, frozenset(settings.items())
+        if number is not None and key not in self._cards:
+            card = self._stack.enter_context(open_card(number, settings))
+            self._cards[key] = Layouts(card) if card else None
+        return self._cards.get(key)
+
+
+def _card_number(tools: dict[str, Tool]) -> int | None:
+    numbers = (each.card_number for each in tools.values())
+    return next((each for each in numbers if each is not None), None)

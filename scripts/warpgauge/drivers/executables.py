@@ -1,0 +1,96 @@
+"""What a compiled program and its libraries show of themselves, without being run."""
+
+import hashlib
+import mmap
+import os
+import re
+import subprocess
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from warpgauge.drivers.kind import Kind
+
+# Text that stripping leaves. A warpgauge benchmark holds Google Benchmark too, so it comes first.
+_MARKS = {
+    Kind.WARPGAUGE: [b"warpgauge_schema"],
+    Kind.NVBENCH: [b"N7nvbench"],
+    # Its flags where it is linked statically, and else the calls that start it or register with it.
+    Kind.GBENCH: [
+        b"benchmark_list_tests",
+        b"_ZN9benchmark10Initialize",
+        b"_ZN9benchmark8internal25RegisterBenchmarkInternal",
+    ],
+}
+_GPU_CODE = [b".nv_fatbin", b".hip_fatbin"]
+_CUDA = [b".nv_fatbin", b"libcudart.so", b"libcuda.so"]
+# A harness's library, which a program may link and never call, or a vendor's.
+_NOT_THE_PROJECTS = re.compile(
+    r"^/(usr/)?lib(64)?/|/(site|dist)-packages/|/lib(benchmark|nvbench)[^/]*$"
+    r"|/lib(cu(da|blas|dnn|fft|file|pti|rand|solver|sparse|tensor)|nccl|npp|nv(idia|rtc|Jit))[^/]*$"
+)
+_LISTED_LIBRARY = re.compile(r" => (/.*) \(0x[0-9a-f]+\)$", re.MULTILINE)
+_CHUNK_BYTES = 2**20
+
+
+class Executable:
+    def __init__(self, path: Path, settings: Mapping[str, str], directory: Path) -> None:
+        """`settings` and `directory` are those that it would run with."""
+        self.path = path
+        listed = ""
+        with suppress(OSError):
+            listed = subprocess.run(
+                ["ldd", str(path)],
+                cwd=directory,
+                env={**os.environ, **settings, "PATH": os.defpath},
+                stdin=subprocess.DEVNULL,
+                capture_output=True,
+                errors="surrogateescape",
+            ).stdout
+        found = [os.path.realpath(each) for each in _LISTED_LIBRARY.findall(listed)]
+        # The project's own.
+        self.libraries = [Path(each) for each in found if not _NOT_THE_PROJECTS.search(each)]
+
+    @property
+    def kind(self) -> Kind:
+        return next((kind for kind, marks in _MARKS.items() if self._holds(marks)), Kind.COMMAND)
+
+    @property
+    def uses_cuda(self) -> bool:
+        return self._holds(_CUDA)
+
+    @property
+    def libraries_with_kernels(self) -> list[Path]:
+        return [each for each in self.libraries if _holds(each, _GPU_CODE)]
+
+    def digest(self) -> str:
+        """Of its content now, and its libraries'."""
+        return "".join(_digest(each, each.stat().st_mtime_ns) for each in self._files)
+
+    @property
+    def _files(self) -> list[Path]:
+        return [self.path, *self.libraries]
+
+    def _holds(self, marks: list[bytes]) -> bool:
+        return any(_holds(each, marks) for each in self._files)
+
+
+def is_compiled(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as stream:
+        return stream.read(4) == b"\x7fELF"
+    return False
+
+
+def _holds(path: Path, marks: Iterable[bytes]) -> bool:
+    with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, prot=mmap.PROT_READ) as content:
+        return any(content.find(mark) >= 0 for mark in marks)
+
+
+@cache
+def _digest(path: Path, _version: int) -> str:
+    digest = hashlib.sha256()
+    with path.open("rb") as stream:
+        while chunk := stream.read(_CHUNK_BYTES):
+            digest.update(chunk)
+    return digest.hexdigest()
