@@ -51,7 +51,8 @@ class Collector:
         configuration.warnings = tuple(self._warnings)
         gaps = Counter(gap for text in self._warnings for gap in schema.GAPS if gap in text)
         verified = "passed" in seen if seen != {None} else None
-        configuration.check = Check(verified, "failed" in seen, gaps)
+        changed_inputs = sum(schema.CHANGED_INPUT in text for text in self._warnings)
+        configuration.check = Check(verified, "failed" in seen, gaps, changed_inputs)
         if self._failure:
             configuration.status, configuration.message = Status.FAILED, self._failure
         elif not self._by_process:

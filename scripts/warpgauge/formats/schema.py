@@ -13,12 +13,8 @@ SCHEMA = 1
 MICROSECONDS = {"ns": 1e-3, "us": 1.0, "ms": 1e3, "s": 1e6}
 # The words by which a row's warning tells of a hole in its check.
 ONE_SET_OF_INPUTS = "checked on one set of inputs"
-GAPS = (
-    "an output without expect()",
-    "all zeros would pass",
-    "which is an input",
-    ONE_SET_OF_INPUTS,
-)
+GAPS = ("an output without expect()", "all zeros would pass", ONE_SET_OF_INPUTS)
+CHANGED_INPUT = "which is an input"
 
 _Amount = Annotated[float, Meta(ge=0, le=1e30)]
 _Number = Annotated[int, Meta(ge=1)]

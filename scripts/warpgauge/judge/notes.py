@@ -50,7 +50,7 @@ def _row_warnings(verdicts: Sequence[ConfigurationVerdict]) -> list[str]:
         for text in each.warnings:
             by_wording[wording_of(text)].append((each.name.removesuffix("/manual_time"), text))
     return [
-        f"Of {some_of(list(dict(found)), 1)}, the candidate says: {found[0][1]}."
+        f"Warning for {some_of(list(dict(found)), 1)}: {found[0][1]}."
         for found in by_wording.values()
     ]
 

@@ -28,10 +28,13 @@ class Check:
     wrong: bool = False
     # How many holes of each kind the check has, such as an output that it leaves out.
     gaps: Counter[str] = field(default_factory=Counter)
+    # How many of its inputs the work writes to, so that later launches do other work.
+    changed_inputs: int = 0
 
     def __or__(self, other: "Check") -> "Check":
         verified = self.verified or other.verified or self.verified
-        return Check(verified, self.wrong or other.wrong, self.gaps | other.gaps)
+        changed_inputs = max(self.changed_inputs, other.changed_inputs)
+        return Check(verified, self.wrong or other.wrong, self.gaps | other.gaps, changed_inputs)
 
 
 @dataclass(slots=True)

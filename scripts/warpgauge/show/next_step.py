@@ -61,7 +61,7 @@ def _program(finding: Finding) -> tuple[object, ...]:
 def _reason(finding: Finding) -> str:
     judgement = finding.judgement
     if judgement is None or finding.verdict in (Verdict.FAILED, Verdict.MISSING):
-        return finding.verdict.value
+        return f"{finding.verdict.value}, {finding.reason.words}"
     if other := judgement.overruled_by:
         return f"{finding.verdict.value}, {change_of(other)} in the {other.metric.label}"
     which = f" in the {finding.kind.value} time" if isinstance(finding, CurveFinding) else ""

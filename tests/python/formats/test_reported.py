@@ -93,3 +93,9 @@ def test_programs_in_one_folder_are_judged_apart(tmp_path):
         f"bench_{program}/base/T=I32 Elements=1048576": change
         for program, change in (("reduce", 0.5), ("scan", 0), ("sort", 0))
     }
+
+
+def test_nvbenchs_batch_time_is_judged_too(tmp_path):
+    result = compared(tmp_path, "nvbench-batch-ignored")
+    other = result.worst["overruled_by"]
+    assert (result.code, other["metric"], other["change"]) == (1, "batch_time", pytest.approx(1))

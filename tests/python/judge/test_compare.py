@@ -272,3 +272,9 @@ def test_a_bad_configuration_file_is_named(tmp_path, capsys, content):
 def test_a_threshold_without_a_percent_sign_is_ambiguous(tmp_path, capsys):
     assert compare(tmp_path, steady(4), steady(4), "--threshold", "0.5").code == 2
     assert 'such as "2%"' in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("name", ["scale/n:1000/block:256", "scale/n:1000", "scale"])
+def test_a_pattern_may_be_any_name_as_it_is_printed(tmp_path, name):
+    (tmp_path / "t.toml").write_text(f'threshold = "5%"\n[thresholds]\n"{name}" = "1%"\n')
+    assert compare(tmp_path, steady(40), steady(41.2), "--config", tmp_path / "t.toml").code == 1
