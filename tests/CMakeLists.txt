@@ -53,6 +53,9 @@ gtest_discover_tests(occupancy_tests DISCOVERY_MODE PRE_TEST)
 # The tests in runner/ run it.
 add_executable(scripted_bench runner/scripted_bench.cpp)
 target_link_libraries(scripted_bench PRIVATE warpgauge_internals)
+# The gate's tests run it.
+add_executable(gated_bench runner/gated_bench.cpp)
+target_link_libraries(gated_bench PRIVATE warpgauge_internals)
 
 if(WARPGAUGE_BUILD_LAUNCH)
   add_subdirectory(launch)

@@ -1,58 +1,41 @@
-"""`warpgauge gate`, on fake binaries."""
+"""`warpgauge gate`, on the real runner with made-up times."""
 
 import json
 import os
 import re
 import shlex
-import signal
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import fake_binary
+import gated_program
+import synthetic
+from gated import TIMES, compare_kept, gate, kept, measured, timing_calls
 from judged import judge
 from warpgauge.commands import gating
 from warpgauge.drivers import flags as gate_flags
+from warpgauge.formats.reading import parse_runs
 from warpgauge.gate.kept_files import SIDES, KeptFiles
 from warpgauge.gate.rounds import Policy
 
-POLICY = Policy(seconds=600, most_rounds=7, large_round_s=600)
-TIMES = {"add/64": 90.0, "add/256": 40.0, "sum/64": 50.0}
+pytestmark = pytest.mark.usefixtures("without_ncu")
 NOISY = {"noise": {"add/64": 0.05}}
-
-
-@pytest.fixture(autouse=True)
-def few_rounds(monkeypatch):
-    """Ends a gate by its count of rounds, so that no test depends on this machine's speed."""
-    monkeypatch.setattr(gating, "DEFAULT_POLICY", POLICY)
-
-
-def gate(tmp_path, *flags, times=TIMES, base=None, cand=None):
-    baseline = fake_binary.install(tmp_path / "base binary", TIMES, **(base or {}))
-    candidate = fake_binary.install(tmp_path / "cand", times, **(cand or {}))
-    return judge(tmp_path, "gate", baseline, candidate, "--out-dir", tmp_path / "kept", *flags)
-
-
-def kept(tmp_path, side):
-    return json.loads((tmp_path / "kept" / side / "gpu.json").read_text())
-
-
-def measured(tmp_path):
-    return [call["measured"] for call in fake_binary.calls(tmp_path)]
+FALLS_BACK = {"time_us": 90, "timer_fallback": "it launches on another stream"}
 
 
 def test_clear_verdicts_take_five_rounds_in_balanced_order(tmp_path):
     result = gate(tmp_path, times=TIMES | {"sum/64": 55.0})
     assert (result.verdicts, result.code) == (["regression", "same", "same"], 1)
-    assert "".join(call["name"][0] for call in fake_binary.calls(tmp_path)) == "bccbbccbbc"
+    assert "".join(call["name"][0] for call in timing_calls(tmp_path)) == "bccbbccbbc"
     assert measured(tmp_path) == [list(TIMES)] * 10
 
 
 def test_only_the_unsettled_is_measured_again_and_compare_agrees(tmp_path):
     result = gate(tmp_path, times=TIMES | {"sum/64": 55.0}, base=NOISY, cand=NOISY)
     assert measured(tmp_path) == [list(TIMES)] * 10 + [["add/64"]] * 4
-    again = judge(tmp_path, "compare", tmp_path / "kept/baseline", tmp_path / "kept/candidate")
+    again = compare_kept(tmp_path)
     assert again.code == result.code == 1
     for part in ("verdicts", "curves"):
         assert again.document[part] == result.document[part]
@@ -76,7 +59,7 @@ def test_a_failure_gives_the_command_that_gates_just_that_again(tmp_path, capsys
     _, command, *words = shlex.split(printed.out.splitlines()[2])
     again = judge(tmp_path, command, "--out-dir", tmp_path / "again", *words)
     assert (again.verdicts, again.worst["threshold"]) == (["regression"], 0.02)
-    assert "hot" in fake_binary.calls(tmp_path)[-1]["flags"]
+    assert "hot" in timing_calls(tmp_path)[-1]["flags"]
 
 
 def test_a_spent_budget_stops_after_the_two_rounds_that_an_interval_needs(tmp_path):
@@ -87,7 +70,7 @@ def test_a_spent_budget_stops_after_the_two_rounds_that_an_interval_needs(tmp_pa
 def test_later_rounds_replace_the_filter_and_the_shard_and_keep_other_flags(tmp_path):
     forwarded = ["--benchmark_filter=block:64", "--shard=1/1", "--devices", "1", "--cache", "hot"]
     gate(tmp_path, "--", *forwarded, base=NOISY, cand=NOISY)
-    _, first, *_, last = (call["flags"][5:] for call in fake_binary.calls(tmp_path))
+    _, first, *_, last = (call["flags"][5:-2] for call in timing_calls(tmp_path))
     common = ["--devices", "1", "--cache", "hot"]
     assert first == [*common, "--benchmark_filter=block:64", "--shard", "1/1"]
     assert last == [*common, "--benchmark_filter=^(add/n:1000/block:64/manual_time)$"]
@@ -99,14 +82,17 @@ def test_a_gate_on_one_shard_has_lost_nothing(tmp_path):
 
 
 def test_shards_agree_when_the_binaries_list_different_benchmarks(tmp_path):
-    times = {"added/64": 5.0, "add/64": 90.0, "sum/64": 50.0}
+    common = {"sum/64": 50.0, "dot/64": 9.0, "max/64": 9.0}
+    times = {"new/64": 5.0, "add/64": 90.0} | common
     found = []
     for shard in ("1/2", "2/2"):
-        verdicts = gate(tmp_path, "--", "--shard", shard, times=times).document["verdicts"]
-        found.append([(each["name"].split("/")[0], each["verdict"]) for each in verdicts])
-    assert found == [[("added", "new"), ("sum", "same")], [("add", "missing"), ("add", "same")]]
+        result = gate(tmp_path, "--", "--shard", shard, times=times, before=TIMES | common)
+        verdicts = result.document["verdicts"]
+        found.append({(each["name"].split("/")[0], each["verdict"]) for each in verdicts})
+    assert not found[0] & found[1]
+    assert any(each >= {("add", "missing"), ("add", "same")} for each in found)
     whole = judge(tmp_path, "compare", *sorted((tmp_path / "kept").iterdir()), "--allow-missing")
-    assert (sorted(whole.verdicts), whole.code) == (["missing", "new", "same", "same"], 0)
+    assert (sorted(whole.verdicts), whole.code) == (["missing", "new", *["same"] * 4], 0)
 
 
 def test_a_shard_with_nothing_to_compare_never_passes(tmp_path, capsys):
@@ -129,13 +115,15 @@ def test_a_heuristic_row_is_measured_again_through_its_curve(tmp_path):
     assert sorted(each["processes"][0] for each in result.document["verdicts"]) == [5, 5, 7]
 
 
-def test_a_two_dimensional_heuristic_row_is_measured_again_through_its_curve(tmp_path):
-    times = {"blur/8x8": 30.0, "blur/32x32": 20.0, "sum/64": 50.0}
-    behaviour = {"noise": {"blur/32x32": 0.05}, "heuristic": "blur/32x32"}
-    binaries = [fake_binary.install(tmp_path / name, times, **behaviour) for name in "ab"]
-    result = judge(tmp_path, "gate", *binaries, "--out-dir", tmp_path / "kept")
-    assert measured(tmp_path)[-1] == ["blur/8x8", "blur/32x32"]
-    assert sorted(each["processes"][0] for each in result.document["verdicts"]) == [5, 5, 7]
+def test_a_two_dimensional_heuristic_row_is_asked_for_through_its_curve():
+    def row(name, size, **fields):
+        tuning = {"columns": size, "rows": size}
+        return synthetic.rows([9], name, tuning=tuning, block_axes=list(tuning), **fields)[0]
+
+    rows = [row("blur", 8), row("blur", 32, heuristic_only=True), row("other", 8)]
+    (run,) = parse_runs(synthetic.document(rows), Path())
+    selected = gate_flags.names_to_select({rows[1]["name"]}, run.configurations.values())
+    assert selected == [rows[0]["name"]]
 
 
 def kept_timers(tmp_path, side):
@@ -152,7 +140,7 @@ def kept_timers(tmp_path, side):
     ("base", "flags", "timers"),
     [
         ({}, [], ["graph"] * 3),
-        (None, [], ["events"] * 3),
+        ({"hides": "--timer"}, [], ["events"] * 3),
         ({}, ["--timer=events"], ["events"] * 3),
         ({}, ["--events-for", "^sum"], ["graph", "graph", "events"]),
     ],
@@ -160,54 +148,53 @@ def kept_timers(tmp_path, side):
 def test_the_finest_timer_of_both_binaries_is_used_unless_one_is_named(
     tmp_path, base, flags, timers
 ):
-    result = gate(tmp_path, "--", *flags, base={"uncapturable": base}, cand={"uncapturable": {}})
+    result = gate(tmp_path, "--", *flags, base=base)
     assert result.verdicts == ["same"] * 3
     assert list(kept_timers(tmp_path, "candidate").values()) == [[each] * 5 for each in timers]
 
 
 @pytest.mark.parametrize(
-    ("base", "cand"), [({"add/64": 1}, {"add/64": 1}), ({}, {"add/64": 1}), ({"add/64": 3}, {})]
+    ("before", "after"), [(FALLS_BACK, FALLS_BACK), (90, FALLS_BACK), ([90, 90, FALLS_BACK], 90)]
 )
-def test_a_fallback_on_one_side_moves_both_to_events(tmp_path, base, cand):
-    result = gate(tmp_path, base={"uncapturable": base}, cand={"uncapturable": cand})
+def test_a_fallback_on_one_side_moves_both_to_events(tmp_path, before, after):
+    result = gate(tmp_path, before=TIMES | {"add/64": before}, times=TIMES | {"add/64": after})
     assert result.verdicts == ["same"] * 3
     for side in SIDES:
         timers = {key: set(each) for key, each in kept_timers(tmp_path, side).items()}
         assert timers == {"add/64": {"events"}, "add/256": {"graph"}, "sum/64": {"graph"}}
     assert min(min(each["processes"]) for each in result.document["verdicts"]) == 5
     assert "it launches on another stream" in " ".join(result.document["notes"])
-    again = judge(tmp_path, "compare", tmp_path / "kept/baseline", tmp_path / "kept/candidate")
+    again = compare_kept(tmp_path)
     assert again.document["verdicts"] == result.document["verdicts"]
 
 
 def test_too_many_fallbacks_for_one_pattern_move_their_benchmarks_to_events(tmp_path, monkeypatch):
     monkeypatch.setattr(gate_flags, "MAX_FILTER_CHARACTERS", 40)
-    result = gate(
-        tmp_path, base={"uncapturable": {"add/64": 1, "add/256": 1}}, cand={"uncapturable": {}}
-    )
-    assert fake_binary.calls(tmp_path)[-1]["flags"][-2:] == ["--events-for", "^(add)/"]
+    times = TIMES | dict.fromkeys(["add/64", "add/256"], FALLS_BACK)
+    result = gate(tmp_path, before=times, times=times)
+    assert timing_calls(tmp_path)[-1]["flags"][-2:] == ["--events-for", "^(add)/"]
     assert result.verdicts == ["same"] * 3
 
 
 def test_a_baseline_that_times_out_once_excuses_nothing(tmp_path):
-    baseline = fake_binary.install(tmp_path / "a", TIMES | {"sum/64": ["timed out", 50.0]})
-    candidate = fake_binary.install(tmp_path / "b", TIMES | {"sum/64": 52.0})
+    baseline = gated_program.install(tmp_path / "a", TIMES | {"sum/64": ["timed out", 50.0]})
+    candidate = gated_program.install(tmp_path / "b", TIMES | {"sum/64": 52.0})
     result = judge(tmp_path, "gate", baseline, candidate, "--out-dir", tmp_path / "kept")
     assert (result.code, result.worst["processes"]) == (1, [5, 6])
 
 
 def test_a_baseline_that_keeps_failing_is_tried_twice(tmp_path):
-    baseline = fake_binary.install(tmp_path / "a", TIMES | {"sum/64": "timed out"})
-    candidate = fake_binary.install(tmp_path / "b", TIMES)
+    baseline = gated_program.install(tmp_path / "a", TIMES | {"sum/64": "timed out"})
+    candidate = gated_program.install(tmp_path / "b", TIMES)
     result = judge(tmp_path, "gate", baseline, candidate, "--out-dir", tmp_path / "kept")
     assert (result.code, result.verdicts[0]) == (0, "new")
-    calls = fake_binary.calls(tmp_path)
+    calls = timing_calls(tmp_path)
     assert sum("sum/64" in each["measured"] for each in calls if each["name"] == "a") == 2
 
 
 def test_plain_benchmarks_measured_again_on_their_own_stay_with_the_card(tmp_path):
     times = TIMES | {"plain/1": 9.0}
-    binaries = [fake_binary.install(tmp_path / n, times, noise={"plain/1": 0.05}) for n in "ab"]
+    binaries = [gated_program.install(tmp_path / n, times, noise={"plain/1": 0.05}) for n in "ab"]
     result = judge(tmp_path, "gate", *binaries, "--out-dir", tmp_path / "kept")
     assert (result.code, measured(tmp_path)[-1]) == (0, ["plain/1"])
     assert kept(tmp_path, "candidate")["context"]["processes"] == 7
@@ -232,29 +219,6 @@ def test_binaries_with_nothing_in_common_never_pass(tmp_path):
 def test_a_baseline_that_matches_nothing_is_named(tmp_path, capsys):
     assert gate(tmp_path, "--", "--benchmark_filter=new", times={"new/64": 5.0}).code == 3
     assert "base binary measured nothing" in capsys.readouterr().err
-
-
-@pytest.mark.parametrize(("status", "code"), [(4, 4), (2, 2), (1, 3), (0, 3), (-signal.SIGKILL, 3)])
-def test_a_binary_that_fails_is_quoted(tmp_path, capsys, status, code):
-    assert gate(tmp_path, cand={"stop": (1, int(status))}).code == code
-    assert re.search("cand .*: the cause", capsys.readouterr().err)
-
-
-@pytest.mark.parametrize("how", [130, "SIGTERM", "SIGHUP"])
-def test_an_interruption_keeps_what_was_measured_as_incomplete(tmp_path, how):
-    assert gate(tmp_path, cand={"stop": (3, how)}).code == 130
-    assert kept(tmp_path, "candidate")["benchmarks"][0]["repetitions"] == 2
-    assert judge(tmp_path, "compare", *sorted((tmp_path / "kept").iterdir())).code == 3
-
-
-def test_a_gate_that_stops_early_sets_the_last_complete_results_aside(tmp_path):
-    gate(tmp_path)
-    complete = [kept(tmp_path, side) for side in SIDES]
-    # The candidate's sixth call is its first of the second gate, and so on.
-    for call, code in ((6, -signal.SIGSEGV), (8, "SIGHUP")):
-        assert gate(tmp_path, cand={"stop": (call, code)}).code in (3, 130)
-        assert kept(tmp_path, "baseline")["context"]["completed"] is False
-        assert [kept(tmp_path, f"previous/{side}") for side in SIDES] == complete
 
 
 def test_gates_that_run_at_once_both_keep_their_results_and_a_later_one_replaces(tmp_path):

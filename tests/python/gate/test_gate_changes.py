@@ -1,52 +1,40 @@
-"""What the gate does with fingerprints, on fake binaries."""
+"""What the gate does with fingerprints, on the real runner with made-up times."""
 
 from dataclasses import replace
 
 import pytest
 
-import fake_binary
-from judged import judge
+import gated
+import gated_program
+from gated import POLICY, compare_kept, timing_calls
 from warpgauge.commands import gating
-from warpgauge.explain import profiler
-from warpgauge.gate.rounds import Policy
 
-POLICY = Policy(seconds=600, most_rounds=7, large_round_s=600)
+pytestmark = pytest.mark.usefixtures("needs_cupti", "without_ncu")
 TIMES = {"add/64": 90.0, "add/256": 40.0, "sum/64": 50.0, "dot/64": 9.0}
 CODE = {"add": "a", "sum": "s", "dot": "d"}
 
 
-@pytest.fixture(autouse=True)
-def without_ncu(monkeypatch):
-    monkeypatch.setattr(profiler, "installations", lambda tool: [])
-    monkeypatch.setattr(gating, "DEFAULT_POLICY", POLICY)
-
-
-def gate(tmp_path, *flags, times=TIMES, code=CODE):
-    baseline = fake_binary.install(tmp_path / "base", TIMES, code=CODE)
-    candidate = fake_binary.install(tmp_path / "cand", times, code=code)
-    return judge(tmp_path, "gate", baseline, candidate, "--out-dir", tmp_path / "kept", *flags)
+def gate(tmp_path, *flags, times=TIMES, code=CODE, code_before=CODE, hides=None):
+    sides = {"base": {"code": code_before}, "cand": {"code": code, "hides": hides}}
+    return gated.gate(tmp_path, *flags, before=TIMES, times=times, **sides)
 
 
 def timed(tmp_path):
     """How many of the candidate's processes timed each key."""
-    calls = [
-        c
-        for c in fake_binary.calls(tmp_path)
-        if c["name"] == "cand" and "--kernels-only" not in c["flags"]
-    ]
+    calls = [each for each in timing_calls(tmp_path) if each["name"] == "cand"]
     return {key: sum(key in call["measured"] for call in calls) for key in TIMES}
 
 
 def test_a_small_passing_gate_traces_nothing(tmp_path):
     assert gate(tmp_path).code == 0
-    assert not any("--kernels-only" in call["flags"] for call in fake_binary.calls(tmp_path))
+    assert not any("--kernels-only" in call["flags"] for call in gated_program.calls(tmp_path))
 
 
 def test_a_regression_is_explained_and_compare_repeats_it(tmp_path):
     result = gate(tmp_path, times=TIMES | {"sum/64": 55.0})
     assert "in the data or the arguments" in result.worst["causes"][0]["what"]
     assert "install Nsight Compute" in result.document["notes"][-1]
-    again = judge(tmp_path, "compare", tmp_path / "kept/baseline", tmp_path / "kept/candidate")
+    again = compare_kept(tmp_path)
     assert again.document["verdicts"] == result.document["verdicts"]
 
 
@@ -79,15 +67,13 @@ def test_changed_only_still_misses_a_removed_benchmark(tmp_path):
 
 
 def test_changed_only_skips_nothing_for_a_binary_that_cannot_trace(tmp_path):
-    result = gate(tmp_path, "--changed-only", code=None)
+    result = gate(tmp_path, "--changed-only", hides="--kernels-only")
     assert result.verdicts == ["same"] * 4
     assert "skipped nothing" in result.document["notes"][1]
 
 
 def test_changed_only_measures_what_left_an_empty_trace(tmp_path):
     code = CODE | {"sum": None}
-    baseline = fake_binary.install(tmp_path / "base", TIMES, code=code)
-    candidate = fake_binary.install(tmp_path / "cand", TIMES | {"sum/64": 55.0}, code=code)
-    flags = "--changed-only", "--out-dir", tmp_path / "kept"
-    result = judge(tmp_path, "gate", baseline, candidate, *flags)
+    slower = TIMES | {"sum/64": 55.0}
+    result = gate(tmp_path, "--changed-only", times=slower, code=code, code_before=code)
     assert (result.code, result.worst["name"].split("/")[0]) == (1, "sum")
