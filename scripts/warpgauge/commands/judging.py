@@ -17,7 +17,7 @@ def add_judging_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PERCENT",
         help="the slowdown that counts, such as 2%% (default: 1%%, 3%% or 5%%, by the evidence)",
     )
-    add("--config", type=Path, metavar="FILE", help="thresholds per benchmark pattern, in TOML")
+    add("--config", type=Path, metavar="FILE", help="thresholds and accepted costs, in TOML")
     add("--json", type=Path, metavar="FILE", help="write the verdict file")
     add("--markdown", type=Path, metavar="FILE", help="write a pull-request comment")
     add("--allow-missing", action="store_true", help="pass when the candidate lacks a benchmark")

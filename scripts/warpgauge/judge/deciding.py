@@ -28,6 +28,9 @@ def decide(match: Match, family: Family, choices: int = 1) -> Judgement:
             other = _judge(contrast, match, family, family.level / choices)
             if other.verdict is Verdict.REGRESSION or contrast.change - time.change > time.limit:
                 _overrule(judgement, other)
+    judgement.accepted = match.accepted
+    if match.accepted and judgement.reason is Reason.WITHIN_THRESHOLD:
+        judgement.reason = Reason.ACCEPTED
     _heed_methods(judgement, match.before, match.after)
     return judgement
 
@@ -109,7 +112,7 @@ def _heed_methods(judgement: Judgement, before: Configuration, after: Configurat
         was_freed = before.method.unheld and not after.method.unheld
         if was_freed and -judgement.difference_us < HOST_DELAY_US:
             judgement.reason, judgement.settled = Reason.BASELINE_BLOCKED_HOST, True
-    if after.method.unheld and not before.method.unheld:
+    if after.method.unheld and not before.method.unheld and not judgement.accepted:
         judgement.reason, judgement.settled = Reason.BLOCKS_HOST, True
         judgement.add_remark(
             "the candidate blocks the host, so its time is unheld and includes the host's delays"

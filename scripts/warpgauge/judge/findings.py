@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from enum import Enum
 
 from warpgauge.errors import ExitCode
+from warpgauge.judge.accepted import AcceptedCost
 from warpgauge.judge.thresholds import Thresholds
 from warpgauge.model.cause import Cause
 from warpgauge.model.configuration import Configuration
@@ -42,6 +43,7 @@ class Reason(Enum):
     FASTER = Verdict.IMPROVEMENT, "faster beyond noise"
     ONLY_CANDIDATE = Verdict.NEW, "only in the candidate"
     BASELINE_FAILED = Verdict.NEW, "the baseline failed"
+    ACCEPTED = Verdict.SAME, "an accepted cost"
     WITHIN_THRESHOLD = Verdict.SAME, "within the threshold"
 
     def __init__(self, verdict: Verdict, words: str) -> None:
@@ -109,6 +111,8 @@ class Judgement:
     settled: bool = False
     remark: str = ""
     allowances: tuple[Allowance, ...] = ()
+    # What the threshold includes.
+    accepted: AcceptedCost | None = None
     # That of another metric, where it made the verdict worse than the time did.
     overruled_by: "Judgement | None" = None
 

@@ -7,7 +7,14 @@ from collections.abc import Sequence
 from warpgauge.formats.warnings import grouped, wording_of
 from warpgauge.judge import tolerance
 from warpgauge.judge.completeness import incomplete_runs, lost_shards
-from warpgauge.judge.findings import Allowance, Comparison, ConfigurationVerdict, Evidence, Options
+from warpgauge.judge.findings import (
+    Allowance,
+    Comparison,
+    ConfigurationVerdict,
+    Evidence,
+    Options,
+    Reason,
+)
 from warpgauge.judge.pairing import Pair
 from warpgauge.judge.thresholds import matches
 from warpgauge.model.run import Group
@@ -18,7 +25,8 @@ def annotate(comparison: Comparison, baseline: Sequence[Group], pairs: Sequence[
     problems, options = comparison.problems, comparison.options
     if not any(each.judgement for each in comparison.findings):
         problems.append("Nothing was compared: no configuration has a time on both sides.")
-    notes = _row_warnings(comparison.verdicts) + _evidence_notes(comparison.verdicts)
+    notes = _accepted_notes(comparison)
+    notes += _row_warnings(comparison.verdicts) + _evidence_notes(comparison.verdicts)
     notes += _allowance_notes(comparison.verdicts)
     notes += _unused_pattern_notes(comparison.verdicts, options)
     for pair in pairs:
@@ -53,6 +61,29 @@ def _row_warnings(verdicts: Sequence[ConfigurationVerdict]) -> list[str]:
         f"Warning for {some_of(list(dict(found)), 1)}: {found[0][1]}."
         for found in by_wording.values()
     ]
+
+
+def _accepted_notes(comparison: Comparison) -> list[str]:
+    """Also counts them for the headline."""
+    names = defaultdict(list)
+    for each in comparison.findings:
+        if each.judgement and each.reason is Reason.ACCEPTED and (after := each.sides[1]):
+            names[each.judgement.accepted].append(after.short_name)
+    if names:
+        comparison.caveats.append(counted(len(names), "accepted cost"))
+    notes = []
+    for cost in comparison.options.thresholds.accepted:
+        named = [v for v in comparison.verdicts if v.baseline and matches(cost.pattern, v.baseline)]
+        times_us = [v.judgement.deciding.baseline_us for v in named if v.judgement]
+        if cost in names:
+            why = f" ({cost.why})" * bool(cost.why)
+            notes.append(f"Accepted for {some_of(list(dict.fromkeys(names[cost])))}: {cost}{why}.")
+        elif times_us and not any(cost.starts_from(each) for each in times_us if each > 0):
+            notes.append(
+                f"The accepted cost of {cost.pattern}, {cost}, does not start from this baseline. "
+                "Once it is merged, it can be removed."
+            )
+    return notes
 
 
 def _pair_notes(pair: Pair) -> list[str]:

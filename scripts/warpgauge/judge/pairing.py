@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from warpgauge.errors import WarpgaugeError
+from warpgauge.judge.accepted import AcceptedCost
 from warpgauge.judge.cards import Cards, cards_of
 from warpgauge.judge.findings import Allowance, Evidence
 from warpgauge.judge.interval import Contrast
 from warpgauge.judge.thresholds import Thresholds
 from warpgauge.judge.tolerance import DEFAULTS, KNOWN_VERSIONS, SINGLE_PROCESS_NOISE_US, widened
 from warpgauge.model.configuration import Configuration, Status
+from warpgauge.model.estimator import mean
 from warpgauge.model.metric import METRICS, Metric, Tolerance
 from warpgauge.model.run import Group
 
@@ -26,6 +28,7 @@ class Match:
     allowances: tuple[Allowance, ...]
     # What stands in for the noise where a single process cannot show it.
     assumed_noise_us: float
+    accepted: AcceptedCost | None
 
 
 class Pair:
@@ -57,20 +60,17 @@ class Pair:
         rounds = [[each.round for each in side.measurements] for side in (before, after)]
         paired = rounds[0] == rounds[1] and None not in rounds[0]
         card, is_alone = self.cards.between(before, after), evidence is Evidence.SINGLE_PROCESS
-        contrasts = [
-            Contrast(
-                metric,
-                samples,
-                tolerance.at_least(metric.least_alone if is_alone else metric.least),
-                paired,
-                card,
-                resolution,
-            )
-            for metric in METRICS
-            if (samples := _samples(metric, before, after))
-        ]
+        costs, accepted, contrasts = self._thresholds.costs_of(after), None, []
+        for metric in METRICS:
+            if not (samples := _samples(metric, before, after)):
+                continue
+            allowed = tolerance.at_least(metric.least_alone if is_alone else metric.least)
+            if cost := _cost_in(samples, before, costs):
+                allowed = allowed._replace(relative=(1 + allowed.relative) * cost.factor - 1)
+                accepted = accepted or cost
+            contrasts.append(Contrast(metric, samples, allowed, paired, card, resolution))
         assumed_us = SINGLE_PROCESS_NOISE_US if by_default else 0
-        return Match(before, after, evidence, contrasts, allowances, assumed_us)
+        return Match(before, after, evidence, contrasts, allowances, assumed_us, accepted)
 
 
 def match_groups(
@@ -110,6 +110,15 @@ def _samples(
         if len(old) == len(before.measurements) and len(new) == len(after.measurements):
             return old, new
     return None
+
+
+def _cost_in(
+    samples: tuple[list[float], list[float]], before: Configuration, costs: list[AcceptedCost]
+) -> AcceptedCost | None:
+    """One that starts from this metric, or from the time, whose rise the other metrics share."""
+    if not costs or (old := mean(samples[0])) >= mean(samples[1]):
+        return None
+    return next((c for c in costs if c.starts_from(old) or c.starts_from(before.time_us)), None)
 
 
 def _with_what_worked(baseline: Group) -> Group:

@@ -1,13 +1,14 @@
 """The thresholds that a user sets, on the command line or per pattern in a TOML file."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 import msgspec
 
 from warpgauge.errors import WarpgaugeError
+from warpgauge.judge.accepted import AcceptedCost, Entry
 from warpgauge.model.configuration import Configuration, Workload
 
 MAX_CONFIG_BYTES = 2**20
@@ -21,6 +22,7 @@ class Thresholds:
     default: float | None = None
     # Shell-style patterns; the first that matches wins.
     patterns: dict[str, float] = field(default_factory=dict)
+    accepted: tuple[AcceptedCost, ...] = ()
 
     def lookup(self, configuration: Configuration) -> float | None:
         for pattern, threshold in self.patterns.items():
@@ -28,10 +30,14 @@ class Thresholds:
                 return threshold
         return self.default
 
+    def costs_of(self, configuration: Configuration) -> list[AcceptedCost]:
+        return [each for each in self.accepted if matches(each.pattern, configuration)]
+
 
 class _File(msgspec.Struct, forbid_unknown_fields=True):
     threshold: object = None
     thresholds: dict[str, object] = {}
+    accepted: list[Entry] = []
 
 
 def matches(pattern: str, configuration: Configuration) -> bool:
@@ -54,7 +60,7 @@ def load_thresholds(flag: str | None, config: Path | None) -> Thresholds:
     stored = _read_config(config) if config else Thresholds()
     if flag is None:
         return stored
-    return Thresholds(parse_percentage(flag, "--threshold"), stored.patterns)
+    return replace(stored, default=parse_percentage(flag, "--threshold"))
 
 
 def _read_config(path: Path) -> Thresholds:
@@ -65,11 +71,13 @@ def _read_config(path: Path) -> Thresholds:
     except OSError as error:
         raise WarpgaugeError(f"{path}: cannot read: {error.strerror}") from error
     except msgspec.ValidationError as error:
-        raise WarpgaugeError(f"{path}: expected threshold or [thresholds]: {error}") from error
+        known = "threshold, [thresholds] or [[accepted]]"
+        raise WarpgaugeError(f"{path}: expected {known}: {error}") from error
     except (ValueError, msgspec.DecodeError, RecursionError) as error:
         raise WarpgaugeError(f"{path}: not valid TOML in UTF-8: {error}") from error
     default, patterns = stored.threshold, stored.thresholds
     return Thresholds(
         None if default is None else parse_percentage(default, f"{path}: threshold"),
         {key: parse_percentage(value, f"{path}: {key}") for key, value in patterns.items()},
+        tuple(AcceptedCost.of(each, str(path)) for each in stored.accepted),
     )

@@ -1,6 +1,5 @@
 """`warpgauge gate` where a slower or less checked candidate could slip through."""
 
-import re
 import shlex
 from dataclasses import replace
 
