@@ -22,6 +22,17 @@ set_target_properties(warpgauge_native PROPERTIES
 
 if(SKBUILD)
   install(TARGETS warpgauge_native LIBRARY DESTINATION warpgauge_bindings COMPONENT python)
+  # The wheel may go to a host that lacks this system's libraries.
+  foreach(library IN ITEMS fmt::fmt benchmark::benchmark)
+    get_target_property(type ${library} TYPE)
+    if(type STREQUAL "SHARED_LIBRARY")
+      install(IMPORTED_RUNTIME_ARTIFACTS ${library} LIBRARY DESTINATION warpgauge_bindings COMPONENT python)
+    endif()
+  endforeach()
+  set_target_properties(warpgauge_native PROPERTIES INSTALL_RPATH "$ORIGIN")
+  if(TARGET warpgauge_trace)
+    install(TARGETS warpgauge_trace LIBRARY DESTINATION warpgauge_bindings COMPONENT python)
+  endif()
   install(FILES ../LICENSE DESTINATION "${SKBUILD_METADATA_DIR}/licenses" COMPONENT python)
 else()
   # Makes python/ in the build directory a folder to import from.

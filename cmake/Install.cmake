@@ -30,6 +30,9 @@ if(TARGET warpgauge_tuning)
   set_target_properties(warpgauge_tune PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
   install(TARGETS warpgauge_tune)
 endif()
+if(TARGET warpgauge_trace)
+  install(TARGETS warpgauge_trace LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+endif()
 install(DIRECTORY include/warpgauge TYPE INCLUDE)
 
 configure_package_config_file(cmake/warpgaugeConfig.cmake.in warpgaugeConfig.cmake

@@ -115,6 +115,9 @@ target_link_libraries(warpgauge
           "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>" "$<BUILD_INTERFACE:CLI11::CLI11>")
 
 add_subdirectory(device/${WARPGAUGE_PLATFORM})
+if(warpgauge_for_cuda)
+  add_subdirectory(trace)
+endif()
 
 add_library(warpgauge_main STATIC runner/main.cpp)
 add_library(warpgauge::main ALIAS warpgauge_main)

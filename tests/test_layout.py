@@ -7,13 +7,14 @@ from pathlib import Path
 SOURCE = Path(__file__).parents[1] / "src"
 BASE = ["common", "occupancy"]
 LAYER = ["device", "device/cuda", "device/hip"]
+TRACE = [*BASE, *LAYER, "trace", "trace/injected"]
 HARNESS = [*BASE, *LAYER, "sweep", "measure", "results", "runner"]
 LAUNCH_PARTS = ["support", "describe", "compile", "wisdom", "capture", "runtime"]
 LAUNCH = [*BASE, *(f"launch/{part}" for part in LAUNCH_PARTS)]
 # A folder may include itself and those before it in its list.
 MAY_INCLUDE = {
     folder: order[: position + 1]
-    for order in (HARNESS, LAUNCH)
+    for order in (HARNESS, LAUNCH, TRACE)
     for position, folder in enumerate(order)
 } | {"tune": [*HARNESS, *LAUNCH, "tune"]}
 FILES = [path for path in SOURCE.rglob("*") if path.suffix in (".cpp", ".hpp", ".cu", ".cuh")]

@@ -33,6 +33,12 @@ foreach(regressed 0 1)
   target_compile_definitions(traced_${regressed} PRIVATE REGRESSED=${regressed})
 endforeach()
 
+if(TARGET warpgauge_trace)
+  add_executable(plain_program cuda/plain_program.cu)
+  target_include_directories(plain_program SYSTEM PRIVATE "${WARPGAUGE_CUPTI_INCLUDE_DIR}")
+  target_link_libraries(plain_program PRIVATE ${CMAKE_DL_LIBS})
+endif()
+
 if(TARGET warpgauge_tuning)
   add_executable(runtime_bench cuda/runtime_bench.cpp)
   target_link_libraries(runtime_bench PRIVATE warpgauge::tuning)

@@ -1,0 +1,178 @@
+// The library that NVIDIA's driver loads into a program through CUDA_INJECTION64_PATH.
+#include <fmt/format.h>
+
+#include <array>
+#include <cstdlib>
+#include <mutex>
+#include <stdexcept>
+#include <string>
+
+#include "device/cuda/cubin.hpp"
+#include "trace/cupti.hpp"
+#include "trace/injected/books.hpp"
+#include "trace/injected/calls.hpp"
+#include "trace/injected/card.hpp"
+#include "trace/injected/ending.hpp"
+#include "trace/injected/folder.hpp"
+#include "trace/injected/summary.hpp"
+
+namespace warpgauge::detail {
+namespace {
+
+using Kind = Operation::Kind;
+
+// Neither is ever destroyed, like the books.
+TraceFolder* folder = nullptr;
+CUpti_SubscriberHandle subscriber = nullptr;
+// By CUPTI's number. CUDA 13.0 has under 900.
+std::array<Call, 4096> calls{};
+// Its own calls are not the program's.
+thread_local bool is_finishing = false;
+
+/// Throws if the program has shut CUPTI down, or has had the records sent to itself.
+void require_own_cupti() {
+  std::uint32_t is_enabled = 0;
+  WARPGAUGE_CUPTI(cuptiGetCallbackState)
+  (&is_enabled, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED);
+  if (is_enabled != 0) flush_activities();
+  if (is_enabled != 0 && holds_all_buffers()) return;
+  throw std::runtime_error(
+      "it uses CUPTI itself, which took records away; turn off its profiler, such as "
+      "torch.profiler");
+}
+
+std::string whole_trace() {
+  std::unique_lock lock(books().mutex);
+  const std::set<CUcontext> contexts = books().contexts;
+  const std::size_t launched = books().launched;
+  lock.unlock();
+  for (CUcontext context : contexts) wait_for(context);
+  require_own_cupti();
+  const std::size_t dropped = dropped_activities();
+  lock.lock();
+  if (const std::size_t lost = dropped + books().ledger.unusable(); lost > 0) {
+    throw std::runtime_error(fmt::format("CUPTI lost {} of its records", lost));
+  }
+  if (books().recorded < launched) {
+    throw std::runtime_error(
+        fmt::format("only {} of its {} launches were recorded; does it use CUPTI itself, as "
+                    "torch.profiler does?",
+                    books().recorded, launched));
+  }
+  return summary_of(books());
+}
+
+void finish() {
+  is_finishing = true;
+  try {
+    folder->write_trace(whole_trace());
+  } catch (const std::exception& error) {
+    folder->write_trace(summary_of_failure(error.what()));
+  }
+}
+
+/// Before the first context, which takes memory on the card. All that comes earlier, such as a
+/// look at whether there is a card, can overlap with other runs' start.
+void wait_for_turn() {
+  static std::once_flag once;
+  std::call_once(once, [] { folder->wait_for_turn(); });
+}
+
+/// Not sooner, since exit handlers run in reverse, and CUDA must not have shut down before ours.
+void begin_at_first_work() {
+  static std::once_flag once;
+  std::call_once(once, [] {
+    wait_for_turn();
+    folder->create_trace();
+    call_at_end(finish);
+  });
+}
+
+void before_call(Call call, const CUpti_CallbackData& data) {
+  if (call == Call::context) wait_for_turn();
+  if (call != Call::kernel && call != Call::work) return;
+  begin_at_first_work();
+  const std::lock_guard lock(books().mutex);
+  books().ledger.note_call(data.correlationId);
+  if (data.context != nullptr) books().contexts.insert(data.context);
+}
+
+void after_call(Call call, const CUpti_CallbackData& data) {
+  if (call == Call::work) return;
+  const CUresult result = *static_cast<const CUresult*>(data.functionReturnValue);
+  const std::lock_guard lock(books().mutex);
+  // A capture that went wrong ends all the same.
+  if (call == Call::capture_ends && books().captures > 0) --books().captures;
+  if (result != CUDA_SUCCESS) return;
+  if (call == Call::capture_begins) ++books().captures;
+  if (call == Call::kernel && books().captures == 0) ++books().launched;
+  if (call == Call::synchronisation) books().ledger.count(Kind::synchronisation);
+  if (call == Call::allocation) books().ledger.count(Kind::allocation);
+}
+
+void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
+  if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
+    const std::lock_guard lock(books().mutex);
+    books().contexts.erase(resource.context);
+    return;
+  }
+  const auto& module = *static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor);
+  const auto kernels = kernels_in({module.pCubin, module.cubinSize});
+  const std::lock_guard lock(books().mutex);
+  for (const auto& [symbol, code] : kernels) books().code[symbol][code.fingerprint] = code;
+}
+
+void on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                 const void* data) {
+  if (is_finishing) return;
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+    on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
+    return;
+  }
+  const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+  (call.callbackSite == CUPTI_API_ENTER ? before_call : after_call)(calls.at(id), call);
+}
+
+void on_activity(const Activity& activity) {
+  const std::lock_guard lock(books().mutex);
+  books().ledger.add(activity);
+  if (activity.kind == Kind::launch && !activity.in_graph) ++books().recorded;
+}
+
+// The runtime's calls all end in the driver's, so those are enough.
+void subscribe() {
+  subscriber = start_recording(on_callback, on_activity);
+  const auto enable = [](CUpti_CallbackDomain domain, CUpti_CallbackId id) {
+    check_cupti(WARPGAUGE_CUPTI(cuptiEnableCallback)(1, subscriber, domain, id));
+  };
+  enable(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED);
+  enable(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
+  for (CUpti_CallbackId id = 1; id < calls.size(); ++id) {
+    const char* name = nullptr;
+    const CUptiResult result =
+        WARPGAUGE_CUPTI(cuptiGetCallbackName)(CUPTI_CB_DOMAIN_DRIVER_API, id, &name);
+    if (result == CUPTI_SUCCESS && name != nullptr) calls[id] = call_named(name);
+    if (calls[id] != Call::other) enable(CUPTI_CB_DOMAIN_DRIVER_API, id);
+  }
+}
+
+void start(const char* folder_path) {
+  folder = new TraceFolder(folder_path);
+  try {
+    subscribe();
+  } catch (const std::exception& error) {
+    folder->create_trace();
+    folder->write_trace(summary_of_failure(error.what()));
+  }
+}
+
+}  // namespace
+}  // namespace warpgauge::detail
+
+extern "C" int InitializeInjection() {
+  static std::once_flag once;
+  if (const char* folder = std::getenv("WARPGAUGE_TRACE_DIR")) {
+    std::call_once(once, warpgauge::detail::start, folder);
+  }
+  return 1;
+}

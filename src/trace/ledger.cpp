@@ -1,0 +1,85 @@
+#include "trace/ledger.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <utility>
+
+namespace warpgauge::detail {
+
+void Stretch::cover(const Activity& activity) {
+  first_ns = std::min(first_ns, activity.start_ns);
+  last_ns = std::max(last_ns, activity.end_ns);
+}
+
+Ledger::Ledger(std::string selection) : selection_(std::move(selection)) {
+  if (selection_.empty()) open_[&whole_].depth = 1;
+  // For an activity whose call was not seen.
+  note_call(0);
+}
+
+Account* Ledger::enter(const std::string& name) {
+  const bool is_selected =
+      !selection_.empty() &&
+      (name == selection_ || fnmatch(selection_.c_str(), name.c_str(), 0) == 0);
+  if (!is_selected && ranges_.size() >= kMostNames && ranges_.count(name) == 0) {
+    has_too_many_names_ = true;
+    return nullptr;
+  }
+  Account* account = is_selected ? &whole_ : &ranges_[name];
+  has_changed_ |= open_[account].depth++ == 0;
+  return account;
+}
+
+void Ledger::leave(Account* account) {
+  if (account == nullptr || --open_[account].depth > 0) return;
+  open_.erase(account);
+  has_changed_ = true;
+}
+
+void Ledger::note_call(std::uint32_t call) {
+  latest_call_ = std::max(latest_call_, unwrapped(call));
+  if (!std::exchange(has_changed_, false)) return;
+  Period period{latest_call_, {}};
+  if (open_.count(&whole_) != 0) {
+    for (auto& [account, open] : open_) {
+      if (!open.visit) {
+        open.visit = std::make_shared<Visit>(Visit{account});
+        ++account->visits;
+      }
+      period.visits.push_back(open.visit);
+    }
+  }
+  if (!periods_.empty() && periods_.back().visits == period.visits) return;
+  if (periods_.size() == kMostPeriods) periods_.pop_front();
+  periods_.push_back(std::move(period));
+}
+
+void Ledger::count(Operation::Kind kind) {
+  if (open_.count(&whole_) == 0) return;
+  for (auto& [account, open] : open_) account->tally.count(kind);
+}
+
+void Ledger::add(const Activity& activity) {
+  const auto next = std::upper_bound(
+      periods_.begin(), periods_.end(), unwrapped(activity.call),
+      [](std::int64_t call, const Period& period) { return call < period.first_call; });
+  if (next == periods_.begin() || activity.start_ns == 0 || activity.end_ns < activity.start_ns) {
+    ++unusable_;
+    return;
+  }
+  for (const auto& visit : std::prev(next)->visits) {
+    Account& account = *visit->account;
+    account.tally.add(activity);
+    account.overall.cover(activity);
+    account.span_ns -= visit->stretch.length_ns();
+    visit->stretch.cover(activity);
+    account.span_ns += visit->stretch.length_ns();
+  }
+}
+
+std::int64_t Ledger::unwrapped(std::uint32_t call) const {
+  return latest_call_ + static_cast<std::int32_t>(call - static_cast<std::uint32_t>(latest_call_));
+}
+
+}  // namespace warpgauge::detail

@@ -1,0 +1,157 @@
+// The harness's tracing, which keeps each activity of a short piece of work.
+#include "device/tracing.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <list>
+#include <map>
+#include <mutex>
+#include <utility>
+
+#include <warpgauge/gpu_error.hpp>
+
+#include "device/cuda/cubin.hpp"
+#include "trace/cupti.hpp"
+#include "trace/launch_occupancy.hpp"
+
+namespace warpgauge::detail {
+namespace {
+
+using Kind = Operation::Kind;
+
+struct Module {
+  std::uint32_t id = 0;
+  std::map<std::string, KernelCode> kernels;
+};
+
+struct Recorded {
+  std::vector<TracedSpan> on_device;
+  Operations on_host;
+};
+
+/// CUPTI calls back from any thread, and lives as long as the process.
+struct Findings {
+  std::mutex mutex;
+  /// The last one used comes first, because each variant of a Triton kernel has the same symbol.
+  std::list<Module> modules;
+  Recorded recorded;
+  std::atomic<bool> in_work = false;
+};
+
+Findings& findings() {
+  static auto* const own = new Findings;  // CUPTI may call back while the process exits
+  return *own;
+}
+
+KernelCode code_of(const std::string& symbol) {
+  for (const Module& module : findings().modules) {
+    const auto found = module.kernels.find(symbol);
+    if (found != module.kernels.end()) return found->second;
+  }
+  return {};
+}
+
+void on_activity(const Activity& activity) {
+  Operation operation = operation_of(activity);
+  const std::lock_guard lock(findings().mutex);
+  add_code(operation.kernel, code_of(operation.kernel.symbol));
+  findings().recorded.on_device.push_back(
+      {activity.start_ns, activity.end_ns, activity.stream, activity.call, std::move(operation)});
+}
+
+void note_module(const CUpti_ResourceData& resource, bool is_new) {
+  const auto& used = *static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor);
+  const std::lock_guard lock(findings().mutex);
+  std::list<Module>& modules = findings().modules;
+  const auto known = std::find_if(modules.begin(), modules.end(),
+                                  [&](const Module& each) { return each.id == used.moduleId; });
+  if (is_new || known == modules.end()) {
+    modules.push_front({used.moduleId, kernels_in({used.pCubin, used.cubinSize})});
+  } else {
+    modules.splice(modules.begin(), modules, known);
+  }
+}
+
+void note_call(const CUpti_CallbackData& call) {
+  // A call of the runtime may make the like call of the driver.
+  thread_local int depth = 0;
+  const bool outermost = call.callbackSite == CUPTI_API_ENTER ? depth++ == 0 : (--depth, false);
+  if (!outermost || !findings().in_work) return;
+  const std::string_view name = call.functionName;
+  const auto has = [&](const char* part) { return name.find(part) != std::string_view::npos; };
+  const std::lock_guard lock(findings().mutex);
+  Operations& on_host = findings().recorded.on_host;
+  if (has("Synchronize")) on_host.push_back({Kind::synchronisation});
+  if (has("Malloc") || has("MemAlloc")) on_host.push_back({Kind::allocation});
+}
+
+void on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                 const void* data) {
+  if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+    note_module(*static_cast<const CUpti_ResourceData*>(data),
+                id == CUPTI_CBID_RESOURCE_MODULE_LOADED);
+  } else {
+    note_call(*static_cast<const CUpti_CallbackData*>(data));
+  }
+}
+
+bool subscribe() {
+  CUpti_SubscriberHandle subscriber = start_recording(on_callback, on_activity);
+  // The second comes with each launch, and so also tells of modules that were loaded earlier.
+  for (const auto id : {CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_MODULE_PROFILED}) {
+    check_cupti(WARPGAUGE_CUPTI(cuptiEnableCallback)(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id));
+  }
+  for (const auto domain : {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_DRIVER_API}) {
+    check_cupti(WARPGAUGE_CUPTI(cuptiEnableDomain)(1, subscriber, domain));
+  }
+  return true;
+}
+
+/// Waits for the device, and gives what happened since the last call.
+Recorded collect() {
+  findings().in_work = false;
+  check(cudaDeviceSynchronize(), "a traced launch");
+  flush_activities();
+  const std::lock_guard lock(findings().mutex);
+  return std::exchange(findings().recorded, {});
+}
+
+template <typename Key>
+Recorded record_in_order_of(Key TracedSpan::* key, const std::function<void()>& queue_work) {
+  start_tracing();
+  collect();
+  findings().in_work = true;
+  queue_work();
+  Recorded recorded = collect();
+  std::stable_sort(recorded.on_device.begin(), recorded.on_device.end(),
+                   [&](const TracedSpan& a, const TracedSpan& b) { return a.*key < b.*key; });
+  return recorded;
+}
+
+}  // namespace
+
+bool can_trace() {
+  return true;
+}
+
+void start_tracing() {
+  [[maybe_unused]] static const bool started = subscribe();
+}
+
+Operations trace(const std::function<void()>& queue_work, const gpu::DeviceProperties& device) {
+  Recorded recorded = record_in_order_of(&TracedSpan::start_ns, queue_work);
+  Operations operations;
+  for (TracedSpan& span : recorded.on_device) operations.push_back(std::move(span.operation));
+  operations.insert(operations.end(), recorded.on_host.begin(), recorded.on_host.end());
+  operations = tallied(operations);
+  for (Operation& each : operations) {
+    if (each.kind == Kind::launch) add_occupancy(each, device);
+  }
+  return operations;
+}
+
+std::vector<TracedSpan> trace_spans(const std::function<void()>& queue_work) {
+  return record_in_order_of(&TracedSpan::call, queue_work).on_device;
+}
+
+}  // namespace warpgauge::detail
