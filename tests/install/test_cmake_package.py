@@ -7,6 +7,7 @@ import subprocess
 import pytest
 
 from pipeline import ROOT, commit_all
+from warpgauge.drivers import tracer
 
 pytestmark = pytest.mark.usefixtures("toolchain")
 
@@ -90,6 +91,13 @@ def test_the_consumer_builds_and_stamps_its_own_commit(way, consumer, prefix, re
     second = commit_all(consumer)
     output_of("cmake", "--build", built)
     assert stamped_commit(built / "bench") == second
+
+
+def test_the_installed_tracing_library_is_found(prefix, needs_cupti, monkeypatch, tmp_path):
+    monkeypatch.delenv(tracer.LIBRARY_VARIABLE, raising=False)
+    monkeypatch.setenv("WARPGAUGE_BUILD_DIR", str(tmp_path))
+    monkeypatch.setenv("CMAKE_PREFIX_PATH", str(prefix))
+    assert tracer.find_library().is_relative_to(prefix)
 
 
 @pytest.mark.parametrize("runtime", ["", "Shared"])

@@ -6,6 +6,7 @@ import sys
 from importlib.util import find_spec
 
 import pytest
+from programs import is_configured_with
 
 import synthetic
 
@@ -62,6 +63,13 @@ def test_the_binding_installs_from_a_git_url(toolchain, repository, tmp_path, mo
         environment = os.environ | {"PYTHONPATH": "site", "CUDA_VISIBLE_DEVICES": ""}
         command = [sys.executable, *words]
         return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+    native = next(tmp_path.glob("site/warpgauge_bindings/_native*.so"))
+    for line in subprocess.check_output(["ldd", native], text=True).splitlines():
+        assert str(native.parent) in line or not any(each in line for each in ("fmt", "benchmark"))
+    if not is_configured_with("WARPGAUGE_CUPTI_LIBRARY-NOTFOUND"):
+        finding = "from warpgauge.drivers import tracer\nprint(tracer.find_library().parent)"
+        assert python("-c", finding).stdout == f"{native.parent}\n"
 
     script = "import warpgauge as wg\nwg.benchmark(name='one')(print)\nwg.main()"
     assert python("-c", script, "--benchmark_list_tests").stdout == "one/manual_time\n"

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+from warpgauge.drivers import injected
 from warpgauge.drivers.card import CARD_VARIABLES, LOCK_VARIABLE, open_card
 from warpgauge.drivers.command import Command
 from warpgauge.drivers.detection import Detected, detect, programs_in
@@ -66,8 +67,6 @@ class Driving:
             raise WarpgaugeError(f"{', and '.join(described)}; --as runs both as one kind")
         if self.only_range is not None and first is not Kind.COMMAND:
             raise WarpgaugeError(f"--range needs --as command, and this is {first.words}")
-        if first is Kind.COMMAND:
-            raise WarpgaugeError(f"{commands[-1].name} is no known kind of benchmark: give --as")
         which = f"each program in {commands[-1].name}" if commands[-1].is_folder else None
         print(
             f"running {printable(which or commands[-1].name)} as {first.words}"
@@ -87,8 +86,14 @@ def both_sides(baseline: Command, candidate: Command, driving: Driving) -> Itera
             return
         opener, settings = _Opener(stack, driving, kind), baseline.settings | candidate.settings
         old, new = (opener.prepared(each.also_hiding(settings)) for each in (baseline, candidate))
-        sides = opener.foreign(old), opener.foreign(new)
-        drivers = Drivers(*sides, partial(annotate_sides, *sides), partial(again_for, *sides))
+        if kind is Kind.COMMAND:
+            traced = injected.traced_commands(
+                old, new, driving.flags, driving.timeout_s, driving.only_range
+            )
+            drivers = stack.enter_context(traced)
+        else:
+            sides = opener.foreign(old), opener.foreign(new)
+            drivers = Drivers(*sides, partial(annotate_sides, *sides), partial(again_for, *sides))
 
         def annotate(comparison: Comparison) -> None:
             drivers.annotate(comparison)
@@ -107,7 +112,13 @@ def one_side(command: Command, driving: Driving, kind: Kind) -> Iterator[Driver]
     with ExitStack() as stack:
         opener = _Opener(stack, driving, kind)
         command = opener.prepared(command)
-        yield opener.placed(opener.foreign(command))
+        if kind is Kind.COMMAND:
+            traced = injected.traced_command(
+                command, driving.flags, driving.timeout_s, driving.only_range
+            )
+            yield opener.placed(stack.enter_context(traced))
+        else:
+            yield opener.placed(opener.foreign(command))
         for note in opener.notes():
             print(printable(note), file=sys.stderr)
 

@@ -1,11 +1,17 @@
 """What a gate needs of a program, whatever its kind."""
 
+import os
+import re
 from collections.abc import Callable, Mapping, Sequence, Set
 from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
+from warpgauge import __version__
 from warpgauge.drivers.command import Command
+from warpgauge.formats.own import read_ours
+from warpgauge.formats.schema import SCHEMA
 from warpgauge.judge.findings import Comparison
 from warpgauge.model.configuration import Configuration
 from warpgauge.model.run import Run
@@ -17,6 +23,19 @@ class Output(NamedTuple):
     file_name: str
     document: dict[str, Any]
     run: Run
+
+    @classmethod
+    def of(cls, parts: Mapping[str, Any], command: Command) -> "Output":
+        """Of rows and a context that we made, for a program that writes no such file."""
+        context = parts["context"] | {
+            "warpgauge_schema": SCHEMA,
+            "warpgauge_version": __version__,
+            "date": datetime.now().astimezone().isoformat(timespec="seconds"),
+            "host_name": os.uname().nodename,
+        }
+        document = command.settings.hidden_in_results({**parts, "context": context})
+        stem = re.sub(r"[^a-z0-9]+", "-", (context.get("gpu_name") or "cpu").lower()).strip("-")
+        return cls(f"{stem}.json", document, read_ours(document, Path(command.name)))
 
 
 class Driver(Protocol):

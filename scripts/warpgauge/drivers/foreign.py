@@ -1,15 +1,12 @@
 """The driver for other people's harnesses: one program, or a folder of them as one."""
 
 import hashlib
-import os
-import re
 import uuid
 from collections.abc import Iterable, Sequence, Set
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from warpgauge import __version__
+from warpgauge.drivers import tracer
 from warpgauge.drivers.card import Card
 from warpgauge.drivers.command import Command
 from warpgauge.drivers.driver import Again, Output
@@ -17,10 +14,12 @@ from warpgauge.drivers.shared_code import note_shared
 from warpgauge.drivers.tool import Tool
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.formats.converting import Row
-from warpgauge.formats.own import read_ours
-from warpgauge.formats.schema import SCHEMA
+from warpgauge.formats.inventory import inventory_document
 from warpgauge.judge.findings import Comparison
 from warpgauge.model.configuration import Configuration
+
+# Tracing takes a process for each configuration.
+_MOST_TRACED = 6
 
 
 class Foreign:
@@ -59,10 +58,22 @@ class Foreign:
 
     @property
     def can_trace(self) -> bool:
-        return False
+        return bool(self._card and tracer.find_library())
 
     def trace(self, names: Set[str] | None) -> list[Output]:
-        return []
+        """The first of each benchmark, whose configurations mostly share their cause."""
+        firsts: dict[str, str] = {}
+        for name in sorted(names or ()):
+            firsts.setdefault(self._known[name][1]["benchmark"], name)
+        inventory = {}
+        for name in list(dict.fromkeys([*firsts.values(), *sorted(names or ())]))[:_MOST_TRACED]:
+            prefix = self._known[name][0]
+            tool = self.tools[prefix]
+            if flags := tool.once(name.removeprefix(prefix)):
+                command = tool.program.command
+                inventory[name] = tracer.operations_of(command, flags, tool.timeout_s)
+        rows = [self._known[name][1] for name in inventory]
+        return [self._output({"benchmarks": rows, "inventory": inventory_document(inventory)})]
 
     @property
     def code_file(self) -> Path | None:
@@ -84,10 +95,7 @@ class Foreign:
         return {row["name"].removeprefix(prefix) for row in rows if not row.get("skipped")}
 
     def _output(self, parts: dict[str, Any]) -> Output:
-        context = self._described()
-        document = self.command.settings.hidden_in_results({"context": context, **parts})
-        stem = re.sub(r"[^a-z0-9]+", "-", (context.get("gpu_name") or "cpu").lower()).strip("-")
-        return Output(f"{stem}.json", document, read_ours(document, Path(self.command.name)))
+        return Output.of({"context": self._described(), **parts}, self.command)
 
     def _described(self) -> dict[str, Any]:
         context = {"gpu_name": self._card.name} if self._card else {}
@@ -101,12 +109,7 @@ class Foreign:
         context.pop("executable", None)
         if self.command.binary and "" in self.tools:
             context["executable"] = str(self.command.binary)
-        return context | {
-            "warpgauge_schema": SCHEMA,
-            "warpgauge_version": __version__,
-            "date": datetime.now().astimezone().isoformat(timespec="seconds"),
-            "host_name": os.uname().nodename,
-        }
+        return context
 
 
 def annotate_sides(old: Foreign, new: Foreign, comparison: Comparison) -> None:

@@ -8,8 +8,9 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
@@ -60,7 +61,7 @@ class Program:
         self._longest_s = 0.0
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
-        self._is_stopped = False
+        self._is_stopped = self._has_group = False
 
     def invite_to_stay(self, flag: str) -> None:
         """A script becomes resident. `flag` ends any other program at once."""
@@ -83,25 +84,59 @@ class Program:
         self, flags: list[str], wants_output: bool = False, quotes_output: bool = False
     ) -> Ended:
         """With `quotes_output`, its standard output counts as error output."""
+        with self.started(flags, wants_output, quotes_output) as wait:
+            return wait()
+
+    @contextmanager
+    def started(
+        self,
+        flags: list[str],
+        wants_output: bool = False,
+        quotes_output: bool = False,
+        with_children: bool = False,
+    ) -> Iterator[Callable[[], Ended]]:
+        """Gives the function that waits for it, from whose call the time limit counts.
+
+        `with_children` gives it a process group, all of which is ended afterwards.
+        """
         # Not pipes: reading one can miss a signal, and waits for the program's own children.
         with tempfile.TemporaryDirectory(prefix="warpgauge-") as directory:
             stdout = Path(directory, "stdout") if wants_output else Path(os.devnull)
             stderr = Path(directory, "stderr")
-            with stdout.open("wb") as output, stderr.open("wb") as errors, self._watched():
+            self._has_group = with_children
+            with stdout.open("wb") as output, stderr.open("wb") as errors:
                 if self.resident:
-                    status = self.resident.run(flags, stdout, stderr)
+                    status = partial(self.resident.run, flags, stdout, stderr)
                 else:
-                    status = self._start(flags, errors if quotes_output else output, errors).wait()
-            return Ended(status, self._tail(stderr), os.fsdecode(stdout.read_bytes()))
+                    status = partial(
+                        self._start(flags, errors if quotes_output else output, errors).wait
+                    )
+
+            def wait() -> Ended:
+                with self._watched():
+                    code = status()
+                return Ended(code, self._tail(stderr), os.fsdecode(stdout.read_bytes()))
+
+            try:
+                yield wait
+            finally:
+                if with_children or not (self.resident or self.has_ended):
+                    self.stop()
+
+    @property
+    def has_ended(self) -> bool:
+        return not self._process or self._process.poll() is not None
 
     def stop(self) -> None:
         with self._lock:
             self._is_stopped = True
         if process := self._process:
-            process.terminate()
-            with suppress(subprocess.TimeoutExpired):
-                process.wait(_STOP_WAIT_S)
-            process.kill()
+            send = partial(os.killpg, process.pid) if self._has_group else process.send_signal
+            with suppress(ProcessLookupError):
+                send(signal.SIGTERM)
+                with suppress(subprocess.TimeoutExpired):
+                    process.wait(_STOP_WAIT_S)
+                send(signal.SIGKILL)
 
     def close(self) -> None:
         if self.resident:
@@ -124,6 +159,7 @@ class Program:
                     stdin=subprocess.DEVNULL,
                     stdout=stdout,
                     stderr=stderr,
+                    start_new_session=self._has_group,
                 )
             except OSError as error:
                 raise WarpgaugeError(f"{self.command.name}: cannot run: {error.strerror}") from None

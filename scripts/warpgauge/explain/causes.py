@@ -8,8 +8,9 @@ from warpgauge.judge.findings import Comparison, Judgement, Verdict
 from warpgauge.model.cause import Cause, Likelihood
 from warpgauge.model.configuration import Configuration
 from warpgauge.model.environment import LIBRARY_VERSION, differences
+from warpgauge.model.metric import SPAN
 from warpgauge.model.origin import Origin
-from warpgauge.text import format_extent
+from warpgauge.text import format_extent, format_time
 
 # Of the one kernel that a row describes, most likely first. An inventory replaces them.
 KERNEL_FIELDS = {
@@ -47,6 +48,13 @@ def _find_causes(
     if _statistic(baseline) != _statistic(candidate):
         circumstances.append(Cause("statistic", _statistic(baseline), _statistic(candidate)))
     circumstances += _environment_causes(baseline.origin, candidate.origin, candidate)
+    if judgement.deciding.metric is SPAN:
+        span = judgement.deciding
+        idle = span.baseline_us - judgement.baseline_us, span.candidate_us - judgement.candidate_us
+        before, after = (format_time(max(each, 0)) for each in idle)
+        circumstances.append(
+            Cause("the GPU's wait for the host", before, after, Likelihood.WAITING)
+        )
     if baseline.operations is None or candidate.operations is None:
         causes = _described_kernel_causes(baseline, candidate)
     else:

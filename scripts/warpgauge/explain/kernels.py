@@ -1,13 +1,11 @@
 """Pairs the kernels that two builds launched for one configuration."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from warpgauge.model.inventory import Kernel, Operation
-
-_LONGEST_NAME = 48
+from warpgauge.model.kernel_names import bare_name
 
 
 @dataclass
@@ -42,7 +40,7 @@ def pair_kernels(before: Iterable[Operation], after: Iterable[Operation]) -> Pai
     old, new = _by_name(before), _by_name(after)
     common = [(old.pop(name), new.pop(name)) for name in list(new) if name in old]
     for name in list(new):
-        namesakes = [[n for n in side if _bare(n) == _bare(name)] for side in (old, new)]
+        namesakes = [[n for n in side if bare_name(n) == bare_name(name)] for side in (old, new)]
         if all(len(each) == 1 for each in namesakes):
             common.append((old.pop(namesakes[0][0]), new.pop(name)))
     return Pairing(common, list(old.values()), list(new.values()))
@@ -55,12 +53,6 @@ def has_same_code(before: Kernel, after: Kernel) -> bool:
     return only_moved or before.fingerprint == after.fingerprint
 
 
-def short_name(kernel: Kernel) -> str:
-    """Without its parameters and, if they are long, its template arguments."""
-    name = _without(r"\([^()]*\)", _plain(kernel.name))
-    return name if len(name) <= _LONGEST_NAME else _bare(kernel.name).rpartition("::")[2]
-
-
 def _by_name(operations: Iterable[Operation]) -> dict[str, Launches]:
     kernels, grouped = {}, defaultdict(list)
     for each in operations:
@@ -68,18 +60,3 @@ def _by_name(operations: Iterable[Operation]) -> dict[str, Launches]:
             kernels[each.kernel.name] = each.kernel
             grouped[each.kernel.name].append(each)
     return {name: Launches(kernels[name], launches) for name, launches in grouped.items()}
-
-
-def _plain(name: str) -> str:
-    return name.removeprefix("void ").replace("(anonymous namespace)::", "")
-
-
-def _bare(name: str) -> str:
-    return _without(r"\([^()]*\)|<[^<>]*>", _plain(name))
-
-
-def _without(brackets: str, name: str) -> str:
-    """Removes what matches, from the inside out."""
-    while (shorter := re.sub(brackets, "", name)) != name:
-        name = shorter
-    return name

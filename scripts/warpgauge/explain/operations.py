@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from warpgauge.code.model import Direction, Kind
 from warpgauge.explain.counters import counter_causes, kinds_that_did_not_run
-from warpgauge.explain.kernels import Launches, has_same_code, pair_kernels, short_name
+from warpgauge.explain.kernels import Launches, has_same_code, pair_kernels
 from warpgauge.model.cause import Cause, Likelihood
 from warpgauge.model.inventory import Kernel, Operation
-from warpgauge.text import counted, format_extent, format_time
+from warpgauge.text import counted, format_extent, format_time, some_of
 
 SAME_CODE = Cause(
     "the code and the launch are the same and the clock does not explain it, "
@@ -22,6 +22,8 @@ _TRACE_NOISE, _TRACE_NOISE_US = 0.03, 0.5
 # What an operation costs beside its own time on the GPU.
 _OVERHEAD_US = 1.5
 _MOST_CODE_DIFFERENCES = 2
+# A command may launch hundreds.
+_MOST_KERNELS = 6
 _CODE_LIKELIHOODS = {
     kind.value: likelihood
     for likelihood, kinds in {
@@ -63,9 +65,9 @@ class _Search:
         suspects = [pair for pair in common if self._grew(*pair)]
         if not suspects and not any(each.likelihood is Likelihood.ADDED_WORK for each in causes):
             suspects = common
-        has_parts = max(len(self._before), len(self._after)) > 1
+        has_parts = any(len({e.kernel for e in side}) > 1 for side in (self._before, self._after))
         for old, new in sorted(suspects, key=lambda pair: -self._growth_us(*pair)):
-            prefix = f"{short_name(new.kernel)}: " * has_parts
+            prefix = f"{new.kernel.short_name}: " * has_parts
             if has_parts and self._grew(old, new):
                 times = format_time(old.time_us), format_time(new.time_us)
                 causes.append(Cause(f"{prefix}time", *times, Likelihood.SLOWER_KERNEL))
@@ -104,16 +106,15 @@ class _Search:
     def _other_launches(self) -> Iterator[Cause]:
         added, removed = self._kernels.added, self._kernels.removed
         if added and removed:
-            new, old = (", ".join(short_name(e.kernel) for e in side) for side in (added, removed))
+            new, old = map(_longest_named, (added, removed))
             yield Cause(f"runs {new} instead of {old}", likelihood=Likelihood.ADDED_WORK)
             added, removed = [], []
         changes = [(each, each.count) for each in added] + [(each, -each.count) for each in removed]
         changes += [(new, new.count - old.count) for old, new in self._kernels.common]
-        for launches, extra in changes:
-            extra_us = extra * launches.time_us / max(launches.count, 1)
-            yield from self._more_work(
-                "launch", extra, extra_us, f" of {short_name(launches.kernel)}"
-            )
+        costs = [(extra * e.time_us / max(e.count, 1), extra, e.kernel) for e, extra in changes]
+        costs.sort(key=lambda each: -self._sign * each[0])
+        for extra_us, extra, kernel in costs[:_MOST_KERNELS]:
+            yield from self._more_work("launch", extra, extra_us, f" of {kernel.short_name}")
 
     def _other_transfers_and_waits(self) -> Iterator[Cause]:
         others = [[e for e in side if not e.kernel] for side in (self._before, self._after)]
@@ -135,8 +136,8 @@ class _Search:
     def _code(self, old: Kernel, new: Kernel, idle: Set[str]) -> Iterator[Cause]:
         if has_same_code(old, new):
             return
-        if old.name != new.name and short_name(old) != short_name(new):
-            yield Cause("kernel", short_name(old), short_name(new), Likelihood.LAUNCH)
+        if old.name != new.name and old.short_name != new.short_name:
+            yield Cause("kernel", old.short_name, new.short_name, Likelihood.LAUNCH)
         found = list(self._differences(new, idle)) if old.fingerprint == new.compared_with else []
         has_more_stack = self._sign * (new.local_bytes - old.local_bytes) > 0
         if not found and has_more_stack and Kind.SPILLS.value not in idle:
@@ -170,6 +171,11 @@ class _Search:
             if before_use != after_use:
                 what = "registers" if limit == "registers" else "shared bytes"
                 yield Cause(what, f"{before_use:,}", f"{after_use:,}", Likelihood.OCCUPANCY)
+
+
+def _longest_named(kernels: Sequence[Launches]) -> str:
+    ordered = sorted(kernels, key=lambda each: -each.time_us)
+    return some_of([each.kernel.short_name for each in ordered], _MOST_KERNELS)
 
 
 def _use_of(limit: str | None, launch: Operation) -> int:

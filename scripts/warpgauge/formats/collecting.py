@@ -8,7 +8,7 @@ from warpgauge.formats import schema
 from warpgauge.formats.fields import FormatError, is_usable_time
 from warpgauge.model.configuration import Check, Configuration, Status
 from warpgauge.model.measurement import Measurement, Method
-from warpgauge.model.metric import BATCH_TIME, MEAN_TIME, TIME
+from warpgauge.model.metric import BATCH_TIME, MEAN_TIME, SPAN, TIME
 
 
 class Collector:
@@ -28,6 +28,7 @@ class Collector:
             )
         time_us = (row.real_time or 0.0) * schema.MICROSECONDS[row.time_unit]
         self._rows += 1
+        self._configuration.part = row.part
         self._verifications.add(row.verification)
         if row.warnings:
             self._warnings |= dict.fromkeys(row.warnings)
@@ -66,6 +67,8 @@ class Collector:
             values[MEAN_TIME.name] = row.mean_us
         if row.batch_us and is_usable_time(row.batch_us):
             values[BATCH_TIME.name] = row.batch_us
+        if row.span_us and is_usable_time(row.span_us):
+            values[SPAN.name] = row.span_us
         # A row without an id, such as an aggregate, is known by its content, as a copy is too.
         process_id = row.process_id or (origin.context.get("date"), self._rows, time_us)
         return Measurement(

@@ -19,7 +19,7 @@ _INDICES = ("family_index", "per_family_instance_index")
 _IDENTITY = (
     *("run_name", *_INDICES, "threads", "time_unit", "label", "tool"),
     *("benchmark", "workload", "tuning", "block_axes", "cache", "marks", "reference_for"),
-    *("heuristic", "heuristic_only", "dropped", "shipped"),
+    *("heuristic", "heuristic_only", "dropped", "shipped", "part"),
 )
 _AVERAGED = ("real_time", "cpu_time", "bytes_per_second", "flops_per_second", "items_per_second")
 

@@ -8,6 +8,7 @@ from warpgauge.model.axes import Axes
 from warpgauge.model.inventory import Kernel
 from warpgauge.model.measurement import EVENTS
 from warpgauge.model.origin import EVENT_RESOLUTION_US
+from warpgauge.model.part import Part
 
 SCHEMA = 1
 MICROSECONDS = {"ns": 1e-3, "us": 1.0, "ms": 1e3, "s": 1e6}
@@ -73,6 +74,8 @@ class Row(Struct, gc=False):
     # Where another tool took the time, and NVBench's second one.
     tool: str | None = None
     batch_us: float | None = None
+    span_us: float | None = None
+    part: Part | None = None
     below_resolution: bool = False
     cache: Literal["cold", "hot"] | None = None
     timing: Literal["held", "unheld"] | None = None

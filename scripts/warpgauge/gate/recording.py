@@ -113,8 +113,8 @@ class Recording:
         for document in self._documents:
             rows = document["benchmarks"]
             document["benchmarks"] = [row for row in rows if _run_name(row) not in run_names]
-        # The heuristic is free to choose another block.
-        if lost := [each.short_name for each in vanished if not each.heuristic_only]:
+        # The heuristic is free to choose another block, and a command other kernels.
+        if lost := [c.short_name for c in vanished if not (c.heuristic_only or c.part)]:
             warning = f"it stopped reporting {some_of(lost)}"
             context = {"completed": False, "warnings": [warning]}
             self._documents.append({"context": context, "benchmarks": []})

@@ -87,7 +87,10 @@ def load_timelines(directory: Path, notes: list[str] | None = None) -> list[Time
     seen: set[int] = set()
     for run in iterate_runs(directory, notes):
         source = Source.of(run)
-        measured = [each for each in run.configurations.values() if each.measured]
+        # A command's kernels move with their neighbours, and would show steps that are not theirs.
+        measured = [
+            c for c in run.configurations.values() if c.measured and not c.is_kernel_of_command
+        ]
         content = hash((run.gpu_name, source.date, *((e.name, *e.times_us) for e in measured)))
         if content in seen or not measured:
             continue  # A copy adds no evidence.

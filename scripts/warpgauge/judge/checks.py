@@ -30,7 +30,7 @@ def verdict_on(
             judgement.add_remark(
                 f"the baseline failed in a process ({before.message}); judged on {worked}"
             )
-        found = verdict(judgement.reason, judgement.remark)
+        found = verdict(judgement.reason, judgement.remark, _job(before) == _job(after))
         found.judgement = judgement
         fell_us = -judgement.difference_us
         if after.below_resolution and fell_us > pair.resolution_us and not after.check.verified:
@@ -46,7 +46,13 @@ def verdict_on(
         return None
     if after:
         return verdict(Reason.SKIPPED, f"now skipped: {after.message}")
+    if before.part:
+        return verdict(Reason.NO_LONGER_PART)
     return None if before.heuristic_only else verdict(Reason.ONLY_BASELINE, "", not allow_missing)
+
+
+def _job(configuration: Configuration) -> str | None:
+    return configuration.part.job if configuration.part else None
 
 
 def _excuses(before: Configuration, after: Configuration) -> bool:

@@ -22,6 +22,7 @@ class Verdict(Enum):
     INCONCLUSIVE = "inconclusive"
     IMPROVEMENT = "improvement"
     NEW = "new"
+    GONE = "gone"
     SAME = "same"
 
 
@@ -44,6 +45,7 @@ class Reason(Enum):
     ONLY_CANDIDATE = Verdict.NEW, "only in the candidate"
     BASELINE_FAILED = Verdict.NEW, "the baseline failed"
     ACCEPTED = Verdict.SAME, "an accepted cost"
+    NO_LONGER_PART = Verdict.GONE, "only the baseline ran it"
     WITHIN_THRESHOLD = Verdict.SAME, "within the threshold"
 
     def __init__(self, verdict: Verdict, words: str) -> None:

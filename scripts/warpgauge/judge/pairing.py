@@ -57,6 +57,8 @@ class Pair:
         tolerance, allowances = widened(tolerance, before, after, own is not None)
         resolution = self.resolution_us if before.below_resolution or after.below_resolution else 0
         tolerance = tolerance.at_least(Tolerance(absolute=resolution))
+        if before.part:
+            tolerance = tolerance.at_least(before.part.least)
         rounds = [[each.round for each in side.measurements] for side in (before, after)]
         paired = rounds[0] == rounds[1] and None not in rounds[0]
         card, is_alone = self.cards.between(before, after), evidence is Evidence.SINGLE_PROCESS

@@ -11,6 +11,7 @@ class Likelihood(IntEnum):
     CLOCK = auto()
     ADDED_WORK = auto()
     SLOWER_KERNEL = auto()
+    WAITING = auto()
     SAME_CODE = auto()
     CLEAR_CODE = auto()
     CLEAR_COUNTER = auto()

@@ -11,6 +11,7 @@ from warpgauge.model.estimator import Estimate
 from warpgauge.model.inventory import Operation
 from warpgauge.model.measurement import EVENTS, Measurement, Method
 from warpgauge.model.origin import Origin
+from warpgauge.model.part import KERNEL, Part
 
 
 class Status(Enum):
@@ -60,6 +61,8 @@ class Configuration:
     details: Mapping[str, Any] = field(default_factory=dict)
     # Its launches, copies and waits, where they were recorded.
     operations: tuple[Operation, ...] | None = None
+    # As its last process has it, since a first one may do more to fill caches.
+    part: Part | None = None
 
     def take_measurements(self, measurements: list[Measurement]) -> None:
         """Makes a sample of the commonest method. On a tie, that is the held one, and events."""
@@ -126,6 +129,10 @@ class Configuration:
         if isinstance(stated, list):
             return tuple(axis for axis in stated if isinstance(axis, str) and axis in self.tuning)
         return block_axes_by_name(self.tuning)
+
+    @property
+    def is_kernel_of_command(self) -> bool:
+        return self.part is not None and self.part.kind == KERNEL
 
     @property
     def shipped(self) -> bool:

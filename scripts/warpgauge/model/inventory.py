@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
+from warpgauge.model.kernel_names import short_name
+
 
 @dataclass(frozen=True)
 class CodeDifference:
@@ -25,6 +27,10 @@ class Kernel:
     # A gate's candidate: how its code differs from the kernel with that fingerprint.
     compared_with: str | None = None
     differences: tuple[CodeDifference, ...] = ()
+
+    @property
+    def short_name(self) -> str:
+        return short_name(self.name)
 
 
 @dataclass(frozen=True)

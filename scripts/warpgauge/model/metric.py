@@ -44,5 +44,12 @@ MEAN_TIME = Metric(
 )
 # NVBench's launches back to back, where its time is that of cold ones.
 BATCH_TIME = Metric("batch_time", "batch time")
+# A command's, where its time is how long the GPU worked. This includes the host's delays.
+SPAN = Metric(
+    "span",
+    "time from the first launch to the last",
+    least=Tolerance(0.05),
+    least_alone=Tolerance(0.5),
+)
 
-METRICS = (TIME, MEAN_TIME, BATCH_TIME)
+METRICS = (TIME, MEAN_TIME, BATCH_TIME, SPAN)

@@ -41,7 +41,10 @@ def sensitivity(comparison: Comparison) -> list[str]:
     judgements = [each.judgement for each in comparison.verdicts if each.judgement]
     if not judgements:
         return []
-    thresholds = [each.threshold for each in judgements]
+    # A tiny part of a command may have any.
+    wholes = (each for each in comparison.verdicts if each.baseline and not each.baseline.part)
+    thresholds = [each.judgement.threshold for each in wholes if each.judgement]
+    thresholds = thresholds or [each.threshold for each in judgements]
     ends = dict.fromkeys(map(format_threshold, (min(thresholds), max(thresholds))))
     sentence = f"The threshold is {' to '.join(ends)}."
     undecided = [

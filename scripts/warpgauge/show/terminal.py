@@ -26,6 +26,7 @@ _STYLES = {
     Verdict.INCONCLUSIVE: "yellow",
     Verdict.IMPROVEMENT: "green",
     Verdict.NEW: "cyan",
+    Verdict.GONE: "cyan",
     Verdict.SAME: "",
 }
 

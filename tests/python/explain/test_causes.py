@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 import synthetic
 from judged import compare
 from warpgauge.explain.counters import METRICS
-from warpgauge.explain.kernels import short_name
 from warpgauge.formats.inventory import inventory_document, read_inventory
 from warpgauge.model.cause import Cause
 from warpgauge.model.inventory import CodeDifference, Kernel, Operation
@@ -124,9 +123,23 @@ def test_a_clear_counter_replaces_a_vague_difference_in_the_code(causes, moved, 
     assert causes([launch(counters=COUNTERS)], [after]) == [first]
 
 
-def test_a_long_name_loses_its_template_arguments():
-    name = "void cub::detail::Reduce<cub::Policy<float, (int)4>::Policy1000, float const*>(float*)"
-    assert short_name(Kernel(name, "", 0, 0, 0)) == "Reduce"
+@pytest.mark.parametrize(
+    ("name", "short"),
+    [
+        ("void scale<float, 4>(float*)", "scale<float, 4>"),
+        (
+            "void cub::detail::Reduce<cub::Policy<float, (int)4>::Policy1000, int*>(float*)",
+            "Reduce<Policy, float, Policy1000…>",
+        ),
+        (
+            "void at::native::elementwise_kernel<8, at::native::erf_kernel(at::Iterator&)::"
+            "{lambda()#2}::operator()() const::{lambda(float)#1}, std::array<char*, 2ul> >(int)",
+            "elementwise_kernel<erf_kernel…>",
+        ),
+    ],
+)
+def test_a_long_name_keeps_what_tells_it_apart(name, short):
+    assert Kernel(name, "", 0, 0, 0).short_name == short
 
 
 @settings(max_examples=50, derandomize=True, deadline=None)

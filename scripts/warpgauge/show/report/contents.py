@@ -23,6 +23,7 @@ from warpgauge.show.report.chapters import (
     rooflines,
 )
 from warpgauge.show.report.choices import Choices
+from warpgauge.show.report.kernels import RankedKernel, rank_kernels, without_kernels
 from warpgauge.show.report.points import Point, make_point
 from warpgauge.show.report.rates import telling_quantity
 from warpgauge.show.report.rendering import Plot, unique_slugs
@@ -39,6 +40,8 @@ class Contents:
     rooflines: list[Plot] = field(default_factory=list)
     unmeasured: list[tuple[str, Configuration]] = field(default_factory=list)  # with the GPU's name
     axis_notes: list[str] = field(default_factory=list)
+    # A command's kernels, by the GPU's name.
+    rankings: dict[str, list[RankedKernel]] = field(default_factory=dict)
 
     @property
     def sections(self) -> list[Section]:
@@ -77,6 +80,9 @@ def gather(groups: Sequence[Group], comparison: Comparison | None, choices: Choi
     contents = Contents(*_remarks(groups, comparison))
     sweeps = []
     for group in groups:
+        if ranking := rank_kernels(group):
+            contents.rankings[group.label] = ranking
+        group = without_kernels(group)
         arranged, guesses = arrange(group, _points(group, outcomes), choices)
         contents.axis_notes += [guess for guess in guesses if guess not in contents.axis_notes]
         card = describe_card(group, choices.peak_tflops)

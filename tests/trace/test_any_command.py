@@ -1,0 +1,260 @@
+"""Gates plain commands through the real injected library, on a pretended driver and CUPTI."""
+
+import json
+import os
+import re
+import shlex
+import signal
+import subprocess
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+
+import pytest
+from programs import BUILD, program
+
+from warpgauge.drivers import starting, tracer
+from warpgauge.drivers.command import Command
+from warpgauge.drivers.injected import traced_command
+from warpgauge.errors import ExitCode, WarpgaugeError
+
+SCRIPTS = Path(__file__).parents[2] / "scripts"
+
+
+@pytest.fixture(autouse=True)
+def pretended(monkeypatch, tmp_path, private_locks):
+    monkeypatch.setenv(tracer.LIBRARY_VARIABLE, program(tracer.LIBRARY))
+    monkeypatch.setenv("PYTHONPATH", str(SCRIPTS))
+    monkeypatch.chdir(tmp_path)
+
+
+def line(steps):
+    libraries = f"LD_LIBRARY_PATH={BUILD.absolute() / 'tests/pretend_cuda'}"
+    return f"{shlex.join([libraries, program('tests/pretend_program')])} {steps}"
+
+
+def rows(steps, only_range=None):
+    with traced_command(Command.parse(line(steps)), [], 60, only_range) as driver:
+        (output,) = driver.measure(None)
+    return {row["name"]: row for row in output.document["benchmarks"]}
+
+
+def times(steps, only_range=None):
+    return {name: row["real_time"] for name, row in rows(steps, only_range).items()}
+
+
+def warpgauge(*words):
+    command = [sys.executable, "-m", "warpgauge", *words]
+    return subprocess.run(command, capture_output=True, text=True, timeout=120)
+
+
+def gate(before, after, *flags):
+    """The exit code, and the verdicts by name, worst first."""
+    ended = warpgauge("gate", line(before), line(after), "--json", "verdicts.json", *flags)
+    assert Path("verdicts.json").exists(), ended.stderr
+    verdicts = json.loads(Path("verdicts.json").read_text())["verdicts"]
+    return ended.returncode, {each["name"]: each for each in verdicts}
+
+
+def causes(verdict):
+    return [each["what"] for each in verdict["causes"]]
+
+
+def test_a_run_has_rows_for_the_whole_its_ranges_and_its_kernels():
+    found = rows("load:500 push:step f:10:3:32 idle:70 start:inner _Z1gPf:5 end pop push:empty pop")
+    assert {name: (row["real_time"], row.get("span_us")) for name, row in found.items()} == {
+        "command": (535, 605),
+        "range/step": (35, 105),
+        "range/inner": (5, 5),
+        "kernel/load": (500, None),
+        "kernel/f": (30, None),
+        next(name for name in found if name.startswith("kernel/g#")): (5, None),
+    }
+    small = found["kernel/f"]
+    assert (small["launches"], small["block"]) == (3, [32, 1, 1])
+    assert (small["occupancy"], small["occupancy_limit"]) == (0.5, "blocks")
+
+
+def test_a_range_can_be_the_whole():
+    found = rows("load:500 push:step1 f:10 pop idle:99 load:1 push:step2 f:10 pop", "step*")
+    assert set(found) == {"range/step*", "kernel/f"}
+    assert found["range/step*"]["real_time"] == found["range/step*"]["span_us"] == 20
+
+
+@pytest.mark.parametrize("end", ["_exit", "term"])
+def test_children_count_however_they_end(end):
+    assert times(f"fork f:7 {end} f:1")["command"] == 8
+
+
+def test_a_child_that_is_forked_later_repeats_nothing():
+    assert times("f:1 fork push:a pop _exit fork term f:2 _exit")["command"] == 3
+
+
+def test_many_launches_in_many_buffers_add_up():
+    assert rows("f:1:100000")["command"]["launches"] == 100_000
+
+
+def test_endless_names_of_ranges_are_cut_off():
+    steps = " ".join(f"push:step{index} f:1 pop" for index in range(250))
+    found = times(steps)
+    assert (found["command"], len(found)) == (250, 202)
+
+
+@pytest.mark.parametrize(
+    ("steps", "message"),
+    [
+        ("f:1 exit:7", "exited with 7"),
+        ("f:1 term", "killed by signal 15"),
+        ("sync", "launched no CUDA kernel"),
+        ("f:1 drop", "lost 1 of its records"),
+        ("f:1 profile f:1", "uses CUPTI itself"),
+        ("fork f:1 kill f:1", "was killed or replaced"),
+    ],
+)
+def test_a_run_that_is_not_whole_is_broken(steps, message):
+    with pytest.raises(WarpgaugeError, match=message) as raised:
+        rows(steps)
+    assert raised.value.exit_code is ExitCode.BROKEN
+
+
+def test_an_attached_profiler_is_named(monkeypatch):
+    monkeypatch.setenv("PRETEND_PROFILER", "1")
+    with pytest.raises(WarpgaugeError, match="is a profiler attached"):
+        rows("f:1")
+
+
+def test_a_mistyped_range_lists_the_others():
+    with pytest.raises(WarpgaugeError, match=r"range stpe; its other ranges: step$"):
+        rows("push:step f:1 pop", "stpe")
+
+
+def test_without_the_library_one_line_says_what_to_install(monkeypatch):
+    monkeypatch.delenv(tracer.LIBRARY_VARIABLE)
+    monkeypatch.setattr(tracer, "_folders", list)
+    with pytest.raises(WarpgaugeError, match=r"^[^\n]*pip install[^\n]*$"):
+        rows("f:1")
+
+
+def test_the_library_needs_only_libc_and_shows_only_its_entry_points():
+    def read(*words):
+        return subprocess.check_output([*words, program(tracer.LIBRARY)], text=True)
+
+    needed = re.findall(r"NEEDED.*\[(.*?)\.so", read("readelf", "-d"))
+    assert {each for each in needed if not each.startswith("ld-")} <= {
+        *("libc", "libm", "libdl", "libpthread")
+    }
+    assert set(read("nm", "-D", "--defined-only").split()[2::3]) == {
+        *("InitializeInjection", "InitializeInjectionNvtx2", "_exit", "_Exit")
+    }
+
+
+def test_a_replaced_kernel_passes_and_nothing_claims_a_check():
+    code, verdicts = gate("f:100:50 old:10", "f:100:50 new:10")
+    assert code == 0
+    assert {name: each["verdict"] for name, each in verdicts.items()} == {
+        "command": "same",
+        "kernel/f": "same",
+        "kernel/old": "gone",
+        "kernel/new": "new",
+    }
+    assert verdicts["command"]["warnings"] == ["its output is not checked"]
+
+
+def test_added_kernels_fail_the_whole_and_are_named_longest_first():
+    code, verdicts = gate("f:100:50 g:1:10", "f:100:50 g:1:20 a:40 b:60")
+    assert (code, next(iter(verdicts))) == (1, "command")
+    assert [each.split()[4] for each in causes(verdicts["command"])] == ["b", "a", "g"]
+    assert (
+        warpgauge("compare", "warpgauge-gate/baseline", "warpgauge-gate/candidate").returncode == 1
+    )
+
+
+def test_an_added_wait_fails_although_the_gpu_works_no_longer():
+    code, verdicts = gate("f:100:5 f:100:5", "f:100:5 sync idle:200 f:100:5")
+    assert (code, verdicts["command"]["overruled_by"]["metric"]) == (1, "span")
+    assert causes(verdicts["command"]) == ["added 1 synchronisation", "the GPU's wait for the host"]
+
+
+def test_a_kernel_has_a_wider_tolerance_than_the_whole():
+    code, verdicts = gate(
+        "big:10000 nudged:100 slowed:100 tiny:1", "big:10000 nudged:104 slowed:130:1:32 tiny:3"
+    )
+    assert code == 1
+    assert [name for name, each in verdicts.items() if each["verdict"] != "same"] == [
+        "kernel/slowed"
+    ]
+    assert "block" in causes(verdicts["kernel/slowed"])
+
+
+def test_work_that_moves_between_kernels_is_judged_as_a_whole():
+    code, verdicts = gate("gemm:100:10 bias:30:10", "gemm:115:10")
+    assert (code, verdicts["command"]["verdict"]) == (0, "improvement")
+    assert (verdicts["kernel/gemm"]["verdict"], verdicts["kernel/gemm"]["gated"]) == (
+        "regression",
+        False,
+    )
+
+
+def test_a_gate_of_one_range_ignores_the_loading():
+    assert (
+        gate("load:10 push:step f:10 pop", "load:99 push:step f:10 pop", "--range", "step")[0] == 0
+    )
+
+
+def test_the_report_of_a_recording_ranks_the_kernels():
+    words = shlex.split(line("'a<b>:1' small:10:5:32 large:100:3"))
+    assert warpgauge("record", "--out-dir", "results", "--", *words).returncode == 0
+    assert warpgauge("report", "results", "--out", "page").returncode == 0
+    page = Path("page/index.html").read_text()
+    table = page[page.index('id="kernels"') :].partition("</table>")[0]
+    cells = [re.findall(r"<td.*?>(.*?)</td>", row) for row in table.split("<tr>")[2:]]
+    assert cells[:2] == [
+        ["large", "85.5%", "300 µs", "3", "256", "32", "100%", "warps"],
+        ["small", "14.2%", "50 µs", "5", "32", "32", "50%", "blocks"],
+    ]
+    assert cells[2][0] == "a&lt;b&gt;"
+
+
+class TestStartingAhead:
+    @pytest.fixture(autouse=True)
+    def always(self, monkeypatch):
+        monkeypatch.setattr(starting, "_WORTHWHILE_START_UP_S", -1)
+        monkeypatch.setattr(starting, "_available_bytes", lambda: 2**50)
+        monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(8))
+
+    def measure(self, steps, runs):
+        with traced_command(Command.parse(line(steps)), [], 60, None) as driver:
+            for _ in range(runs):
+                driver.measure(None)
+            return driver.starter.hindrance
+
+    def test_runs_start_together_and_work_in_turn(self):
+        assert not self.measure("'sh:printf s >>log' f:1 'sh:printf w >>log'", 3)
+        assert Path("log").read_text() == "sw" + "ssss" + "ww"
+
+    def test_it_can_be_turned_off(self, monkeypatch):
+        monkeypatch.setenv(starting.SWITCH_VARIABLE, "0")
+        self.measure("'sh:printf s >>log' f:1 'sh:printf w >>log'", 3)
+        assert Path("log").read_text() == "swswsw"
+
+    def test_runs_that_collide_at_their_end_start_one_at_a_time(self):
+        assert "fails" in self.measure("'sh:touch scratch' f:1 'sh:rm scratch'", 5)
+
+    def test_runs_that_collide_at_their_start_do_too(self):
+        # Like a port, the lock is free again when its holder has ended.
+        command = Command.parse(f"flock --nonblock port env {line('f:1')}")
+        with traced_command(command, [], 60, None) as driver:
+            assert all(driver.measure(None) for _ in range(3))
+            assert "as far as the GPU" in driver.starter.hindrance
+
+    def test_a_program_that_fails_once_has_failed(self):
+        with pytest.raises(WarpgaugeError, match="exited with 1"):
+            self.measure("f:1 'sh:echo >>log && test $(wc -l <log) != 3'", 5)
+
+    def test_an_abandoned_run_does_not_go_on(self):
+        with ExitStack() as stack:
+            run = tracer.TracedRun(stack, Command.parse(line("f:1 'sh:touch worked'")), [], 60)
+            assert run.waits_within(60)
+            run._turn.close()  # As when the gate is killed.
+            assert run._wait().status not in (0, -signal.SIGTERM)
+        assert not Path("worked").exists()
