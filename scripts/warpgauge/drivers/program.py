@@ -24,6 +24,7 @@ DEFAULT_TIMEOUT_S = 3600.0
 # A wait is mentioned from this long, and each time that it is this many times the longest so far.
 _NOTABLE_WAIT_S, _NOTABLE_FACTOR = 10.0, 3
 _STOP_WAIT_S = 5
+_GROUP_POLLS, _POLL_S = 100, 0.01
 _TAIL_BYTES = 2**16
 _QUOTED_LINES, _QUOTED_CHARACTERS = 3, 600
 
@@ -137,6 +138,11 @@ class Program:
                 with suppress(subprocess.TimeoutExpired):
                     process.wait(_STOP_WAIT_S)
                 send(signal.SIGKILL)
+                # Its children may hold a port that the next run needs. This ends with the last.
+                for _ in range(_GROUP_POLLS * self._has_group):
+                    time.sleep(_POLL_S)
+                    process.poll()
+                    send(0)
 
     def close(self) -> None:
         if self.resident:
