@@ -3,7 +3,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include <warpgauge/cuda_error.hpp>
+#include <warpgauge/gpu_error.hpp>
 
 #include "device/content_kernels.hpp"
 #include "device/resources.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include <warpgauge/cuda_error.hpp>
+#include <warpgauge/gpu_error.hpp>
 
 #include "device/resources.hpp"
 

@@ -21,15 +21,13 @@ class CudaError : public std::runtime_error {
   gpu::Error code_;
 };
 
-using GpuError = CudaError;
-
 inline void check(gpu::Error code, const char* during) {
-  if (code != gpu::kSuccess) throw GpuError(code, during);
+  if (code != gpu::kSuccess) throw CudaError(code, during);
 }
 
 }  // namespace warpgauge
 
-/// Throws GpuError, naming the call, unless it succeeds.
+/// Throws CudaError, naming the call, unless it succeeds.
 #define WARPGAUGE_CHECK(...) ::warpgauge::check((__VA_ARGS__), #__VA_ARGS__)
 
 /// WARPGAUGE_CALL(Free, p) is a checked cudaFree(p) or hipFree(p).

@@ -3,7 +3,7 @@
 
 #include <warpgauge/platform/cuda_only.hpp>
 // After it, so that a build for HIP gets its message first.
-#include <warpgauge/cuda_error.hpp>
+#include <warpgauge/gpu_error.hpp>
 #include <warpgauge/launch/arguments.hpp>
 #include <warpgauge/launch/builder.hpp>
 #include <warpgauge/launch/compile_error.hpp>

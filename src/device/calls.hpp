@@ -1,4 +1,4 @@
-// The runtime's calls that both platforms share. Each throws GpuError.
+// The runtime's calls that both platforms share. Each throws CudaError.
 #pragma once
 
 #include <cstddef>

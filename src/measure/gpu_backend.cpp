@@ -53,7 +53,7 @@ class GpuBackend : public Backend {
       store_.emplace(index_, device_.properties.totalGlobalMem);
       select_device(index_);
       rig_.emplace(device_);
-    } catch (const GpuError& error) {
+    } catch (const CudaError& error) {
       if (means_wrong_build(error.code())) throw WrongBuild(how_to_build(device_));
       if (!means_no_gpu(error.code())) throw;
       throw NoGpuError(fmt::format("{} cannot be used: {}", device_.properties.name, error.what()));
@@ -154,7 +154,7 @@ class GpuBackend : public Backend {
       end_as(Status::failed, wrong.what());
       result.outcome.verification = Verification::failed;
       result.outcome.doubt = Doubt::none;
-    } catch (const GpuError& error) {
+    } catch (const CudaError& error) {
       result.out_of_memory = error.code() == gpu::kOutOfMemory;
       if (result.out_of_memory) {
         end_as(Status::skipped, fmt::format("does not fit in GPU memory: {}", error.what()));
@@ -179,7 +179,7 @@ class GpuBackend : public Backend {
     outcome.fatal = status != gpu::kSuccess;
     if (outcome.fatal && outcome.status == Status::skipped) {
       outcome.status = Status::failed;
-      outcome.message = GpuError(status, "the benchmark").what();
+      outcome.message = CudaError(status, "the benchmark").what();
     }
   }
 

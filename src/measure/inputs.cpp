@@ -51,7 +51,7 @@ void OtherValues::Restore::operator()(void* saved) const {
     wait_for_device("the launch");
     queue_copy(memory, saved, bytes, timed_stream());
     wait_for_device("restoring an input");
-  } catch (const GpuError& lost_context) {
+  } catch (const CudaError& lost_context) {
     forget(lost_context.code());  // The next call meets it again, and reports it.
   }
 }

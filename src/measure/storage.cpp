@@ -141,7 +141,7 @@ void Storage::Erase::operator()(void* reference) const {
   const DeviceMemory owner(reference);
   try {
     queue_fill(reference, 0xff, bytes, timed_stream());
-  } catch (const GpuError& lost_context) {
+  } catch (const CudaError& lost_context) {
     forget(lost_context.code());  // The fault that lost it is reported already.
   }
 }

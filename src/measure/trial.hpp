@@ -19,7 +19,7 @@ struct Rig {
 };
 
 /// Runs the body and then its work, and fills in the state's outcome. Throws WrongOutput,
-/// NotCapturable, GpuError, or whatever the body or the work throws.
+/// NotCapturable, CudaError, or whatever the body or the work throws.
 void run_trial(const Body& body, CaseState& state, Rig& rig);
 
 }  // namespace warpgauge::detail

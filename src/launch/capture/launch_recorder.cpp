@@ -6,7 +6,7 @@
 #include <cstring>
 #include <stdexcept>
 
-#include <warpgauge/cuda_error.hpp>
+#include <warpgauge/gpu_error.hpp>
 
 #include "launch/capture/capture.hpp"
 #include "launch/support/environment.hpp"

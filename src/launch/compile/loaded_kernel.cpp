@@ -1,7 +1,7 @@
 #include <map>
 #include <mutex>
 
-#include <warpgauge/cuda_error.hpp>
+#include <warpgauge/gpu_error.hpp>
 
 #include "launch/compile/compiler.hpp"
 

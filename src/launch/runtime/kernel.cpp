@@ -5,7 +5,7 @@
 #include <cstring>
 #include <mutex>
 
-#include <warpgauge/cuda_error.hpp>
+#include <warpgauge/gpu_error.hpp>
 
 #include "launch/capture/capture_policy.hpp"
 #include "launch/capture/launch_recorder.hpp"

@@ -4,7 +4,7 @@
 
 #include <stdexcept>
 
-#include <warpgauge/cuda_error.hpp>
+#include <warpgauge/gpu_error.hpp>
 
 #include "common/launch_limits.hpp"
 

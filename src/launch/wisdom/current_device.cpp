@@ -1,5 +1,5 @@
 // Compiled kernels' lookups on the current device, remembered so that each launch can afford one.
-#include <warpgauge/cuda_error.hpp>
+#include <warpgauge/gpu_error.hpp>
 #include <warpgauge/launch/wisdom.hpp>
 
 #include <cstdio>

@@ -1,6 +1,6 @@
 #include <gtest/gtest.h>
 
-#include <warpgauge/cuda_error.hpp>
+#include <warpgauge/gpu_error.hpp>
 #include <warpgauge/occupancy.hpp>
 
 #include "device/resources.hpp"

@@ -1,4 +1,4 @@
-#include <warpgauge/cuda_error.hpp>
+#include <warpgauge/gpu_error.hpp>
 #include <warpgauge/launch/wisdom.hpp>
 
 #include <gtest/gtest.h>
