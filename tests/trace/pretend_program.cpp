@@ -9,8 +9,8 @@
 #include <unistd.h>
 
 #include <csignal>
-#include <cstdio>
 #include <cstdlib>
+#include <sstream>
 #include <string>
 
 #include "pretend_cuda.hpp"
@@ -26,16 +26,18 @@ nvtxRangeId_t start_range(const char* name) {
 }
 
 void launch(const std::string& symbol, const char* numbers) {
+  std::istringstream stream(numbers);
   double us = 0;
   int times = 1;
   int block = 256;
-  std::sscanf(numbers, "%lf:%d:%d", &us, &times, &block);
+  char colon = 0;
+  stream >> us >> colon >> times >> colon >> block;
   for (int i = 0; i < times; ++i) pretend::launch(symbol, us, block);
 }
 
 void take_step(const std::string& verb, const char* rest) {
   static nvtxRangeId_t started = 0;
-  if (verb == "idle") return pretend::idle(std::atof(rest));
+  if (verb == "idle") return pretend::idle(std::stod(rest));
   if (verb == "sync") return pretend::synchronise();
   if (verb == "drop") return pretend::drop();
   if (verb == "profile") return pretend::take_cupti_over();
@@ -46,8 +48,9 @@ void take_step(const std::string& verb, const char* rest) {
   if (verb == "term") return void(std::raise(SIGTERM));
   if (verb == "kill") return void(std::raise(SIGKILL));
   if (verb == "_exit") _exit(0);
-  if (verb == "exit") std::exit(std::atoi(rest));
+  if (verb == "exit") std::exit(std::stoi(rest));
   if (verb != "sh") return launch(verb, rest);
+  // NOLINTNEXTLINE(bugprone-command-processor): the test wrote the command.
   if (std::system(rest) != 0) std::exit(1);
 }
 

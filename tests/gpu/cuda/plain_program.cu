@@ -183,5 +183,5 @@ int main(int count, char** words) {
       {"killed", [](int /*unused*/) { in_child([] { then([] { std::raise(SIGKILL); })(0); }); }},
       {"idle", [](int /*unused*/) { check(cudaFree(nullptr)); }}};
   if (count < 2 || cases.count(words[1]) == 0) return 2;
-  cases.at(words[1])(count > 2 ? std::atoi(words[2]) : 0);
+  cases.at(words[1])(count > 2 ? std::stoi(words[2]) : 0);
 }
