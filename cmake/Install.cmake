@@ -42,4 +42,12 @@ write_basic_package_version_file(warpgaugeConfigVersion.cmake COMPATIBILITY Same
 install(FILES "${PROJECT_BINARY_DIR}/warpgaugeConfig.cmake"
               "${PROJECT_BINARY_DIR}/warpgaugeConfigVersion.cmake" cmake/GitCommit.cmake cmake/Hip.cmake
         DESTINATION "${package_directory}")
+
+# For Make and the like. Its paths are relative, so that the installation can be moved.
+if(warpgauge_for_cuda AND WARPGAUGE_BUILD_HARNESS)
+  file(RELATIVE_PATH includes_from_libraries "${CMAKE_INSTALL_FULL_LIBDIR}"
+       "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+  configure_file(cmake/warpgauge.pc.in warpgauge.pc @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/warpgauge.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+endif()
 install(FILES LICENSE TYPE DOC)

@@ -18,6 +18,7 @@ endif()
 add_library(warpgauge_common STATIC
   common/block_axes.cpp
   common/files.cpp
+  common/git_commit.cpp
   common/launch_limits.cpp
   common/parameters.cpp
   common/statistics.cpp)
@@ -113,6 +114,8 @@ target_link_libraries(warpgauge
   PUBLIC warpgauge_common benchmark::benchmark
   PRIVATE fmt::fmt ${CMAKE_DL_LIBS} "$<BUILD_INTERFACE:warpgauge_git_commit>"
           "$<BUILD_INTERFACE:nlohmann_json::nlohmann_json>" "$<BUILD_INTERFACE:CLI11::CLI11>")
+# For the order alone: the linker must see the generated commit before the default one.
+target_link_libraries(warpgauge_git_commit INTERFACE warpgauge_common)
 
 add_subdirectory(device/${WARPGAUGE_PLATFORM})
 if(warpgauge_for_cuda)

@@ -122,6 +122,7 @@ need_test_tools() {
   need_python pytest pytest-benchmark hypothesis
   need_build_tools
   need_program git git
+  have pkg-config || apt_install pkg-config || true # Its test is skipped without it.
   need_libraries gtest/gtest.h=libgtest-dev
 }
 

@@ -12,6 +12,7 @@
 #include <thread>
 
 #include "common/errors.hpp"
+#include "common/git_commit.hpp"
 #include "common/hash.hpp"
 #include "results/descriptions.hpp"
 #include "results/results.hpp"

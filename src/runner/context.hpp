@@ -9,7 +9,4 @@ namespace warpgauge::detail {
 /// would replace one.
 Json run_context(const Options& options, const Plan& plan);
 
-/// Generated at build time, for the project that is being built (cmake/GitCommit.cmake).
-const char* git_commit();
-
 }  // namespace warpgauge::detail

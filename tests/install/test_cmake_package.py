@@ -1,7 +1,8 @@
-"""find_package and FetchContent, from CUDA projects and from plain C++ ones."""
+"""find_package, FetchContent and pkg-config, from CUDA projects and from plain C++ ones."""
 
 import json
 import re
+import shutil
 import subprocess
 
 import pytest
@@ -65,8 +66,8 @@ def fetching_no_harness(repository):
     )
 
 
-def stamped_commit(binary):
-    flags = ["--benchmark_filter=on_the_host", "--benchmark_min_time=0.001"]
+def stamped_commit(binary, *more):
+    flags = ["--benchmark_filter=on_the_host", "--benchmark_min_time=0.001", *more]
     return json.loads(output_of(binary, *flags, "--benchmark_format=json"))["context"]["git_commit"]
 
 
@@ -98,6 +99,21 @@ def test_the_installed_tracing_library_is_found(prefix, needs_cupti, monkeypatch
     monkeypatch.setenv("WARPGAUGE_BUILD_DIR", str(tmp_path))
     monkeypatch.setenv("CMAKE_PREFIX_PATH", str(prefix))
     assert tracer.find_library().is_relative_to(prefix)
+
+
+@pytest.mark.skipif(
+    not (shutil.which("make") and shutil.which("pkg-config")), reason="needs make and pkg-config"
+)
+def test_the_consumer_builds_with_make_and_nvcc_alone(consumer, prefix, monkeypatch):
+    with (consumer / "bench.cu").open("a") as source:
+        source.write(ON_THE_HOST)
+    (description,) = prefix.rglob("warpgauge.pc")
+    monkeypatch.setenv("PKG_CONFIG_PATH", str(description.parent), prepend=":")
+    output_of("make", "-C", consumer, "ARCH=sm_80")
+    names = output_of(consumer / "bench", "--benchmark_list_tests").split()
+    assert "scale/n:4194304/block:256/manual_time" in names
+    assert stamped_commit(consumer / "bench") == "unknown"
+    assert stamped_commit(consumer / "bench", "--benchmark_context=git_commit=abc") == "abc"
 
 
 @pytest.mark.parametrize("runtime", ["", "Shared"])
