@@ -35,6 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the GPU's arithmetic peak for your kernels (default: its FP32 peak)",
     )
     add("--recorded", action="store_true", help="label the results as recorded, not just measured")
+    add("--all-plots", action="store_true", help="also draw each untuned workload's processes")
     judging = parser.add_argument_group(
         "judging", "As in `warpgauge compare`. They shape the verdicts, never the exit code."
     )
@@ -62,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
 
     from warpgauge.show.report.writing import write_report
 
-    choices = Choices(args.x, tuple(args.versions), args.peak_tflops, args.recorded)
+    choices = Choices(args.x, tuple(args.versions), args.peak_tflops, args.recorded, args.all_plots)
     written = write_report(groups, args.out, baseline, options, choices)
     contents = written.contents
     on_reading = list(dict.fromkeys(note for group in groups for note in group.notes))

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from warpgauge import markdown
 from warpgauge.judge.findings import Comparison, Finding, Verdict
 from warpgauge.show import summary
+from warpgauge.show.curve_shape import worst_curve
 from warpgauge.show.next_step import next_step
 from warpgauge.show.tables import Row, Tables, notable_curves
 from warpgauge.text import printable
@@ -29,6 +30,7 @@ def render_comment(comparison: Comparison) -> str:
         [HEADING + _text(summary.headline(comparison))],
         _that_fit(problems, _MAX_NOTE_BYTES),
         *_opening(comparison),
+        *worst_curve(comparison),
         _table(tables, "configuration", others),
         _table(tables, "workload", curves),
         _that_fit((f"- {_text(note)}" for note in notes), _MAX_NOTE_BYTES),

@@ -55,7 +55,8 @@ def timed(time_us, benchmark="scale", workload=None, tuning=None, amounts=None, 
     ],
 )
 def test_versions_share_a_plot_however_they_were_registered(style, winner, loser):
-    (plot,) = plots_of(contents(layernorm(style, [32768])), "versions")
+    stated = ("layernorm_*",) * (style == "benchmarks")
+    (plot,) = plots_of(contents(layernorm(style, [32768]), versions=stated), "versions")
     labels = legend(plot)
     assert labels[0].startswith(f"{winner}: 73.") and labels[0].endswith("µs at 256")
     assert labels[3].startswith(f"{loser}: 1.03") and labels[3].endswith("at 32, 14×")
@@ -63,16 +64,13 @@ def test_versions_share_a_plot_however_they_were_registered(style, winner, loser
     assert sum(len(line.get_xdata()) == 6 for line in plot.draw().axes[0].lines) == 4
 
 
-def test_benchmarks_are_versions_when_their_work_matches_or_the_user_says_so():
+def test_benchmarks_are_versions_only_when_the_user_says_so():
     def pair(first, second, bytes_of_second):
         return timed(10, first, amounts={"bytes": 4e6}) + timed(
             20, second, amounts={"bytes": bytes_of_second}
         )
 
-    assert contents(pair("reduce_tree", "reduce_warp", 4e6)).families
-    assert contents(pair("reduceTree", "reduce2", 4e6)).families
-    assert not contents(pair("reduce_sum", "reduce_by_key", 8e6)).families
-    assert not contents(pair("reduce", "scan", 4e6)).families
+    assert not contents(pair("rms_norm", "rms_norm_mul", 4e6)).families
     (family,) = contents(pair("naive_sum", "fast_sum", 8e6), versions=("*_sum",)).families
     assert [label for label, _ in family.ranked] == ["naive_sum", "fast_sum"]
 

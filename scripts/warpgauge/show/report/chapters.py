@@ -32,6 +32,8 @@ from warpgauge.show.report.versions import (
 
 T = TypeVar("T")
 
+_MOST_PROCESS_PLOTS = 3
+
 
 @dataclass
 class Panel:
@@ -117,6 +119,26 @@ def family_chapters(sweeps: Sequence[Sweep], choices: Choices) -> list[Chapter]:
         heading = f"{family[0].workload.benchmark} side by side"
         chapters.append(Chapter(heading, plots, versions=family))
     return chapters
+
+
+def thin_out(chapters: Sequence[Chapter]) -> None:
+    """A plot of one time's processes stays where no other shows that time, or for the worst."""
+    lone = [
+        (panel, any(panel.sweep in sizes.sweeps for sizes in chapter.sizes) and bool(chapter.plots))
+        for chapter in chapters
+        for section in chapter.sections
+        for panel in section.panels
+        if not panel.sweep.axes
+    ]
+    doubtful = Verdict.REGRESSION.value, Verdict.INCONCLUSIVE.value
+    worst = sorted(
+        (panel.sweep.fastest for panel, _ in lone if panel.sweep.fastest.verdict in doubtful),
+        key=lambda point: (point.verdict != Verdict.REGRESSION.value, -point.change),
+    )[:_MOST_PROCESS_PLOTS]
+    for panel, is_on_a_line in lone:
+        point = panel.sweep.fastest
+        if (is_on_a_line or point.outcome) and point not in worst:
+            panel.plots = []
 
 
 def rooflines(sweeps: Sequence[Sweep], choices: Choices) -> list[Plot]:

@@ -12,6 +12,7 @@ class Choices:
     versions: tuple[str, ...] = ()
     peak_tflops: float | None = None
     recorded: bool = False
+    all_plots: bool = False
 
     def caption(self, text: str) -> str:
         """A plot is often copied out of its page, so each says whether it is recorded."""

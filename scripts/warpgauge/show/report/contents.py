@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
+from functools import partial
 
 from warpgauge.errors import WarpgaugeError
 from warpgauge.formats.fields import FormatError
@@ -21,9 +22,11 @@ from warpgauge.show.report.chapters import (
     family_chapters,
     grouped,
     rooflines,
+    thin_out,
 )
 from warpgauge.show.report.choices import Choices
 from warpgauge.show.report.kernels import RankedKernel, rank_kernels, without_kernels
+from warpgauge.show.report.plots.changes import changes_in, draw_changes
 from warpgauge.show.report.points import Point, make_point
 from warpgauge.show.report.rates import telling_quantity
 from warpgauge.show.report.rendering import Plot, unique_slugs
@@ -37,6 +40,7 @@ class Contents:
     problems: list[str]
     notes: list[str]
     chapters: list[Chapter] = field(default_factory=list)
+    changes: Plot | None = None
     rooflines: list[Plot] = field(default_factory=list)
     unmeasured: list[tuple[str, Configuration]] = field(default_factory=list)  # with the GPU's name
     axis_notes: list[str] = field(default_factory=list)
@@ -70,7 +74,8 @@ class Contents:
     @property
     def plots(self) -> list[Plot]:
         owners: list[Panel | Section | Chapter] = [*self.panels, *self.sections, *self.chapters]
-        return [plot for owner in owners for plot in owner.plots] + self.rooflines
+        plots = [plot for owner in owners for plot in owner.plots] + self.rooflines
+        return [*plots, self.changes] if self.changes else plots
 
 
 def gather(groups: Sequence[Group], comparison: Comparison | None, choices: Choices) -> Contents:
@@ -95,6 +100,12 @@ def gather(groups: Sequence[Group], comparison: Comparison | None, choices: Choi
     contents.chapters = family_chapters(sweeps, choices) + [
         benchmark_chapter(alike, choices) for alike in grouped(sweeps, lambda each: each.benchmark)
     ]
+    if not choices.all_plots:
+        thin_out(contents.chapters)
+    if comparison and (rows := changes_in(comparison)):
+        caption = choices.caption(", ".join(group.label for group in groups))
+        description = "Each configuration's change against the baseline"
+        contents.changes = Plot("changes", description, partial(draw_changes, rows, caption))
     contents.rooflines = rooflines(sweeps, choices)
     contents.axis_notes[:0] = _unheeded(contents, choices)
     for panel in contents.panels:

@@ -58,6 +58,12 @@ class Point:
         return self.outcome.verdict.value if self.outcome else None
 
     @property
+    def change(self) -> float:
+        """Against the baseline; 0 without one."""
+        judgement = self.outcome and self.outcome.judgement
+        return (judgement.change or 0) if judgement else 0
+
+    @property
     def remarks(self) -> list[str]:
         """What qualifies its time."""
         measurements = self.configuration.measurements

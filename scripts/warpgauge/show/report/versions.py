@@ -9,7 +9,6 @@ from functools import cached_property
 
 from warpgauge.model.axes import AxisValue
 from warpgauge.show.report.points import Point
-from warpgauge.show.report.rates import Quantity
 from warpgauge.show.report.sweeps import Sweep, are_numbers
 from warpgauge.show.report.wording import describe
 
@@ -18,8 +17,6 @@ _VERSION_AXIS = re.compile(
     r"|kernel_?(num|id)",
     re.IGNORECASE,
 )
-# `layernorm` of layernorm_naive, layernorm/naive, layernormNaive and layernorm2.
-_FIRST_WORD = re.compile(r"[A-Z]{2,}|[^\W\d_][^\W\d_A-Z]+")
 
 
 @dataclass(eq=False)
@@ -82,14 +79,16 @@ class _Membership:
 
     family: str
     workload: frozenset[tuple[str, AxisValue]]
-    work: tuple[str, ...] = ()
     label: str = field(default="", compare=False)
 
 
 def versions_across(sweeps: Sequence[Sweep], stated: Sequence[str]) -> list[Versions]:
-    """Joins the sweeps of one GPU that do the same job. A sweep joins the first family it fits."""
+    """Joins the sweeps of one GPU that are declared to do one job. Each joins one family.
+
+    Like names and equal work prove nothing: rms_norm_mul does more than rms_norm in the same bytes.
+    """
     found = []
-    for rule in (_by_pattern, _by_workload_axis, _by_name_and_work):
+    for rule in (_by_pattern, _by_workload_axis):
         families: dict[_Membership, dict[str, Sweep]] = defaultdict(dict)
         for sweep in sweeps:
             if member := rule(sweep, stated):
@@ -115,17 +114,6 @@ def _by_workload_axis(sweep: Sweep, stated: Sequence[str]) -> _Membership | None
         return None
     rest = frozenset(item for item in sweep.fixed.items() if item[0] != axis)
     return _Membership(sweep.benchmark, rest, label=describe({axis: sweep.fixed[axis]}))
-
-
-def _by_name_and_work(sweep: Sweep, _: Sequence[str]) -> _Membership | None:
-    """A shared first word is too little alone: reduce_sum and reduce_by_key are different jobs."""
-    word, point = _FIRST_WORD.match(sweep.benchmark), sweep.fastest
-    if not word or not point.work or sweep.is_library or not sweep.tuned:
-        return None
-    # Versions may move different bytes to do the same arithmetic.
-    quantity = next(each for each in Quantity if each in point.work)
-    work = quantity.name, f"{point.work[quantity]:.3g}"
-    return _Membership(f"{word[0]}*", frozenset(sweep.fixed.items()), work, sweep.benchmark)
 
 
 def _join(member: _Membership, family: dict[str, Sweep]) -> Versions:

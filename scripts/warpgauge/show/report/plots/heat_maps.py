@@ -10,7 +10,7 @@ from matplotlib import colormaps
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from warpgauge.show.report.plots.highlights import Highlight, highlights
+from warpgauge.show.report.plots.highlights import Highlight, changes, highlights
 from warpgauge.show.report.plots.scales import time_unit
 from warpgauge.show.report.plots.style import GREY, INK, WIDTH, Canvas, LegendEntry, shorten
 from warpgauge.show.report.plots.ticks import CHARACTER_WIDTH, label_bottom, label_left
@@ -87,6 +87,9 @@ def draw_across_workloads(sweeps: Sequence[Sweep], caption: str) -> Figure:
                 # The cell's figure is that of its fastest configuration, which may be another.
                 label = f"{found.name} {axis}" if rest else found.name
                 grid.mark({(column, row)}, found, label)
+        for found in changes(sweep.points):
+            values = (point.configuration.axes[axis] for point in found.points)
+            grid.mark({(columns.index(value), row) for value in values}, found, found.name)
     return grid.finish()
 
 

@@ -1,6 +1,6 @@
 """The points that stand out in a sweep, with the same symbol and words in every plot."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -65,6 +65,27 @@ def changes(points: Sequence[Point]) -> list[Highlight]:
         Highlight(verdict, changed, style, counted(len(changed), verdict))
         for verdict, style in VERDICTS.items()
         if (changed := [point for point in points if point.verdict == verdict])
+    ]
+
+
+def leading_changes(groups: Iterable[Sequence[Point]]) -> list[Highlight]:
+    """For plots with one place for each group: one point for each verdict in it.
+
+    That is the shipped one, else the fastest.
+    """
+    found = [each for points in groups for each in changes(points)]
+    return [
+        Highlight(
+            verdict,
+            [
+                min(each.points, key=lambda p: (not p.configuration.shipped, p.time_us))
+                for each in alike
+            ],
+            style,
+            counted(sum(len(each.points) for each in alike), verdict),
+        )
+        for verdict, style in VERDICTS.items()
+        if (alike := [each for each in found if each.name == verdict])
     ]
 
 

@@ -8,7 +8,7 @@ from warpgauge.show.report.plots.highlights import VERDICTS
 from warpgauge.show.report.plots.scales import LEAST_SPAN, time_unit
 from warpgauge.show.report.plots.style import BLUE, GREY, INK, Canvas, LegendEntry, shorten
 from warpgauge.show.report.plots.ticks import CHARACTER_WIDTH
-from warpgauge.show.report.points import CONFIDENCE, Estimate
+from warpgauge.show.report.points import CONFIDENCE, Estimate, Point
 from warpgauge.show.report.sweeps import Sweep
 from warpgauge.text import format_time
 
@@ -20,13 +20,17 @@ Row = tuple[str, Estimate, str]  # label, times, colour
 def draw_processes(sweep: Sweep, caption: str) -> Figure:
     rows: list[Row] = []
     for point in sweep.points:
-        style = VERDICTS.get(point.verdict or "")
-        label = point.verdict if style and point.verdict else "this run"
-        rows.append((label, point.estimate, str(style["color"]) if style else BLUE))
+        rows.append(row_of(point, "this run"))
         if point.baseline:
             rows.append(("baseline", point.baseline, GREY))
     rows += [(each.configuration.benchmark, each.estimate, INK) for each in sweep.references]
     return draw_rows(rows, sweep.title, caption)
+
+
+def row_of(point: Point, label: str) -> Row:
+    if style := VERDICTS.get(point.verdict or ""):
+        return f"{shorten(label, 13)}: {point.verdict}", point.estimate, str(style["color"])
+    return label, point.estimate, BLUE
 
 
 def draw_rows(rows: Sequence[Row], title: str, caption: str) -> Figure:

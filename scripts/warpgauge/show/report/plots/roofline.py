@@ -6,10 +6,12 @@ from typing import Any
 
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from matplotlib.transforms import offset_copy
 
 from warpgauge.show.report.card import Card
+from warpgauge.show.report.plots.highlights import VERDICTS
 from warpgauge.show.report.plots.scales import log_ticks
-from warpgauge.show.report.plots.style import GREY, INK, Canvas, LegendEntry, series_style, shorten
+from warpgauge.show.report.plots.style import GREY, INK, Canvas, LegendEntry, shorten, version_style
 from warpgauge.show.report.plots.ticks import draw_column_grid, draw_grid, label_bottom, label_left
 from warpgauge.show.report.rates import Quantity, intensity
 from warpgauge.show.report.sweeps import Sweep
@@ -28,11 +30,20 @@ def draw_roofline(benchmarks: Sequence[Sequence[Sweep]], caption: str) -> Figure
     _draw_roofs(axes, card, list(places.values()))
     legend: list[LegendEntry] = []
     for index, sweeps in enumerate(benchmarks):
-        style: dict[str, Any] = series_style(index) | {"ls": "", "ms": 7, "mew": 1.3}
+        style: dict[str, Any] = version_style(index) | {"ls": "", "ms": 7, "mew": 1.3}
         for sweep in sweeps:
             face = "white" if card.may_stay_in_l2(sweep.fastest.work) else style["color"]
             axes.plot(*places[sweep], mfc=face, **style)
         legend.append((Line2D([], [], **style), _label(sweeps, card)))
+    for verdict, symbol in VERDICTS.items():
+        changed = [
+            at for sweep, at in places.items() if any(p.verdict == verdict for p in sweep.points)
+        ]
+        if changed:
+            beside = offset_copy(axes.transData, axes.figure, x=-0.12)
+            style = symbol | {"ms": 8, "transform": beside}
+            (marks,) = axes.plot(*zip(*changed, strict=True), **style)
+            legend.append((marks, f"{verdict} in the workload on its right"))
     _name_extremes(axes, [each for each in benchmarks if not each[0].is_library], places)
     if any(card.may_stay_in_l2(sweep.fastest.work) for sweep in places):
         hollow = Line2D([], [], ls="", marker="o", color=GREY, mfc="white")

@@ -8,7 +8,12 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from warpgauge.show.report.plots.highlights import SHIPPED, library_style
+from warpgauge.show.report.plots.highlights import (
+    SHIPPED,
+    Highlight,
+    leading_changes,
+    library_style,
+)
 from warpgauge.show.report.plots.scales import TimeScale, ValueScale
 from warpgauge.show.report.plots.style import (
     BLUE,
@@ -32,15 +37,18 @@ from warpgauge.show.report.plots.ticks import (
     label_right,
     round_ticks,
 )
+from warpgauge.show.report.points import Point
 from warpgauge.show.report.rates import Rate
 from warpgauge.show.report.sizes import Sizes
 from warpgauge.show.report.sweeps import Sweep
 from warpgauge.show.report.versions import Versions
 from warpgauge.show.report.wording import format_cost, format_value, title_of
+from warpgauge.text import format_change
 
 _FARTHEST_PEAK = 8  # times the highest rate; a peak beyond it would flatten the lines
 _MOST_ANNOTATIONS = 12
 _LOWEST_WITH_ROOM = 0.08  # of the scale; text under a lower point would cover the axis's labels
+_LAST_WITH_ROOM = 0.85  # of the width; text after a later point would cover the scale
 _LABEL_ROW = 0.15  # inches
 
 Times = dict[Sweep, float]  # one line: its time in microseconds at each workload
@@ -73,7 +81,7 @@ def draw_throughput(sizes: Sizes, caption: str) -> Figure:
         ),
         ("baseline's best" if is_tuned else "baseline", before, theirs),
     ]
-    plot = _Throughput(sizes, caption, lines)
+    plot = _Throughput(sizes, caption, lines, {sweep: sweep.points for sweep in sweeps})
     for sweep in plot.sweeps:
         if sweep in losing:
             point = shipped[sweep]
@@ -98,13 +106,17 @@ def draw_version_throughput(
     lines = [(label, times[label], version_style(index)) for index, label in enumerate(shown)]
     largest = list(versions)[-1]
     lines.sort(key=lambda line: line[1].get(largest, math.inf))  # The legend is the ranking there.
-    return _Throughput(sizes, caption, lines).finish()
+    points = {sweep: [point for _, point in found.ranked] for sweep, found in versions.items()}
+    return _Throughput(sizes, caption, lines, points).finish()
 
 
 class _Throughput:
     """All lines of a size share the benchmark's declared work, so the higher one is the faster."""
 
-    def __init__(self, sizes: Sizes, caption: str, lines: list[Line]) -> None:
+    def __init__(
+        self, sizes: Sizes, caption: str, lines: list[Line], judged: Mapping[Sweep, list[Point]]
+    ) -> None:
+        """Of the `judged` points at each size, a regression and an improvement are marked."""
         self._sizes = sizes
         rates = {sweep: rate for sweep in sizes.sweeps if (rate := sweep.fastest.rate)}
         self._rates = rates if len(rates) > 1 else {}
@@ -119,6 +131,10 @@ class _Throughput:
             for label, times, style in lines + self._libraries()
         ]
         places = [place for _, times, _ in lines for place in times.items()]
+        marked = leading_changes(judged.get(sweep, []) for sweep in self.sweeps)
+        size_of = {point: sweep for sweep, points in judged.items() for point in points}
+        self._changed = {point: size_of[point] for each in marked for point in each.points}
+        places += [(sweep, point.time_us) for point, sweep in self._changed.items()]
         self._y = self._rate_scale(places) if self._rates else self._time_scale(places)
         for label, times, style in lines:
             if times:
@@ -126,8 +142,24 @@ class _Throughput:
                 style = {"ms": 5.5, "lw": 1.6, "clip_on": False} | style
                 (handle,) = self._axes.plot([self._x[sweep] for sweep in times], ys, **style)
                 self._legend.append((handle, label))
+        self._mark(marked)
         if self._rates:
             self._shade_l2()
+
+    def _mark(self, marked: list[Highlight]) -> None:
+        for found in marked:
+            places = [(self._changed[point], point.time_us) for point in found.points]
+            xs, ys = [self._x[sweep] for sweep, _ in places], [self._y(*each) for each in places]
+            (handle,) = self._axes.plot(xs, ys, zorder=8, clip_on=False, **found.style)
+            self._legend.append((handle, found.label))
+            if len(self.sweeps) <= _MOST_ANNOTATIONS:
+                style = {"size": 8, "color": found.style["color"], "va": "center", "zorder": 7}
+                style |= {"textcoords": "offset points", "bbox": {"fc": "white", "lw": 0, "pad": 1}}
+                for point, x, y in zip(found.points, xs, ys, strict=True):
+                    offset, side = ((8, 0), "left") if x < _LAST_WITH_ROOM else ((-8, 0), "right")
+                    self._axes.annotate(
+                        format_change(point.change), (x, y), offset, ha=side, **style
+                    )
 
     def _libraries(self) -> list[Line]:
         times: dict[str, Times] = defaultdict(dict)
@@ -207,7 +239,10 @@ class _Throughput:
 
     def write_beside(self, sweep: Sweep, time_us: float, text: str) -> None:
         place = self._x[sweep], self._y(sweep, time_us)
-        offset, style = (0, -15 if self._rates else 9), {"ha": "center", "size": 8.5, "color": INK}
+        offset, style = (
+            (0, -15 if self._rates else 9),
+            {"ha": "center", "size": 8.5, "color": INK},
+        )
         if self._rates and place[1] < _LOWEST_WITH_ROOM * self._axes.get_ylim()[1]:
             offset = (9, 1)
             style |= {"ha": "left", "zorder": 7, "bbox": {"fc": "white", "lw": 0, "pad": 0.5}}
