@@ -48,7 +48,7 @@ PACKAGE = Path(__file__).parents[1] / "scripts" / "warpgauge"
 # A folder may import itself, those before it, and the modules beside them but for `cli`.
 PYTHON_ORDER = [
     *("model", "formats", "judge", "code", "drivers", "gate", "explain", "builds", "show"),
-    *("history", "wisdom", "scorecard", "ci", "commands", "cli", "__main__"),
+    *("bisection", "history", "wisdom", "scorecard", "ci", "commands", "cli", "__main__"),
 ]
 
 

@@ -19,6 +19,7 @@ COMMANDS: dict[str, str] = {
     "compare": "judge a candidate's results against a baseline's",
     "gate": "run two programs alternately on one card, and judge them",
     "record": "run one program a few times, and write its result file",
+    "bisect": "find the commit, or the command of a list, that made something slower",
     "scorecard": "measure the gate's error rates and speed on this GPU",
     "diff": "compare the machine code of two builds, kernel by kernel, with no GPU",
     # Reporting

@@ -145,6 +145,7 @@ _has_history_title = starting(rb".*<title>warpgauge: [^<]* drifts? in [\d,]+ run
 VERDICTS = Purpose("a verdict file", json_with("exit_code", "summary", "verdicts"))
 CODE_DIFF = Purpose("the JSON of a diff", json_with("kernels", "device_functions"))
 CHANGES = Purpose("a history's changes", json_with("changes", "drifts"))
+BISECTION = Purpose("the result of a bisect", json_with("outcome", "good", "bad", "steps"))
 COMMENT = Purpose("a comment", starting(rb"### warpgauge( diff)?: "))
 RESULTS = Purpose("a result file", json_with("warpgauge_schema", within="context"))
 GATE_RESULTS = Purpose("a gate's results", json_with("gate_schedule", within="context"))

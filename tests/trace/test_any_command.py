@@ -201,6 +201,16 @@ def test_a_gate_of_one_range_ignores_the_loading():
     )
 
 
+def test_bisect_follows_the_whole_through_kernels_that_come_and_go():
+    steps = ["f:100 g:50", "f:100 renamed:50", "f:130 renamed:50", "f:130 g:50"]
+    flags = ["--json", "found.json", "--work-dir", "work"]
+    ended = warpgauge("bisect", "--commands", *map(line, steps), *flags)
+    assert ended.returncode == 0, ended.stderr
+    (step,) = json.loads(Path("found.json").read_text())["steps"]
+    assert (step["name"], [each["place"] for each in step["candidates"]]) == ("command", [3])
+    assert step["causes"]
+
+
 def test_the_report_of_a_recording_ranks_the_kernels():
     words = shlex.split(line("'a<b>:1' small:10:5:32 large:100:3"))
     assert warpgauge("record", "--out-dir", "results", "--", *words).returncode == 0

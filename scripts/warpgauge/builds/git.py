@@ -57,3 +57,17 @@ def checked_out(commit: str) -> Iterator[Path]:
             yield tree
         finally:
             git("worktree", "remove", "--force", tree)
+
+
+@contextmanager
+def checked_out_to_keep(commit: str, tree: Path) -> Iterator[None]:
+    """`tree` is a work tree within the block. Then its files stay, and git forgets it."""
+    # Forced, since a killed process leaves its tree registered.
+    git("worktree", "add", "--force", "--detach", tree, commit)
+    try:
+        yield
+    finally:
+        with tempfile.TemporaryDirectory(dir=tree.parent) as shelter:
+            files = tree.rename(Path(shelter, "tree"))
+            git("worktree", "remove", "--force", tree)
+            files.rename(tree)

@@ -39,7 +39,7 @@ class Recipe:
 
     def run(self, directory: Path, side: str) -> Path:
         """Returns where the binary should be, whether or not the command left one."""
-        _build(self.command, directory, side)
+        run_build(self.command, directory, side)
         return (directory / self.binary).absolute()
 
     def build(self, directory: Path, side: str) -> Path:
@@ -69,8 +69,7 @@ class CommandRecipe:
         return without_values(self.benchmark)
 
     def build_benchmark(self, directory: Path, side: str) -> Command:
-        if self.command:
-            _build(self.command, directory, side)
+        run_build(self.command, directory, side)
         try:
             command = Command.parse(self.benchmark, directory.absolute())
         except WarpgaugeError as error:
@@ -81,7 +80,9 @@ class CommandRecipe:
 AnyRecipe = Recipe | CommandRecipe
 
 
-def _build(command: str, directory: Path, side: str) -> None:
+def run_build(command: str, directory: Path, side: str) -> None:
+    if not command:
+        return
     print(f"building the {side}", file=sys.stderr)
     script = ["bash", "-e", "-o", "pipefail", "-c", command]
     status = run_aloud(script, directory, Settings.of(command))

@@ -10,13 +10,15 @@ from warpgauge.builds.recipes import BuildError, project_in
 from warpgauge.ci.comment import SUMMARY_FILE
 from warpgauge.code.model import CodeDiff, Kind
 from warpgauge.code.tools import require_tools
-from warpgauge.commands.ci_job import add_job_arguments, base_from, failures_in_summary, recipe_from
+from warpgauge.commands.building import add_build_arguments, recipe_from
+from warpgauge.commands.ci_job import add_job_arguments, base_from, failures_in_summary
 from warpgauge.commands.diff import add_comparing_arguments, compare_builds, publish
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.text import printable
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_build_arguments(parser)
     add_job_arguments(parser)
     add_comparing_arguments(parser)
 

@@ -7,23 +7,18 @@ from pathlib import Path
 
 from warpgauge import markdown, outputs
 from warpgauge.builds.git import resolve_commit
-from warpgauge.builds.recipes import Recipe
 from warpgauge.ci.comment import SUMMARY_FILE
 from warpgauge.ci.event_base import base_of_event
 from warpgauge.errors import WarpgaugeError
 
-DEFAULT_BUILD = (
-    'cmake -S . -B build -DCMAKE_BUILD_TYPE=Release && cmake --build build --parallel "$(nproc)"'
-)
 _UNFINISHED = (
     "### warpgauge: Did not finish\n\n"
     "The job stopped before it had a verdict. It was cancelled, timed out or crashed.\n"
 )
 
 
-def add_job_arguments(parser: argparse.ArgumentParser, needs_binary: bool = True) -> None:
+def add_job_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--binary", type=Path, required=needs_binary, metavar="PATH", help="what the build leaves")
     add("--base", metavar="REV", help="the commit to compare with")
     add(
         "--github-base",
@@ -32,23 +27,12 @@ def add_job_arguments(parser: argparse.ArgumentParser, needs_binary: bool = True
         "GitHub Actions job is for; other events have none",
     )
     add(
-        "--build",
-        metavar="COMMAND",
-        help=f"run by bash in each side's tree (default for a binary: {DEFAULT_BUILD})",
-    )
-    add(
         "--out",
         type=Path,
         default=Path("warpgauge-ci"),
         metavar="DIR",
         help=f"where {SUMMARY_FILE} and the other outputs go (default: %(default)s)",
     )
-
-
-def recipe_from(args: argparse.Namespace) -> Recipe:
-    if args.binary.is_absolute() or ".." in args.binary.parts:
-        raise WarpgaugeError(f"--binary {args.binary}: must be a relative path within the tree")
-    return Recipe(DEFAULT_BUILD if args.build is None else args.build, args.binary)
 
 
 def base_from(args: argparse.Namespace) -> str | None:

@@ -6,7 +6,8 @@ from functools import partial
 from warpgauge import outputs
 from warpgauge.builds.recipes import AnyRecipe, CommandRecipe
 from warpgauge.ci.comment import SUMMARY_FILE
-from warpgauge.commands.ci_job import add_job_arguments, base_from, failures_in_summary, recipe_from
+from warpgauge.commands.building import add_recipe_arguments, benchmark_recipe_from
+from warpgauge.commands.ci_job import add_job_arguments, base_from, failures_in_summary
 from warpgauge.commands.gating import add_effort_arguments, driving_from, gate_from
 from warpgauge.commands.judging import add_judging_arguments, judging_outputs, options_from, publish
 from warpgauge.drivers.command import files_named_in
@@ -14,13 +15,8 @@ from warpgauge.errors import WarpgaugeError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    add_job_arguments(parser, needs_binary=False)
-    parser.add_argument(
-        "--command",
-        dest="head_command",
-        metavar="COMMAND",
-        help="in place of --binary: what to run in each side's tree, such as 'python bench.py'",
-    )
+    add_recipe_arguments(parser)
+    add_job_arguments(parser)
     parser.add_argument(
         "--base-command",
         metavar="COMMAND",
@@ -34,14 +30,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _recipes_from(args: argparse.Namespace) -> tuple[AnyRecipe, AnyRecipe]:
     """The head's and the base's."""
-    if (args.binary is None) == (args.head_command is None):
-        raise WarpgaugeError("needs either --binary or --command")
-    if args.binary is None:
-        head = CommandRecipe(args.build or "", args.head_command)
-        return head, CommandRecipe(head.command, args.base_command or head.benchmark)
-    if args.base_command:
+    head = benchmark_recipe_from(args)
+    if not args.base_command:
+        return head, head
+    if args.binary:
         raise WarpgaugeError("--base-command goes with --command, not with --binary")
-    return recipe_from(args), recipe_from(args)
+    return head, CommandRecipe(head.command, args.base_command)
 
 
 def run(args: argparse.Namespace) -> int:

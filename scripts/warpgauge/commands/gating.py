@@ -10,12 +10,12 @@ from warpgauge.commands.flags import positive_seconds
 from warpgauge.commands.judging import options_from
 from warpgauge.drivers.choosing import Driving, both_sides
 from warpgauge.drivers.command import Command
-from warpgauge.drivers.driver import Again
+from warpgauge.drivers.driver import Again, Drivers
 from warpgauge.drivers.kind import Kind
 from warpgauge.drivers.program import DEFAULT_TIMEOUT_S
 from warpgauge.errors import WarpgaugeError
 from warpgauge.explain.evidence import explain_gate
-from warpgauge.gate.live import run_gate
+from warpgauge.gate.live import BareGate, run_gate
 from warpgauge.gate.rounds import Policy
 from warpgauge.judge.findings import Comparison
 from warpgauge.model.configuration import Configuration
@@ -39,7 +39,7 @@ def add_driving_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_effort_arguments(parser: argparse.ArgumentParser) -> None:
+def add_effort_arguments(parser: argparse.ArgumentParser, can_skip: bool = True) -> None:
     add_driving_arguments(parser)
     add = parser.add_argument
     add(
@@ -49,11 +49,12 @@ def add_effort_arguments(parser: argparse.ArgumentParser) -> None:
         help="the most time for measuring what is unsettled (default: "
         f"{DEFAULT_POLICY.seconds:g} or {DEFAULT_POLICY.rounds} rounds, whichever is longer)",
     )
-    add(
-        "--changed-only",
-        action="store_true",
-        help="skip workloads whose code and launches are the same",
-    )
+    if can_skip:
+        add(
+            "--changed-only",
+            action="store_true",
+            help="skip workloads whose code and launches are the same",
+        )
     add("--no-counters", action="store_true", help="do not run ncu on the worst regressions")
 
 
@@ -62,12 +63,8 @@ def driving_from(args: argparse.Namespace) -> Driving:
     return Driving(args.forwarded, Kind(chosen) if chosen else None, timeout_s, args.range)
 
 
-def gate_from(
-    args: argparse.Namespace, out_dir: Path, own_words: Sequence[str] | None = None
-) -> Callable[[Command, Command], Comparison]:
-    """With `own_words`, which are the gate's flags, the result says how to measure again."""
-    driving = driving_from(args)
-    is_shard = any(flag.partition("=")[0] == "--shard" for flag in driving.flags)
+def bare_gate_from(args: argparse.Namespace) -> BareGate:
+    is_shard = any(flag.partition("=")[0] == "--shard" for flag in args.forwarded)
     if args.changed_only and is_shard:
         raise WarpgaugeError("--changed-only and --shard both select configurations: give one")
     options = replace(options_from(args), expect_all_shards=not is_shard)
@@ -76,9 +73,25 @@ def gate_from(
         policy = replace(policy, seconds=args.budget, rounds=0)
     explain = partial(explain_gate, counters=not args.no_counters)
 
-    def gate(baseline: Command, candidate: Command) -> Comparison:
+    def gate(
+        baseline: Command, candidate: Command, driving: Driving, out_dir: Path, explains: bool
+    ) -> tuple[Comparison, Drivers]:
         programs = both_sides(baseline, candidate, driving)
-        comparison, drivers = run_gate(programs, options, policy, out_dir, explain)
+        return run_gate(
+            programs, options, policy, out_dir, explain if explains else lambda *_: None
+        )
+
+    return gate
+
+
+def gate_from(
+    args: argparse.Namespace, out_dir: Path, own_words: Sequence[str] | None = None
+) -> Callable[[Command, Command], Comparison]:
+    """With `own_words`, which are the gate's flags, the result says how to measure again."""
+    driving, bare_gate = driving_from(args), bare_gate_from(args)
+
+    def gate(baseline: Command, candidate: Command) -> Comparison:
+        comparison, drivers = bare_gate(baseline, candidate, driving, out_dir, explains=True)
 
         def gate_command(chosen: Sequence[Configuration]) -> list[str]:
             whole = Again(baseline, candidate, driving.flags)

@@ -47,6 +47,9 @@ def run(args: argparse.Namespace) -> int:
             print(printable(f"  {change:>7} {what}: {finding.series.name}{also}"))
         if len(findings) > _MOST_LISTED:
             print(f"  and {len(findings) - _MOST_LISTED:,} more")
+        if commands := trend.bisect_commands[:_MOST_LISTED]:
+            print("To find the commit behind each slowdown:")
+            print("\n".join(printable(f"  {each}") for each in commands))
     for note in notes:
         print(printable(f"Note: {note}"))
     print(printable(f"History: {page}"))

@@ -10,7 +10,7 @@ from warpgauge.show.comment import render_comment
 from warpgauge.show.verdict_file import verdict_document
 
 
-def add_judging_arguments(parser: argparse.ArgumentParser) -> None:
+def add_threshold_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add(
         "--threshold",
@@ -18,16 +18,21 @@ def add_judging_arguments(parser: argparse.ArgumentParser) -> None:
         help="the slowdown that counts, such as 2%% (default: 1%%, 3%% or 5%%, by the evidence)",
     )
     add("--config", type=Path, metavar="FILE", help="thresholds and accepted costs, in TOML")
-    add("--json", type=Path, metavar="FILE", help="write the verdict file")
-    add("--markdown", type=Path, metavar="FILE", help="write a pull-request comment")
-    add("--allow-missing", action="store_true", help="pass when the candidate lacks a benchmark")
-    add("--require-all-gpus", action="store_true", help="exit 3 when only the baseline has a GPU")
-    add("--any-gpu", action="store_true", help="compare different GPU models, one a side")
     add(
         "--shipped-only",
         action="store_true",
         help="let only the shipped and best configurations' times decide the exit code",
     )
+
+
+def add_judging_arguments(parser: argparse.ArgumentParser) -> None:
+    add_threshold_arguments(parser)
+    add = parser.add_argument
+    add("--json", type=Path, metavar="FILE", help="write the verdict file")
+    add("--markdown", type=Path, metavar="FILE", help="write a pull-request comment")
+    add("--allow-missing", action="store_true", help="pass when the candidate lacks a benchmark")
+    add("--require-all-gpus", action="store_true", help="exit 3 when only the baseline has a GPU")
+    add("--any-gpu", action="store_true", help="compare different GPU models, one a side")
     add("--fail-on-inconclusive", action="store_true", help="exit 1 on an inconclusive verdict")
     add("--all", action="store_true", help="print every row and note")
 

@@ -9,9 +9,11 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, Protocol
 
 from warpgauge.drivers.card import driver_kept_open
+from warpgauge.drivers.choosing import Driving
+from warpgauge.drivers.command import Command
 from warpgauge.drivers.driver import Drivers
 from warpgauge.gate.changes import Changes
 from warpgauge.gate.kept_files import SIDES, KeptFiles
@@ -27,6 +29,14 @@ _INTERRUPTS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 # Hears the verdicts and the two sides while the programs can still be run.
 Afterwards = Callable[[Comparison, Recording, Recording], None]
+
+
+class BareGate(Protocol):
+    """A gate whose options and policy are chosen. Only if it `explains` does it look for causes."""
+
+    def __call__(
+        self, baseline: Command, candidate: Command, driving: Driving, out_dir: Path, explains: bool
+    ) -> tuple[Comparison, Drivers]: ...
 
 
 def run_gate(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 from statistics import median
 
+from warpgauge.history.bisecting import bisect_command
 from warpgauge.history.changes import FEWEST_RUNS, find_changes
 from warpgauge.history.sources import Source
 from warpgauge.history.timeline import Method, Sample, Series, Timeline
@@ -25,6 +26,10 @@ class Finding:
     @property
     def environment(self) -> list[str]:
         return _describe(self.after.differences(self.before))
+
+    @property
+    def bisect_command(self) -> str | None:
+        return bisect_command(self.before, self.after) if self.change > 0 else None
 
 
 @dataclass
@@ -47,6 +52,11 @@ class Trend:
     steps: list[Finding]  # newest first
     drifts: list[Finding]  # largest first
     method_changes: list[MethodChange]  # newest first
+
+    @property
+    def bisect_commands(self) -> list[str]:
+        """One for all the configurations that slowed at one place."""
+        return list(dict.fromkeys(filter(None, (step.bisect_command for step in self.steps))))
 
     @property
     def runs_on_other_machines(self) -> list[Source]:
@@ -151,4 +161,5 @@ def _record(trend: Trend, finding: Finding) -> dict[str, object]:
         "commit": finding.after.commit,
         "previous_commit": finding.before.commit,
         "environment": list(finding.after.differences(finding.before)),
+        "bisect": finding.bisect_command,
     }

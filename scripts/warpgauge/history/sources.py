@@ -30,6 +30,9 @@ class Source:
     environment: Environment
     shard_index: int
     shard_plan: tuple[object, ...]
+    # The program that wrote it, as the file names it, and whether that is a Python script.
+    executable: str = ""
+    is_script: bool = False
     position: int = 0
 
     @staticmethod
@@ -44,6 +47,8 @@ class Source:
             {fact: run.environment[fact] for fact in facts if fact in run.environment},
             shard.get("index", 1),
             (commit, str(shard.get("plan")), shard.get("count", 1)),
+            str(run.context.get("executable") or ""),
+            "interpreter" in run.context,
         )
 
     @property

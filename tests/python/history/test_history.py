@@ -69,6 +69,7 @@ def test_names_the_commit_and_file_where_a_step_began(tmp_path, capsys):
             "commit": "commit12",
             "previous_commit": "commit11",
             "environment": [],
+            "bisect": None,
         }
     ]
     assert found["drifts"] == []
@@ -106,6 +107,24 @@ def test_one_run_is_a_history(tmp_path):
     found, page = history(tmp_path)
     assert found == {"changes": [], "drifts": []}
     assert "No steps and no drift in 1 run" in page
+
+
+@pytest.mark.parametrize(
+    ("context", "program"),
+    [
+        ({"executable": "./build/my bench"}, "--binary 'build/my bench'"),
+        ({"executable": "/runner/work/build/bench"}, "--binary PATH/TO/bench"),
+        ({"executable": "bench.py", "interpreter": "python3"}, "--command 'python bench.py'"),
+    ],
+)
+def test_a_slowdown_comes_with_the_command_that_bisects_it(tmp_path, capsys, context, program):
+    for day, time_us in enumerate([40] * 4 + [50] * 4 + [45] * 4):
+        store(tmp_path / f"runs/{day}.json", day, time_us, git_commit=f"{day:x}" * 40, **context)
+    found, page = history(tmp_path)
+    command = f"warpgauge bisect {'3' * 12} {'4' * 12} {program}"
+    assert [each["bisect"] for each in found["changes"]] == [command, None]
+    assert f"  {command}\n" in capsys.readouterr().out
+    assert page.count("warpgauge bisect") == 1
 
 
 def test_shards_form_one_run_and_a_repeated_commit_another(tmp_path):

@@ -84,10 +84,11 @@ def test_opens_with_the_verdict_and_fits_the_screen(views, width):
 def test_plots_load_from_the_page_alone_at_a_readable_size(views, width):
     view = views[width]
     assert view["outside"] == []
-    ((natural, shown, description),) = view["images"]
-    assert natural > 0
-    assert min(0.85 * width, 550) <= shown <= width
-    assert NAME in description
+    changes, curve = view["images"]
+    for natural, shown, _ in (changes, curve):
+        assert natural > 0
+        assert min(0.85 * width, 550) <= shown <= width
+    assert NAME in curve[2]
 
 
 def test_names_stay_text(views):

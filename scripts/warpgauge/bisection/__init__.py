@@ -1,0 +1,1 @@
+"""Finds the commit, or the command of a list, at which something became slower."""
