@@ -5,12 +5,14 @@ description: >-
 
 inputs:
   binary:
-    description: The benchmark binary that the build leaves, relative to working-directory.
+    description: >-
+      The program that the build leaves, or a folder of NVBench or Google Benchmark programs,
+      relative to working-directory.
     default: ""
   command:
     description: >-
       In place of binary, the command that runs the benchmarks in each side's tree, such as
-      `python bench.py`.
+      `pytest benchmarks`.
     default: ""
   base-command:
     description: >-

@@ -1,6 +1,7 @@
 """Kernels launched from PyTorch, Triton and CuPy."""
 
 import json
+import sys
 from pathlib import Path
 
 import pytest
@@ -134,3 +135,26 @@ def test_do_bench_and_the_fixture(tmp_path):
     assert done.row("in_process.test_sum/dtype:float16/chunks:4")["real_time"] > 0
     assert "test failed" in done.row("in_process.test_fails_after_timing")["error_message"]
     assert python("-m", "warpgauge", "report", tmp_path, f"--out={tmp_path / 'report'}").code == 0
+
+
+@pytest.mark.parametrize(
+    ("source", "command"),
+    [
+        ("wg.do_bench(lambda: spin({us}))", "test_it.py"),
+        (
+            "def test_it(gpu_benchmark): gpu_benchmark(spin, {us})",
+            "-m pytest -p warpgauge_bindings.pytest_plugin",
+        ),
+    ],
+    ids=["do_bench", "fixture"],
+)
+def test_a_gate_finds_slower_work_that_was_timed_in_process(tmp_path, source, command):
+    for side, us in (("old", 50), ("new", 100)):
+        (tmp_path / side).mkdir()
+        (tmp_path / side / "spinning.py").write_text((SCRIPTS / "spinning.py").read_text())
+        imports = "import warpgauge as wg\nfrom spinning import spin\n"
+        (tmp_path / side / "test_it.py").write_text(imports + source.format(us=us))
+    sides = [f"env -C {side} {sys.executable} {command}" for side in ("old", "new")]
+    gate = ("-m", "warpgauge", "gate", *sides, "--budget=1")
+    done = python(*gate, cwd=tmp_path, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
+    assert (done.code, "left as it is" in done.out) == (1, False), done.out + done.err

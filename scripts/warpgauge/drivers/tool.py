@@ -84,7 +84,8 @@ class Tool(ABC):
         return self.forwarded
 
     def offered_flags(self) -> set[str]:
-        return set(re.findall(r"--[\w-]+", self.answer(["--help"])))
+        """Whatever its status, since a program's own parser may end --help with any."""
+        return set(re.findall(r"--[\w-]+", self.program.run(["--help"], wants_output=True).output))
 
     def answer(self, flags: list[str]) -> str:
         ended = self.program.run(flags, wants_output=True)

@@ -4,6 +4,8 @@ The folder in WARPGAUGE_PYTEST_FOLDER holds request.json, which is the tests' id
 This writes answer.json there, and our fixture writes into its subfolder `fixture`.
 """
 
+from __future__ import annotations
+
 import json
 import os
 import sys
