@@ -1,4 +1,4 @@
-"""Runs an NVBench program, of any version since March 2021."""
+"""Runs an NVBench program, of any version since 2022. Before that, --axis could crash."""
 
 import re
 from collections import Counter, defaultdict
