@@ -66,6 +66,7 @@ class PytestSuite(Tool):
     def run(self, names: Set[str] | None) -> Found:
         wanted = None if names is None else self._tests_for(names)
         (self.scratch / "request.json").write_text(json.dumps(wanted))
+        (self.scratch / "answer.json").unlink(missing_ok=True)
         shutil.rmtree(self.scratch / "fixture", ignore_errors=True)
         ended = self.program.run(self.flags, quotes_output=True)
         if ended.status in (_TESTS_FAILED, _NO_TESTS) and (self.scratch / "answer.json").exists():
@@ -78,6 +79,10 @@ class PytestSuite(Tool):
         if names is None and not any(each.get("real_time") for each in found.rows):
             self._require_a_failure(answer.tests.values())
         return found
+
+    def once(self, name: str) -> list[str] | None:
+        """Our own fixture repeats its work whatever it is told."""
+        return None if name in self._test_ids else [*self.flags, f"--warpgauge-once={name}"]
 
     def selecting(self, names: Iterable[str]) -> list[str]:
         tests = [each.rpartition("::")[2] for each in self._tests_for(names)]

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from warpgauge.commands import gating
+from warpgauge.drivers import tracer
 
 HERE = Path(__file__).parent
 
@@ -15,6 +16,7 @@ def few_rounds(monkeypatch, tmp_path, private_locks):
     policy = replace(gating.DEFAULT_POLICY, settles_from=3, most_rounds=4, large_round_s=600)
     monkeypatch.setattr(gating, "DEFAULT_POLICY", policy)
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    monkeypatch.setattr(tracer, "find_library", lambda: None)
     monkeypatch.chdir(tmp_path)
 
 

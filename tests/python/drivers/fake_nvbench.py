@@ -11,7 +11,7 @@ import sys
 from pathlib import Path
 
 OLD = ["--devices", "--json", "--min-time", "--max-noise", "--timeout", "--min-samples"]
-NEW = [*OLD, "--stopping-criterion", "--batch-target-time", "--max-angle"]
+NEW = [*OLD, "--stopping-criterion", "--batch-target-time", "--max-angle", "--profile"]
 BENCHMARKS = {
     "add": {"T{ct}": ["I32", "F32"], "BlockSize": [64, 256]},
     "sum": {"Shape": ["1,2", "flat"]},

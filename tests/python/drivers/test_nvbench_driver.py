@@ -12,7 +12,9 @@ import pytest
 
 import fake_binary
 from judged import judge
+from warpgauge.drivers import tracer
 from warpgauge.drivers.card import open_card
+from warpgauge.model.inventory import Kernel, Operation
 
 pytestmark = pytest.mark.usefixtures("fake_card")
 STAND_IN = Path(__file__).with_name("fake_nvbench.py")
@@ -41,6 +43,21 @@ def test_a_slower_state_is_found_and_the_printed_command_runs_just_that(tmp_path
     stored = judge(tmp_path, "compare", "warpgauge-gate/baseline", "warpgauge-gate/candidate")
     assert stored.document["verdicts"] == result.document["verdicts"]
     assert judge(tmp_path, *again).verdicts == ["regression"]
+
+
+def test_a_cause_comes_from_one_traced_run_of_the_state(tmp_path, monkeypatch):
+    traced = []
+
+    def operations_of(command, flags, timeout_s):
+        traced.append(flags[flags.index("--profile") + 1 :])
+        kernel = Kernel("add", "add", 64 if "cand" in command.words else 32, 0, 0)
+        return (Operation("launch", time_us=10, kernel=kernel),)
+
+    monkeypatch.setattr(tracer, "find_library", Path)
+    monkeypatch.setattr(tracer, "operations_of", operations_of)
+    result = gate(tmp_path, cold={ONE: 1.1})
+    assert "registers" in json.dumps(result.worst["causes"])
+    assert traced == [["-b", "add", "-a", "T{ct}=F32", "-a", "BlockSize[pow2]=8"]] * 2
 
 
 def test_block_axes_become_curves(tmp_path):

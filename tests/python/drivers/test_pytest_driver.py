@@ -10,6 +10,8 @@ import pytest
 
 import synthetic
 from judged import judge
+from warpgauge.drivers import tracer
+from warpgauge.drivers.program import Program
 
 pytest.importorskip("pytest_benchmark")
 PYTEST = f"{sys.executable} -m pytest -p pytest_benchmark.plugin"
@@ -65,6 +67,20 @@ def test_a_slower_test_is_found_and_only_benchmarks_run(tmp_path, capsys):
     assert not list(tmp_path.glob("*/ran"))
     again = shlex.split(re.search(r"  warpgauge (gate .*)", capsys.readouterr().out)[1])
     assert judge(tmp_path, *again).verdicts == ["regression"]
+
+
+def test_for_its_causes_a_test_does_its_work_once(tmp_path, fake_card, monkeypatch):
+    def operations_of(command, flags, timeout_s):
+        said = Program(command).run([*flags, "-s"], wants_output=True).output
+        calls.append(said.count("working"))
+        return ()
+
+    calls = []
+    monkeypatch.setattr(tracer, "find_library", Path)
+    monkeypatch.setattr(tracer, "operations_of", operations_of)
+    suite = SUITE.replace("now += seconds", "now += seconds; print('working')")
+    assert judge(tmp_path, "gate", tree("old", suite=suite), tree("new", 0.02, suite)).code == 1
+    assert calls == [1, 1]
 
 
 def test_a_test_that_fails_after_its_timing_fails_the_gate(tmp_path):

@@ -23,6 +23,10 @@ _INSTALLED = ("/site-packages/", "/dist-packages/", sysconfig.get_path("stdlib")
 _tests: dict[str, dict[str, Any]] = {}
 
 
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--warpgauge-once", metavar="ID", help="call just this test's work, one time")
+
+
 def pytest_load_initial_conftests(early_config: pytest.Config, args: list[str]) -> None:
     """What comes first gives way to the user's own flags."""
     options = vars(early_config.known_args_namespace)
@@ -39,11 +43,14 @@ def pytest_configure(config: pytest.Config) -> None:
     config.option.benchmark_skip = config.option.benchmark_only = False
     config.option.benchmark_autosave = config.option.benchmark_save = None
     config.option.maxfail = 0
+    if config.option.warpgauge_once:
+        config.option.benchmark_enable, config.option.benchmark_disable = False, True
 
 
 @pytest.hookimpl(trylast=True)
-def pytest_collection_modifyitems(items: list[pytest.Item]) -> None:
-    listed = json.loads((_FOLDER / "request.json").read_text())
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    once = config.option.warpgauge_once
+    listed = [once] if once else json.loads((_FOLDER / "request.json").read_text())
     wanted = {item.nodeid for item in items} if listed is None else set(listed)
     items[:] = [item for item in items if item.nodeid in wanted and _fixtures_of(item)]
 
