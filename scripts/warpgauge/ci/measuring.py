@@ -1,15 +1,18 @@
 """Measures the working tree, against a base commit if there is one, and writes the outputs."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from warpgauge import markdown, outputs
 from warpgauge.builds.git import checked_out
 from warpgauge.builds.recipes import AnyRecipe, build_base
+from warpgauge.builds.tracing_library import tracing_library
 from warpgauge.ci.job_folder import MEASURED_ALONE, REPORT_FOLDER, VERDICTS_FILE
 from warpgauge.drivers.choosing import Driving
 from warpgauge.drivers.command import Command
+from warpgauge.drivers.kind import Kind
 from warpgauge.errors import ExitCode
 from warpgauge.formats.loading import load_results
 from warpgauge.gate.alone import record
@@ -40,21 +43,25 @@ class Job:
         """Without a base commit, only a command of its own makes a baseline."""
         gate = self.make_gate() if self.base_recipe != self.recipe else None
         head = self.recipe.build_benchmark(Path(), "head")
-        if gate is None:
-            return self._alone(head, "")
-        base = replace(self.base_recipe, command="").build_benchmark(Path(), "base")
-        return self._publish(gate(base, head))
+        with self._tools_for(head):
+            if gate is None:
+                return self._alone(head, "")
+            base = replace(self.base_recipe, command="").build_benchmark(Path(), "base")
+            return self._publish(gate(base, head))
 
     def measure_against(self, commit: str) -> Outcome:
         gate = self.make_gate()
         head = self.recipe.build_benchmark(Path(), "head")
-        with checked_out(commit) as tree:
+        with checked_out(commit) as tree, self._tools_for(head):
             base = build_base(self.base_recipe, tree, self.driving, self.driving.kind_of(head))
             if base is None:
                 return self._alone(head, f"The base, {commit[:12]}, has no benchmarks to run yet.")
             comparison = gate(base, head)
         comparison.notes.append(f"The base is {commit[:12]}.")
         return self._publish(comparison)
+
+    def _tools_for(self, head: Command) -> AbstractContextManager[None]:
+        return tracing_library() if self.driving.kind_of(head) is Kind.COMMAND else nullcontext()
 
     def _publish(self, comparison: Comparison) -> Outcome:
         outputs.VERDICTS.write_json(self.out / VERDICTS_FILE, verdict_document(comparison))

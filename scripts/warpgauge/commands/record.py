@@ -1,7 +1,6 @@
 """`warpgauge record --out-dir DIR -- COMMAND`."""
 
 import argparse
-import shlex
 from pathlib import Path
 
 from warpgauge.commands.flags import count
@@ -31,7 +30,7 @@ def run(args: argparse.Namespace) -> int:
         raise WarpgaugeError("give the program after --, as in: -- python train.py")
     if args.processes == 0:
         raise WarpgaugeError("--processes must be 1 or more")
-    command = Command.parse(words[0] if len(words) == 1 else shlex.join(words))
+    command = Command.parse(words[0]) if len(words) == 1 else Command.of_words(words)
     recorded = record(command, driving_from(args), args.out_dir, args.processes)
     for path in recorded.files:
         print(f"wrote {path}")

@@ -90,8 +90,19 @@ class Command:
             raise WarpgaugeError("the command is empty")
         if os.path.lexists((directory or Path()) / text):
             return cls.of_file(Path(text), directory)
+        return cls._of_text(text, directory, was_split=False)
+
+    @classmethod
+    def of_words(cls, words: list[str]) -> "Command":
+        """A shell has split them, so one that looks like an operator is an argument."""
+        return cls._of_text(shlex.join(words), None, was_split=True)
+
+    @classmethod
+    def _of_text(cls, text: str, directory: Path | None, was_split: bool) -> "Command":
         shown = without_values(text)
         try:
+            if not was_split:
+                _refuse_operators(shlex.split(text), shown)
             words = tuple(_start_words(shlex.split(text), shown, directory))
         except ValueError as error:
             raise WarpgaugeError(f"{shown}: no such file, and as a command: {error}") from None
@@ -119,14 +130,17 @@ def _as_files(words: Iterable[str], directory: Path) -> list[Path]:
     return [directory / each for word in words for each in (word, word.partition("=")[2]) if each]
 
 
-def _start_words(words: list[str], shown: str, directory: Path | None) -> list[str]:
-    if len(words) == 1:
-        return list(Command.of_file(Path(words[0]), directory).words)
+def _refuse_operators(words: list[str], shown: str) -> None:
     if operators := [word for word in words if _SHELL_OPERATOR.fullmatch(word)]:
         raise WarpgaugeError(
             f"{shown}: no shell runs the command, so it cannot hold {operators[0]}. "
             "To change the folder, write: env -C FOLDER python bench.py"
         )
+
+
+def _start_words(words: list[str], shown: str, directory: Path | None) -> list[str]:
+    if len(words) == 1:
+        return list(Command.of_file(Path(words[0]), directory).words)
     if any(word.endswith(f"={HIDDEN}") for word in words):
         raise WarpgaugeError(f"{shown}: put each setting's value back in place of {HIDDEN}")
     words = [_with_home(word) for word in words]

@@ -58,7 +58,7 @@ class Foreign:
 
     @property
     def can_trace(self) -> bool:
-        return bool(self._card and tracer.find_library())
+        return bool(self._card)
 
     def trace(self, names: Set[str] | None) -> list[Output]:
         """The first of each benchmark, whose configurations mostly share their cause."""

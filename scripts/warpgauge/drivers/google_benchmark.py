@@ -50,6 +50,8 @@ class GoogleBenchmark(Tool):
         return found
 
     def once(self, name: str) -> list[str] | None:
+        if "/min_time:" in name:
+            return None  # Its count of launches would differ between any two runs.
         warm_up = ["--benchmark_min_warmup_time=0"] * (self._short == _SHORT)
         single = ["--benchmark_min_time=0", "--benchmark_repetitions=1", *warm_up]
         return [*self.flags, *single, *self._filters([name])]

@@ -42,7 +42,7 @@ def require_library() -> Path:
     if os.environ.get(LIBRARY_VARIABLE):
         raise WarpgaugeError(f"{LIBRARY_VARIABLE} names no file")
     raise WarpgaugeError(
-        f"timing a plain command needs {LIBRARY}: run `pip install ./bindings` in warpgauge's "
+        f"tracing a program needs {LIBRARY}: run `pip install ./bindings` in warpgauge's "
         f"source, or build it with CMake and set {LIBRARY_VARIABLE}"
     )
 

@@ -242,3 +242,14 @@ def test_no_setting_reaches_a_jobs_files_or_its_log(project, capfd, script):
     everything = "".join([*files, *capfd.readouterr()])
     assert "key ..." in everything
     assert "s3cret" not in everything and "baked-in" not in everything
+
+
+def test_a_job_builds_the_tracing_library_only_for_a_plain_command(project, tmp_path, monkeypatch):
+    (tmp_path / "cmake").write_text("#!/bin/sh\nexit 1\n")
+    (tmp_path / "cmake").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}:{os.environ['PATH']}")
+    monkeypatch.setattr("warpgauge.builds.tracing_library.find_library", lambda: None)
+    project.commit()
+    assert project.measure() == 0
+    assert project.measure("--as=command") == 2
+    assert "which does not build here" in project.summary()

@@ -50,14 +50,18 @@ def test_a_cause_comes_from_one_traced_run_of_the_state(tmp_path, monkeypatch):
 
     def operations_of(command, flags, timeout_s):
         traced.append(flags[flags.index("--profile") + 1 :])
-        kernel = Kernel("add", "add", 64 if "cand" in command.words else 32, 0, 0)
-        return (Operation("launch", time_us=10, kernel=kernel),)
+        block = (64 if "cand" in command.words else 32, 1, 1)
+        return (Operation("launch", kernel=Kernel("add", "add", 32, 0, 0), block=block),)
 
-    monkeypatch.setattr(tracer, "find_library", Path)
     monkeypatch.setattr(tracer, "operations_of", operations_of)
     result = gate(tmp_path, cold={ONE: 1.1})
-    assert "registers" in json.dumps(result.worst["causes"])
+    assert "block" in json.dumps(result.worst["causes"])
     assert traced == [["-b", "add", "-a", "T{ct}=F32", "-a", "BlockSize[pow2]=8"]] * 2
+
+
+def test_without_the_tracing_library_a_note_says_how_to_get_causes(tmp_path, capsys):
+    assert gate(tmp_path, cold={ONE: 1.1}).code == 1
+    assert "needs libwarpgauge_trace.so" in capsys.readouterr().out
 
 
 def test_block_axes_become_curves(tmp_path):

@@ -76,7 +76,6 @@ def test_for_its_causes_a_test_does_its_work_once(tmp_path, fake_card, monkeypat
         return ()
 
     calls = []
-    monkeypatch.setattr(tracer, "find_library", Path)
     monkeypatch.setattr(tracer, "operations_of", operations_of)
     suite = SUITE.replace("now += seconds", "now += seconds; print('working')")
     assert judge(tmp_path, "gate", tree("old", suite=suite), tree("new", 0.02, suite)).code == 1

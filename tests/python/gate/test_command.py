@@ -85,3 +85,7 @@ def test_two_checkouts_that_import_one_of_their_modules_compare_nothing():
     for old in ("/old", "/new"):
         said = said_of_scripts((old, f"{old}/ops.py"), ("/new", "/new/ops.py"))
         assert said == Comparison(Options())
+
+
+def test_words_that_a_shell_has_split_may_look_like_operators():
+    assert Command.of_words(["echo", ">x", "a;"]).words[1:] == (">x", "a;")
