@@ -92,7 +92,8 @@ def test_a_trace_that_is_not_whole_is_an_error(words, message):
 
 def test_memory_does_not_grow_with_the_launches(tmp_path):
     def peak_kib(launches):
-        script = f'"$0" many {launches} >"$1"'
+        # The shell forks, so that the peak is not inherited from this process.
+        script = f'"$0" many {launches} >"$1" && true'
         trace = traced("sh", "-c", script, program("tests/plain_program"), str(tmp_path / "out"))
         assert trace.ranges["each"].visits == trace.whole.launches == launches
         return int(re.search(r"\d+", (tmp_path / "out").read_text())[0])
