@@ -17,6 +17,7 @@ from warpgauge.drivers import starting, tracer
 from warpgauge.drivers.command import Command
 from warpgauge.drivers.injected import traced_command
 from warpgauge.errors import ExitCode, WarpgaugeError
+from warpgauge.history.timeline import load_timelines
 
 SCRIPTS = Path(__file__).parents[2] / "scripts"
 
@@ -223,6 +224,20 @@ def test_the_report_of_a_recording_ranks_the_kernels():
         ["small", "14.2%", "50 µs", "5", "32", "32", "50%", "blocks"],
     ]
     assert cells[2][0] == "a&lt;b&gt;"
+
+
+def test_equal_kernels_do_not_vouch_for_the_host():
+    with traced_command(Command.parse(line("f:1")), [], 60, None) as driver:
+        driver.measure(None)
+        assert driver.trace(None) == []
+        assert driver.trace({"command"})[0].run.configurations["command"].operations
+
+
+def test_history_follows_the_whole_and_its_ranges():
+    words = shlex.split(line("push:step f:10 pop"))
+    assert warpgauge("record", "--processes=2", "--out-dir=results", "--", *words).returncode == 0
+    (timeline,) = load_timelines(Path("results"))
+    assert {each.name for each in timeline.series.values()} == {"command", "range/step"}
 
 
 class TestStartingAhead:

@@ -57,13 +57,14 @@ def live(arguments: argparse.Namespace) -> None:
 class Replayed:
     """One side of a gate, whose rounds were drawn beforehand."""
 
-    def __init__(self, rounds: list[list[Row]], factor: float) -> None:
-        self._rounds, self._factor, self._rows = rounds, factor, list[Row]()
+    def __init__(self, rounds: list[list[Row]], field: str = "", factor: float = 1) -> None:
+        self._rounds, self._field, self._factor = rounds, field, factor
+        self._rows: list[Row] = []
 
     def measure(self, names: Set[str] | None, round_number: int) -> None:
         own = {"process_id": round_number, "gate_round": round_number}
         self._rows += [
-            row | own | {"real_time": row["real_time"] * self._factor}
+            row | own | {key: row[key] * self._factor for key in {self._field} & row.keys()}
             for row in self._rounds[round_number - 1]
             if names is None or row["name"] in names
         ]
@@ -78,16 +79,16 @@ def resample(arguments: argparse.Namespace) -> None:
     files = sorted(arguments.folder.glob("harmless-*/rounds.json"))
     pool = [each for file in files for each in json.loads(file.read_bytes())]
     policy, draw = Policy(seconds=0), random.Random(arguments.seed)
-    for slowdown in (0, 0.015):
+    for field, slowdown in (("real_time", 0), ("real_time", 0.015), ("span_us", 0.15)):
         outcomes, rounds = Counter[str](), []
         for _ in range(arguments.gates):
             before, after = map(list, zip(*draw.choices(pool, k=policy.rounds), strict=True))
-            sides = Replayed(before, 1), Replayed(after, 1 + slowdown)
+            sides = Replayed(before), Replayed(after, field, 1 + slowdown)
             outcome = run_rounds(*sides, Options(), policy, time.monotonic)
             outcomes[headline(outcome.comparison).partition(":")[0]] += 1
             rounds.append(outcome.rounds)
         print(
-            f"{len(pool)} harmless rounds, with {slowdown:+.1%} of GPU time: {dict(outcomes)}, "
+            f"{len(pool)} harmless rounds, with {slowdown:+.1%} in {field}: {dict(outcomes)}, "
             f"in {statistics.mean(rounds):.1f} rounds on average"
         )
 

@@ -34,9 +34,12 @@ class Injected:
         return [self._output(self._traces[-1])]
 
     def trace(self, names: Set[str] | None) -> list[Output]:
-        """The typical one of its runs, all of which were traced."""
+        """The typical one of its runs, all of which were traced.
+
+        None asks what is unchanged. Nothing is known to be, since the host's code counts too.
+        """
         ordered = sorted(self._traces, key=lambda each: each.whole.busy_ns)
-        return [self._output(ordered[len(ordered) // 2])] if ordered else []
+        return [self._output(ordered[len(ordered) // 2])] if names else []
 
     @property
     def code_file(self) -> Path | None:
