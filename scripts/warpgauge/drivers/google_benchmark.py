@@ -3,18 +3,29 @@
 from collections.abc import Iterable, Set
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean
 
 from warpgauge.drivers.flags import exact_filters
 from warpgauge.drivers.tool import MEASURES_NOTHING, WRITES_ITS_OWN, Found, Tool
-from warpgauge.formats.converting import row_of
+from warpgauge.formats.converting import Row, row_of, timed
 from warpgauge.formats.google_benchmark import TOOL
+from warpgauge.formats.instances import find_instances
 from warpgauge.formats.reading import parse_runs
+from warpgauge.formats.schema import MICROSECONDS
+from warpgauge.model.configuration import Configuration
 
 _FILTER = "--benchmark_filter"
+# Most such benchmarks time the host's delay in launching too. That comes in spells which outlast a
+# repetition, so a process has several, apart in time, and its time is that of the fastest.
+METHOD = f"{TOOL}'s fastest repetition"
+_REPEATED = "--benchmark_repetitions=6"
 # No version refuses seconds without a unit. A first iteration that loads a kernel or a library can
 # outlast so short a time, and would then be the only one. Before 1.6.2 nothing warms up.
-_SHORT = ("--benchmark_min_time=0.01", "--benchmark_min_warmup_time=0.002")
-_SHORT_WITHOUT_WARM_UP = ("--benchmark_min_time=0.1",)
+_SHORT = (
+    *(_REPEATED, "--benchmark_enable_random_interleaving=true"),
+    *("--benchmark_min_time=0.002", "--benchmark_min_warmup_time=0.001"),
+)
+_SHORT_WITHOUT_WARM_UP = (_REPEATED, "--benchmark_min_time=0.02")
 
 
 class GoogleBenchmark(Tool):
@@ -45,7 +56,8 @@ class GoogleBenchmark(Tool):
             if document := self.results_in(file, ended):
                 (run,) = parse_runs(document, Path(self.command.name))
                 self._run_names |= {n: each.run_name for n, each in run.configurations.items()}
-                rows = [row_of(each, TOOL) for each in run.configurations.values()]
+                times = _repetitions_by_first_row(document["benchmarks"] or [])
+                rows = [_row(c, times.get(id(c.details), [])) for c in run.configurations.values()]
                 found = Found({"tool": TOOL, **run.context}, found.rows + rows)
         return found
 
@@ -73,3 +85,22 @@ class GoogleBenchmark(Tool):
     def _short(self) -> tuple[str, ...]:
         warms_up = "--benchmark_min_warmup_time" in self.offered_flags()
         return _SHORT if warms_up else _SHORT_WITHOUT_WARM_UP
+
+
+def _repetitions_by_first_row(rows: list[Row]) -> dict[int, list[Row]]:
+    """By the row's identity, since neither names nor indices tell all benchmarks apart."""
+    found = (each.repetitions for each in find_instances(rows, native=False))
+    return {id(each[0]): each for each in found if each}
+
+
+def _row(configuration: Configuration, repetitions: list[Row]) -> Row:
+    """The mean is judged too, so that what is slow only now and then cannot hide."""
+    row = row_of(configuration, METHOD)
+    times_us = [
+        each["real_time"] * MICROSECONDS[each.get("time_unit", "ns")]
+        for each in repetitions
+        if configuration.measured and not each.get("skipped")
+    ]
+    if not times_us:
+        return row
+    return row | timed(min(times_us)) | {"mean_us": fmean(times_us)}

@@ -22,7 +22,8 @@ void add(benchmark::State& state) {
 
 void sum(benchmark::State& state) {
   if (setting("SUM_US", 1) == 0) return state.SkipWithError("wrong sum");
-  report(state, setting("SUM_US", 50));
+  static int calls = 0;
+  report(state, setting("SUM_US", 50) + (++calls % 2) * setting("EVERY_OTHER_US", 0));
 }
 
 }  // namespace

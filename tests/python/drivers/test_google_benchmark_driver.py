@@ -36,6 +36,14 @@ def test_a_slowdown_is_found_and_the_kind_is_named(tmp_path, google_benchmark, c
     assert judge(tmp_path, *shlex.split(again)).verdicts == ["regression"]
 
 
+def test_a_slowdown_in_some_repetitions_does_not_hide_behind_the_fastest(
+    tmp_path, google_benchmark
+):
+    worst = gate(tmp_path, google_benchmark, "EVERY_OTHER_US=50").worst
+    assert (worst["name"], worst["verdict"]) == ("sum/manual_time", "regression")
+    assert worst["change"] == pytest.approx(0, abs=1e-6)
+
+
 def test_a_program_without_cuda_is_not_filed_under_a_card(tmp_path, google_benchmark, fake_card):
     assert gate(tmp_path, google_benchmark, "").code == 0
     assert Path("warpgauge-gate/candidate/cpu.json").exists()
@@ -96,7 +104,7 @@ def test_what_record_writes_serves_the_other_commands(tmp_path, google_benchmark
     assert judge(tmp_path, "compare", "old", "new").verdicts == ["regression", "same", "same"]
     assert main(["report", "new", "--out", "report"]) == 0
     subprocess.run([google_benchmark, "--benchmark_min_time=0.001", "--benchmark_out=own.json"])
-    assert judge(tmp_path, "compare", "own.json", "old").verdicts == ["same"] * 3
+    assert judge(tmp_path, "compare", "own.json", "old").code == 2  # Another method.
 
 
 def test_record_replaces_no_other_file_and_fails_with_the_program(google_benchmark):
