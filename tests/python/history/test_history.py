@@ -284,3 +284,10 @@ def test_gzip_is_read_and_unrelated_json_is_skipped_with_a_note(tmp_path):
     _, page = history(tmp_path)
     assert "in 1 run" in page
     assert "Skipped 1 JSON file" in page
+
+
+def test_a_kernel_that_starts_to_block_the_host_is_a_step_in_one_series(tmp_path):
+    for day in range(12):
+        time_us, timing = (5, "held") if day < 6 else (54, "unheld")
+        store(tmp_path / f"{day}.json", day, time_us, {"timing": timing})
+    assert steps_in(tmp_path) == [(NAME, "commit6")]

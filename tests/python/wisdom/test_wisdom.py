@@ -243,3 +243,9 @@ def test_a_released_file_is_added_to_and_kept_whole(tmp_path, capsys):
     assert path.read_bytes().startswith(released.read_bytes())
     assert configs(tmp_path) == [[128], [256]]
     assert capsys.readouterr().err == ""
+
+
+def test_one_stray_process_does_not_choose_the_winner(tmp_path):
+    faster = rows([40.0, 40.1, 39.9, 40.0, 90.0], tuning={"block": 256})
+    assert write(tmp_path, faster + curve({128: 42})) == 0
+    assert objects(tmp_path / "scale.wisdom")[1]["config"] == [256]
