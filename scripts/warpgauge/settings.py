@@ -1,9 +1,9 @@
-"""Keeps the values of a command's NAME=value settings, which may be secrets, out of all outputs."""
+"""Keeps a command's secrets out of all outputs: any NAME=value, and the likes of `--token X`."""
 
 import os
 import re
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,13 @@ HIDDEN = "..."
 # Also within a word, as in `--env=NAME=value` or the script of `bash -c`.
 _NAME = re.compile(r"(?<![^\s=,;&|(])[A-Za-z_]\w*=")
 _END_OF_VALUE = re.compile(r"[\s,;&|)]")
+# What comes before a credential, and the credential: an option that is named for one, or a URL's
+# user and password. Words are joined by NUL here, which no argument can hold.
+_CREDENTIAL = re.compile(
+    r"((?<![^\s\0])--?(?:[\w-]*[-_])?(?:token|secret|password|(?:api|access)[-_]?key)[\0= ]"
+    r"(?!-)|://(?=[^\s\0/]+@))((?<=[\0=])[^\0]+|(?<=/)[^\s\0/]+(?=@)|[^\s\0]+)",
+    re.IGNORECASE,
+)
 # A shorter value, such as the 0 of a device, is no secret, and is found in any text by chance.
 _SHORTEST_SECRET = 4
 # The fields of a result file that hold a program's own words. Its names and axes are its data.
@@ -25,6 +32,11 @@ class Settings:
     @classmethod
     def of(cls, *commands: str) -> "Settings":
         return cls(frozenset(pair for each in commands for pair in _pairs(each) if pair[1]))
+
+    @classmethod
+    def of_credentials(cls, words: Sequence[str]) -> "Settings":
+        """For a program's flags, among which NAME=value selects what is measured."""
+        return cls(frozenset(_credentials(words)))
 
     def __bool__(self) -> bool:
         return bool(self.pairs)
@@ -60,9 +72,19 @@ def without_values(command: str) -> str:
     """The command as it may be shown: `HF_TOKEN=... python bench.py`."""
     words = _words(command)
     shown = [
-        word[: name.end()] + HIDDEN if (name := _NAME.search(word)) else word for word in words
+        word[: name.end()] + HIDDEN if (name := _NAME.search(word)) else word
+        for word in without_credentials(words)
     ]
     return command if shown == words else shlex.join(shown)
+
+
+def without_credentials(words: Sequence[str]) -> list[str]:
+    return _CREDENTIAL.sub(rf"\1{HIDDEN}", "\0".join(words)).split("\0") if words else []
+
+
+def _credentials(words: Sequence[str]) -> Iterator[tuple[str, str]]:
+    for before, value in _CREDENTIAL.findall("\0".join(words)):
+        yield before.replace("\0", " "), value
 
 
 def _words(command: str) -> list[str]:
@@ -73,6 +95,7 @@ def _words(command: str) -> list[str]:
 
 
 def _pairs(command: str) -> Iterator[tuple[str, str]]:
+    yield from _credentials(_words(command))
     for word in _words(command):
         for name in _NAME.finditer(word):
             rest = word[name.end() :]

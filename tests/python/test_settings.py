@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import fake_binary
 from warpgauge.cli import main
-from warpgauge.settings import Settings, without_values
+from warpgauge.settings import Settings, without_credentials, without_values
 
 
 @settings(derandomize=True, deadline=None)
@@ -34,6 +34,28 @@ def test_a_value_is_hidden_in_the_command_and_in_what_the_program_says(value, fo
 def test_the_settings_of_a_script_are_found(script, monkeypatch):
     monkeypatch.setenv("FROM", "s3cret")
     assert Settings.of(script).hidden_in("bad s3cret") == "bad ..."
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "train --token {} --max-tokens 512 --tokenizer gpt2",
+        "train --hf_token={} --no-token --steps 2",
+        "train --API-KEY {}",
+        "train --data https://{}@example.org/a@b",
+        "bash -c 'train --password {} --steps 2'",
+    ],
+)
+def test_a_credential_among_the_arguments_is_hidden(form):
+    command = form.format("me:s3cret")
+    assert without_values(command) == form.format("...")
+    assert Settings.of(command).hidden_in("bad me:s3cret") == "bad ..."
+
+
+def test_flags_lose_their_credentials_and_keep_their_axes():
+    flags = ["-a", "Block=256", "--token", "two words"]
+    assert without_credentials(flags) == [*flags[:3], "..."]
+    assert Settings.of_credentials(flags).hidden_in("Block=256 two words") == "Block=256 ..."
 
 
 def test_short_values_and_axes_are_not_mistaken_for_secrets():

@@ -19,6 +19,7 @@ from warpgauge.gate.live import BareGate, run_gate
 from warpgauge.gate.rounds import Policy
 from warpgauge.judge.findings import Comparison
 from warpgauge.model.configuration import Configuration
+from warpgauge.settings import without_credentials
 
 DEFAULT_POLICY = Policy()
 
@@ -96,7 +97,7 @@ def gate_from(
         def gate_command(chosen: Sequence[Configuration]) -> list[str]:
             whole = Again(baseline, candidate, driving.flags)
             old, new, flags = drivers.again(chosen) if drivers.again else whole
-            passed_on = ["--", *flags] if flags else []
+            passed_on = ["--", *without_credentials(flags)] if flags else []
             return ["warpgauge", "gate", old.name, new.name, *(own_words or ()), *passed_on]
 
         comparison.gate_command = None if own_words is None else gate_command

@@ -26,6 +26,7 @@ from warpgauge.drivers.pytest_suite import PytestSuite
 from warpgauge.drivers.tool import Tool
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.judge.findings import Comparison
+from warpgauge.settings import Settings
 from warpgauge.text import printable
 
 _TOOLS: dict[Kind, type[Tool]] = {
@@ -79,6 +80,7 @@ class Driving:
 @contextmanager
 def both_sides(baseline: Command, candidate: Command, driving: Driving) -> Iterator[Drivers]:
     kind = driving.announced_kind(baseline, candidate)
+    candidate = candidate.also_hiding(Settings.of_credentials(driving.flags))
     with ExitStack() as stack:
         if kind is Kind.WARPGAUGE:
             flags = BinaryFlags.parse(driving.flags)

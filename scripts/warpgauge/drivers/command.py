@@ -141,7 +141,7 @@ def _refuse_operators(words: list[str], shown: str) -> None:
 def _start_words(words: list[str], shown: str, directory: Path | None) -> list[str]:
     if len(words) == 1:
         return list(Command.of_file(Path(words[0]), directory).words)
-    if any(word.endswith(f"={HIDDEN}") for word in words):
+    if any(word.rpartition("=")[2] == HIDDEN for word in words):
         raise WarpgaugeError(f"{shown}: put each setting's value back in place of {HIDDEN}")
     words = [_with_home(word) for word in words]
     settings = list(takewhile(_SETTING.match, words))
