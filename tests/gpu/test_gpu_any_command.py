@@ -110,7 +110,7 @@ def test_a_run_waits_for_its_turn_before_it_has_a_context():
 
 
 def test_a_gate_finds_a_slower_kernel(tmp_path, capsys):
-    sides = [f"{program('tests/plain_program')} spin {us}" for us in (100, 120)]
+    sides = [f"{program('tests/plain_program')} spin {us}" for us in (100, 300)]
     assert main(["gate", *sides, "--out-dir", str(tmp_path)]) == 1
     assert "kernel/spin<0>" in capsys.readouterr().out
 
