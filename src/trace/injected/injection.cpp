@@ -36,9 +36,7 @@ void require_own_cupti() {
   (&is_enabled, subscriber, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED);
   if (is_enabled != 0) flush_activities();
   if (is_enabled != 0 && holds_all_buffers()) return;
-  throw std::runtime_error(
-      "it uses CUPTI itself, which took records away; turn off its profiler, such as "
-      "torch.profiler");
+  throw std::runtime_error("it uses CUPTI itself, which took records away; turn off its profiler");
 }
 
 std::string whole_trace() {
@@ -55,8 +53,7 @@ std::string whole_trace() {
   }
   if (books().recorded < launched) {
     throw std::runtime_error(
-        fmt::format("only {} of its {} launches were recorded; does it use CUPTI itself, as "
-                    "torch.profiler does?",
+        fmt::format("only {} of its {} launches were recorded; does it use CUPTI itself?",
                     books().recorded, launched));
   }
   return summary_of(books());

@@ -133,7 +133,7 @@ Function cupti(const char* name) {
   return reinterpret_cast<Function>(dlsym(dlopen(library.c_str(), RTLD_LAZY), name));
 }
 
-/// After `before` launches, like torch.profiler.
+/// Has CUPTI's records sent to itself, after `before` launches.
 void profiles(int before) {
   check(cudaFree(nullptr));
   launch(before);
