@@ -42,8 +42,10 @@ MEAN_TIME = Metric(
     counts_strays=True,
     stand_in=TIME.name,
 )
-# NVBench's launches back to back, where its time is that of cold ones.
-BATCH_TIME = Metric("batch_time", "batch time")
+# NVBench's launches back to back, where its time is that of cold ones. A short kernel waits for
+# the host to queue the next, which takes a few µs and varies by about one.
+_HOST_PACE = Tolerance(absolute=1.0)
+BATCH_TIME = Metric("batch_time", "batch time", least=_HOST_PACE, least_alone=_HOST_PACE)
 # A command's, where its time is how long the GPU worked. This includes the host's delays.
 SPAN = Metric(
     "span",

@@ -35,7 +35,7 @@ def called(tmp_path, key):
 
 @pytest.mark.parametrize("time", ["cold", "batch"])
 def test_a_slower_state_is_found_and_the_printed_command_runs_just_that(tmp_path, capsys, time):
-    result = gate(tmp_path, **{time: {ONE: 1.1}})
+    result = gate(tmp_path, **{time: {ONE: 1.2}})
     assert (result.code, result.worst["name"]) == (1, f"add/{ONE}")
     assert result.verdicts == ["regression"] + ["same"] * 5
     assert (result.worst["evidence"], result.worst["threshold"]) == ("same_card", 0.01)
