@@ -1,4 +1,4 @@
-"""What the gate of version 0.1.0 kept, and its verdict file. The binaries' times were made up."""
+"""What each release's gate kept, and its verdict file. The binaries' times were made up."""
 
 import json
 import shutil
@@ -6,12 +6,17 @@ from pathlib import Path
 
 import pytest
 
-from judged import judge
+from judged import compare, judge
 from warpgauge.formats.loading import load_results
 
-RELEASED = Path(__file__).parents[1] / "data" / "released_gate"
+RELEASES = Path(__file__).parents[1] / "data" / "released_gate"
 # Sentences may be reworded, and these figures follow from the statistics of the day.
 FREE_TO_CHANGE = {"summary", "notes", "message", "low", "high", "detectable"}
+
+
+@pytest.fixture(params=["0.1.0", "0.2.0"])
+def released(request):
+    return RELEASES / request.param
 
 
 def assert_holds(now, then):
@@ -26,14 +31,26 @@ def assert_holds(now, then):
             assert now[key] == (pytest.approx(value) if isinstance(value, float) else value), key
 
 
-def test_its_kept_files_give_its_verdict_file(tmp_path):
-    result = judge(tmp_path, "compare", RELEASED / "baseline", RELEASED / "candidate")
-    assert result.verdicts == ["missing", "regression", "same"]
-    assert_holds(result.document, json.loads((RELEASED / "verdicts.json").read_text()))
+def test_its_kept_files_give_its_verdict_file(tmp_path, released):
+    result = judge(tmp_path, "compare", released / "baseline", released / "candidate")
+    assert result.verdicts[:3] == ["missing", "regression", "same"]
+    assert_holds(result.document, json.loads((released / "verdicts.json").read_text()))
 
 
-def test_its_verdict_file_is_passed_over_among_results(tmp_path):
+def test_its_verdict_file_is_passed_over_among_results(tmp_path, released):
     for file in ("verdicts.json", "candidate/gpu.json"):
-        shutil.copy(RELEASED / file, tmp_path)
+        shutil.copy(released / file, tmp_path)
     (group,) = load_results(tmp_path)
     assert (len(group.runs), group.notes) == (1, [])
+
+
+@pytest.mark.parametrize(("version", "code"), [("0.2.0", 0), ("0.3.0", 3)])
+def test_one_set_of_inputs_is_no_weaker_than_what_earlier_releases_checked(tmp_path, version, code):
+    baseline = json.loads((RELEASES / "0.2.0/baseline/gpu.json").read_text())
+    baseline["context"]["warpgauge_version"] = version
+    warned = {"warnings": ["checked on one set of inputs, since other values gave: a crash"]}
+    candidate = {
+        "context": baseline["context"] | {"warpgauge_version": "0.3.0"},
+        "benchmarks": [row | warned for row in baseline["benchmarks"]],
+    }
+    assert compare(tmp_path, baseline, candidate).code == code
