@@ -1,5 +1,15 @@
+import os
+from pathlib import Path
+
 import pytest
 from programs import is_configured_with, run
+
+# For the programs that tests start. Their dependencies may lie in what was there before.
+os.environ["PYTHONPATH"] = os.pathsep.join(
+    filter(None, [str(Path(__file__).parents[1] / "scripts"), os.environ.get("PYTHONPATH")])
+)
+# A pytest that a test starts is no worker, and pytest-benchmark would time nothing in one.
+os.environ.pop("PYTEST_XDIST_WORKER", None)
 
 
 @pytest.fixture(scope="session")

@@ -17,7 +17,7 @@ def require_binding():
 
 
 def environment(**variables):
-    paths = [BINDING, ROOT / "scripts", *filter(None, [os.environ.get("PYTHONPATH")])]
+    paths = [BINDING, os.environ["PYTHONPATH"]]
     return os.environ | {"PYTHONPATH": os.pathsep.join(map(str, paths))} | variables
 
 

@@ -30,7 +30,6 @@ WARPGAUGE = f'warpgauge() {{ {shlex.quote(sys.executable)} -m warpgauge "$@"; }}
 @pytest.fixture
 def project(toolchain, prefix, tmp_path, monkeypatch):
     monkeypatch.setenv("CMAKE_PREFIX_PATH", str(prefix))
-    monkeypatch.setenv("PYTHONPATH", str(ROOT / "scripts"), prepend=os.pathsep)
     return shutil.copytree(EXAMPLE, tmp_path / "gelu")
 
 

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from importlib.util import find_spec
+from pathlib import Path
 
 import pytest
 from programs import is_configured_with
@@ -21,9 +22,16 @@ def pip(command, *arguments):
     subprocess.run([sys.executable, "-m", "pip", command, *offline, *arguments], check=True)
 
 
+def without_the_checkout(monkeypatch):
+    """Returns the folders of PYTHONPATH that hold nothing of ours."""
+    folders = os.environ["PYTHONPATH"].split(os.pathsep)
+    monkeypatch.delenv("PYTHONPATH")
+    return [each for each in folders if not any(Path(each).glob("warpgauge*"))]
+
+
 @pytest.mark.parametrize("way", ["wheel", "git URL"])
 def test_the_installed_command_judges_and_draws(way, repository, tmp_path, monkeypatch):
-    monkeypatch.delenv("PYTHONPATH", raising=False)
+    others = without_the_checkout(monkeypatch)
     monkeypatch.chdir(tmp_path)
     package = f"git+{repository.as_uri()}"
     if way == "wheel":
@@ -32,7 +40,9 @@ def test_the_installed_command_judges_and_draws(way, repository, tmp_path, monke
     pip("install", "--target=site", package)
 
     def warpgauge(*arguments):
-        environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+        environment = os.environ | {
+            "PYTHONPATH": os.pathsep.join([str(tmp_path / "site"), *others])
+        }
         return subprocess.call(["site/bin/warpgauge", *arguments], env=environment)
 
     synthetic.write_result(tmp_path / "before.json", synthetic.curve({128: 50.0, 256: 40.0}))
@@ -50,7 +60,7 @@ def test_the_installed_command_judges_and_draws(way, repository, tmp_path, monke
 def test_the_binding_installs_from_a_git_url(toolchain, repository, tmp_path, monkeypatch):
     """pip makes a wheel on the way, so one build shows both."""
     monkeypatch.chdir(tmp_path)
-    monkeypatch.delenv("PYTHONPATH", raising=False)
+    others = without_the_checkout(monkeypatch)
     monkeypatch.setenv("SKBUILD_CMAKE_BUILD_TYPE", "None")  # The optimiser would double the time.
     url = f"git+{repository.as_uri()}"
     pip("wheel", "--wheel-dir=dist", url, f"{url}#subdirectory=bindings")
@@ -60,7 +70,10 @@ def test_the_binding_installs_from_a_git_url(toolchain, repository, tmp_path, mo
     assert (tmp_path / "site/warpgauge_bindings/_native.pyi").exists()
 
     def python(*words):
-        environment = os.environ | {"PYTHONPATH": "site", "CUDA_VISIBLE_DEVICES": ""}
+        environment = os.environ | {
+            "PYTHONPATH": os.pathsep.join(["site", *others]),
+            "CUDA_VISIBLE_DEVICES": "",
+        }
         command = [sys.executable, *words]
         return subprocess.run(command, env=environment, capture_output=True, text=True)
 

@@ -5,7 +5,6 @@ import os
 import re
 import subprocess
 import sys
-from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -13,10 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import synthetic
-import warpgauge
 from warpgauge.log import annotate, defused
 
-ACTIONS = {"GITHUB_ACTIONS": "true", "PYTHONPATH": str(Path(warpgauge.__file__).parents[1])}
+ACTIONS = {"GITHUB_ACTIONS": "true"}
 
 
 def commands_in(text):

@@ -19,13 +19,10 @@ from warpgauge.drivers.injected import traced_command
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.history.timeline import load_timelines
 
-SCRIPTS = Path(__file__).parents[2] / "scripts"
-
 
 @pytest.fixture(autouse=True)
 def pretended(monkeypatch, tmp_path, private_locks):
     monkeypatch.setenv(tracer.LIBRARY_VARIABLE, program(tracer.LIBRARY))
-    monkeypatch.setenv("PYTHONPATH", str(SCRIPTS))
     monkeypatch.chdir(tmp_path)
 
 

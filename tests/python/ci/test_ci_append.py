@@ -1,13 +1,12 @@
 """ci-append against local git repositories."""
 
-import os
 import subprocess
 import sys
 
 import pytest
 
 import synthetic
-from pipeline import ROOT, bare_repository, commit_all, files_on, git, released_history_branch
+from pipeline import bare_repository, commit_all, files_on, git, released_history_branch
 from warpgauge.cli import main
 
 
@@ -23,8 +22,7 @@ def result(directory, commit="c0ffee"):
 def test_concurrent_jobs_lose_nothing(remote, tmp_path):
     files = [result(tmp_path / str(index), commit=f"commit{index % 3}") for index in range(8)]
     command = [sys.executable, "-m", "warpgauge", "ci-append", f"--remote={remote}"]
-    environment = os.environ | {"PYTHONPATH": str(ROOT / "scripts")}
-    jobs = [subprocess.Popen([*command, file], env=environment) for file in files]
+    jobs = [subprocess.Popen([*command, file]) for file in files]
     assert [job.wait() for job in jobs] == [0] * 8
     stored = {git(remote, "show", f"warpgauge-history:{path}") for path in files_on(remote)}
     assert stored == {file.read_text() for file in files}

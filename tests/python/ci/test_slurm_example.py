@@ -37,7 +37,7 @@ def sweep(tmp_path):
 
     def run(*prefix, **variables):
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("SLURM", "SBATCH"))}
-        paths = {"PATH": f"{tmp_path}:{os.environ['PATH']}", "PYTHONPATH": str(ROOT / "scripts")}
+        paths = {"PATH": f"{tmp_path}:{os.environ['PATH']}"}
         return subprocess.run(
             [*prefix, ROOT / "examples/shards/slurm.sh", "a bench", "baseline.json", SWEEP, "2"],
             cwd=tmp_path,

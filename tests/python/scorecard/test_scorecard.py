@@ -2,12 +2,10 @@
 
 import json
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 
 import fake_binary
-import warpgauge
 from recorded import recorded_pool
 from warpgauge.cli import main
 from warpgauge.scorecard import replay as replay_module
@@ -69,7 +67,6 @@ def install_programs(directory):
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_the_steps_run_apart_and_analysis_needs_no_binaries(tmp_path, monkeypatch, capsys):
-    monkeypatch.setenv("PYTHONPATH", str(Path(warpgauge.__file__).parents[1]))
     install_programs(tmp_path / "bin")
     command = ["scorecard", "--dir", str(tmp_path / "data"), "--binaries", str(tmp_path / "bin")]
     assert main([*command, "analyze"]) == 2

@@ -10,7 +10,6 @@ from pathlib import Path
 import pytest
 
 import foreign
-import warpgauge
 from judged import compare, judge
 from synthetic import curve, document, failed_rows, noisy, rows, write_json, write_result
 from warpgauge import markdown
@@ -66,7 +65,7 @@ def test_an_unwritable_output_is_a_usage_error(tmp_path, capsys):
 
 def test_the_module_runs_on_an_ascii_terminal_and_adds_to_its_log(tmp_path):
     path = write_result(tmp_path / "a.json", rows(noisy(40)))
-    environment = {"PYTHONPATH": str(Path(warpgauge.__file__).parents[1])}
+    environment = {"PYTHONPATH": os.environ["PYTHONPATH"]}
     command = [sys.executable, "-m", "warpgauge", "compare", path, path, "--json", "/dev/stdout"]
     log = tmp_path / "log"
     log.write_text("earlier\n")
@@ -80,12 +79,11 @@ def test_the_module_runs_on_an_ascii_terminal_and_adds_to_its_log(tmp_path):
 @pytest.mark.parametrize(("candidate", "code"), [("a.json", 0), ("absent.json", 2)])
 def test_a_closed_pipe_leaves_the_exit_code_alone(tmp_path, candidate, code):
     path = write_result(tmp_path / "a.json", rows(noisy(40)))
-    environment = os.environ | {"PYTHONPATH": str(Path(warpgauge.__file__).parents[1])}
     command = [sys.executable, "-m", "warpgauge", "compare", path, tmp_path / candidate]
     reader, writer = os.pipe()
     os.close(reader)
     with os.fdopen(writer, "w") as pipe:
-        assert subprocess.call(command, stdout=pipe, stderr=pipe, env=environment) == code
+        assert subprocess.call(command, stdout=pipe, stderr=pipe) == code
 
 
 def test_an_output_behind_a_loop_of_links_is_a_usage_error(tmp_path):
@@ -231,18 +229,16 @@ def test_no_error_exits_as_a_regression(tmp_path, capsys, monkeypatch, error, me
 @pytest.mark.parametrize("errors_too", [False, True])
 def test_a_full_disk_is_named_and_never_exits_as_a_regression(tmp_path, errors_too):
     path = write_result(tmp_path / "a.json", rows(noisy(40)))
-    environment = os.environ | {"PYTHONPATH": str(Path(warpgauge.__file__).parents[1])}
     command = [sys.executable, "-m", "warpgauge", "compare", path, path]
     with Path("/dev/full").open("w") as full:
         errors = full if errors_too else subprocess.PIPE
-        done = subprocess.run(command, stdout=full, stderr=errors, env=environment, text=True)
+        done = subprocess.run(command, stdout=full, stderr=errors, text=True)
     assert done.returncode == 2
     assert errors_too or "cannot write the output: No space left" in done.stderr
 
 
 def test_a_tight_memory_limit_is_named_and_never_exits_as_a_regression(tmp_path):
     path = write_result(tmp_path / "a.json", rows(noisy(40)))
-    environment = os.environ | {"PYTHONPATH": str(Path(warpgauge.__file__).parents[1])}
     command = ["prlimit", f"--as={100 << 20}", sys.executable, "-m", "warpgauge", "compare"]
-    done = subprocess.run([*command, path, path], capture_output=True, env=environment, text=True)
+    done = subprocess.run([*command, path, path], capture_output=True, text=True)
     assert (done.returncode, "out of memory" in done.stderr) == (2, True)
