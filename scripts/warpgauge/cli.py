@@ -35,6 +35,12 @@ COMMANDS: dict[str, str] = {
 }
 
 
+def add_command(parser: argparse.ArgumentParser, name: str) -> None:
+    module = importlib.import_module(f"warpgauge.commands.{name.replace('-', '_')}")
+    module.add_arguments(parser)
+    parser.set_defaults(run=module.run)
+
+
 def build_parser(command: str | None = None) -> argparse.ArgumentParser:
     """With `command`, only that one gets its flags, which spares importing the others."""
     parser = argparse.ArgumentParser(
@@ -47,9 +53,7 @@ def build_parser(command: str | None = None) -> argparse.ArgumentParser:
             name, help=summary, description=summary, allow_abbrev=False
         )
         if command in (name, None):
-            module = importlib.import_module(f"warpgauge.commands.{name.replace('-', '_')}")
-            module.add_arguments(subparser)
-            subparser.set_defaults(run=module.run)
+            add_command(subparser, name)
     return parser
 
 
