@@ -81,7 +81,7 @@ def entries(diff: CodeDiff, fail_on: Sequence[Kind], *, with_same: bool) -> list
     return list(found.values())
 
 
-def _where(places: Sequence[Place]) -> str:
+def where(places: Sequence[Place]) -> str:
     """`a.h:2, inlined at b.cu:15; b.cu:20`. Only the first place has its callers."""
     here, named = Path.cwd(), set()
 
@@ -106,7 +106,7 @@ def _where(places: Sequence[Place]) -> str:
 
 def _remarks(kernel: KernelDiff, short: dict[str, str]) -> Iterator[Remark]:
     yield from (
-        Remark(each.text, each.direction, _where(each.places)) for each in kernel.differences
+        Remark(each.text, each.direction, where(each.places)) for each in kernel.differences
     )
     if kernel.old_name or kernel.old_architecture:
         former = short.get(kernel.old_name or ""), kernel.old_architecture

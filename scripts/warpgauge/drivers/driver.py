@@ -47,8 +47,8 @@ class Driver(Protocol):
     def can_trace(self) -> bool: ...
 
     @property
-    def code_file(self) -> Path | None:
-        """The file that holds its kernels, if that is known."""
+    def code_files(self) -> list[Path]:
+        """The files that are known to hold its kernels."""
 
     def measure(self, names: Set[str] | None) -> list[Output]:
         """Times each once. It may take several processes, and time others too."""

@@ -64,16 +64,27 @@ class Executable:
     def libraries_with_kernels(self) -> list[Path]:
         return [each for each in self.libraries if _holds(each, _GPU_CODE)]
 
-    def digest(self) -> str:
-        """Of its content now, and its libraries'."""
-        return "".join(_digest(each, each.stat().st_mtime_ns) for each in self._files)
+    @property
+    def code_files(self) -> list[Path]:
+        """Itself and its libraries, as far as they hold kernels."""
+        return [each for each in self.files if _holds(each, _GPU_CODE)]
 
     @property
-    def _files(self) -> list[Path]:
+    def files(self) -> list[Path]:
         return [self.path, *self.libraries]
 
     def _holds(self, marks: list[bytes]) -> bool:
-        return any(_holds(each, marks) for each in self._files)
+        return any(_holds(each, marks) for each in self.files)
+
+
+def binary_hash(executables: Iterable[Executable]) -> str:
+    """Of their content now, and their libraries'."""
+    digests = "".join(digest_of(file) for each in executables for file in each.files)
+    return hashlib.sha256(digests.encode()).hexdigest()[:16]
+
+
+def digest_of(path: Path) -> str:
+    return _digest(path, path.stat().st_mtime_ns)
 
 
 def is_compiled(path: Path) -> bool:

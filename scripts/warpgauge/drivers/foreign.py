@@ -1,6 +1,5 @@
 """The driver for other people's harnesses: one program, or a folder of them as one."""
 
-import hashlib
 import uuid
 from collections.abc import Iterable, Sequence, Set
 from pathlib import Path
@@ -10,6 +9,7 @@ from warpgauge.drivers import tracer
 from warpgauge.drivers.card import Card
 from warpgauge.drivers.command import Command
 from warpgauge.drivers.driver import Again, Output
+from warpgauge.drivers.executables import binary_hash
 from warpgauge.drivers.shared_code import note_shared
 from warpgauge.drivers.tool import Tool
 from warpgauge.errors import ExitCode, WarpgaugeError
@@ -76,9 +76,9 @@ class Foreign:
         return [self._output({"benchmarks": rows, "inventory": inventory_document(inventory)})]
 
     @property
-    def code_file(self) -> Path | None:
+    def code_files(self) -> list[Path]:
         executable = self.tools[""].executable if "" in self.tools else None
-        return executable.path if executable else None
+        return executable.code_files if executable else []
 
     def profiling_command(self, names: Set[str]) -> list[str]:
         return []
@@ -103,8 +103,7 @@ class Foreign:
         if self._card and context["gpu_name"] == self._card.name:
             context.setdefault("gpu_uuid", self._card.uuid)
         if executables := [each.executable for each in self.tools.values() if each.executable]:
-            digests = "".join(each.digest() for each in executables)
-            context["binary_hash"] = hashlib.sha256(digests.encode()).hexdigest()[:16]
+            context["binary_hash"] = binary_hash(executables)
         # It names a program that can be run as it stands.
         context.pop("executable", None)
         if self.command.binary and "" in self.tools:

@@ -5,13 +5,17 @@ import tempfile
 from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from warpgauge.drivers import resident
 from warpgauge.drivers.command import Command
+from warpgauge.drivers.detection import detect
 from warpgauge.drivers.driver import Again, Drivers, Output, at_once
+from warpgauge.drivers.executables import binary_hash
 from warpgauge.drivers.flags import BinaryFlags, filter_for, names_to_select
 from warpgauge.drivers.program import DEFAULT_TIMEOUT_S, Ended, Program
 from warpgauge.drivers.sharding import baseline_share
+from warpgauge.drivers.shared_code import note_shared_libraries
 from warpgauge.drivers.timers import Timers
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.formats.reading import parse_runs, read_document
@@ -29,6 +33,7 @@ class Harness:
     ) -> None:
         self.command, self.flags = command, flags
         self.program = Program(command, timeout_s)
+        self.executable = detect(command).executable
         self.timers = Timers(flags.common, all_have_graph=False)
         # The run names that replace the selection that the flags make.
         self.share: list[str] | None = None
@@ -50,8 +55,8 @@ class Harness:
         return "--kernels-only" in self.offered
 
     @property
-    def code_file(self) -> Path | None:
-        return None if self.program.resident else self.command.binary
+    def code_files(self) -> list[Path]:
+        return self.executable.code_files if self.executable else []
 
     def measure(self, names: Set[str] | None) -> list[Output]:
         outputs = []
@@ -100,6 +105,7 @@ class Harness:
                 raise self._failure(ended, len(files))
             try:
                 document = settings.hidden_in_results(read_document(files[0]))
+                self._add_libraries_to_hash(document)
                 runs = parse_runs(document, Path(name))
             except WarpgaugeError as error:
                 cause = settings.hidden_in(str(error))
@@ -110,6 +116,12 @@ class Harness:
         if ended.status and Status.FAILED not in statuses:
             raise self._failure(ended, 1)
         return Output(files[0].name, document, runs[0])
+
+    def _add_libraries_to_hash(self, document: dict[str, Any]) -> None:
+        """The program hashes only its own file, which may stay the same when its kernels change."""
+        context = document.get("context")
+        if self.executable and self.executable.libraries and isinstance(context, dict):
+            context["binary_hash"] = binary_hash([self.executable])
 
     def _failure(self, ended: Ended, files: int) -> WarpgaugeError:
         status, what = ended.status, "wrote no result file"
@@ -134,6 +146,7 @@ def harnesses(
 
     def annotate(comparison: Comparison) -> None:
         comparison.notes += new.timers.notes()
+        note_shared_libraries(comparison, old.executable, new.executable, settings)
         if old.program.resident and new.program.resident:
             resident.annotate(comparison, old.program.resident, new.program.resident, settings)
 

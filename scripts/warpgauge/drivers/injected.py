@@ -1,14 +1,15 @@
 """The driver for any command. It knows no flags, so each measurement is one whole run."""
 
-import mmap
 import uuid
 from collections.abc import Iterator, Sequence, Set
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from warpgauge.drivers.command import Command
+from warpgauge.drivers.detection import detect
 from warpgauge.drivers.driver import Drivers, Output
+from warpgauge.drivers.shared_code import note_shared_libraries
 from warpgauge.drivers.starting import Starter
 from warpgauge.drivers.tracer import TracedRun, require_library
 from warpgauge.formats.inventory import inventory_document
@@ -24,6 +25,7 @@ class Injected:
         self, command: Command, flags: Sequence[str], timeout_s: float, only_range: str | None
     ) -> None:
         self.command, self._only_range = command, only_range
+        self.executable = detect(command).executable
         self.starter = Starter(
             lambda stack: TracedRun(stack, command, flags, timeout_s, only_range)
         )
@@ -42,16 +44,8 @@ class Injected:
         return [self._output(ordered[len(ordered) // 2])] if names else []
 
     @property
-    def code_file(self) -> Path | None:
-        """The program itself, if it holds kernels, which an interpreter does not."""
-        path = Path(self.command.words[0])
-        with (
-            suppress(OSError, ValueError),
-            path.open("rb") as file,
-            mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as contents,
-        ):
-            return path if contents.rfind(b".nv_fatbin") >= 0 else None
-        return None
+    def code_files(self) -> list[Path]:
+        return self.executable.code_files if self.executable else []
 
     def profiling_command(self, names: Set[str]) -> list[str]:
         return []
@@ -120,5 +114,6 @@ def traced_commands(
                 for each in (old, new)
                 if each.starter.hindrance
             ]
+            note_shared_libraries(comparison, old.executable, new.executable, candidate.settings)
 
         yield Drivers(old, new, annotate)

@@ -108,8 +108,8 @@ class Placed:
         return self._driver.can_trace
 
     @property
-    def code_file(self) -> Path | None:
-        return self._driver.code_file
+    def code_files(self) -> list[Path]:
+        return self._driver.code_files
 
     def profiling_command(self, names: Set[str]) -> list[str]:
         return self._driver.profiling_command(names)

@@ -4,6 +4,7 @@ from collections.abc import Set
 from pathlib import Path
 from typing import NamedTuple
 
+from warpgauge.drivers.executables import Executable
 from warpgauge.judge.findings import Comparison
 from warpgauge.settings import Settings
 from warpgauge.text import some_of
@@ -19,25 +20,46 @@ class Loaded(NamedTuple):
     folder: Path
     # Its modules or libraries that no installer put there.
     files: Set[str]
-    verb: str = "import"
+    # If it is compiled. The files are then its libraries of kernels.
+    program: Path | None = None
+
+    @classmethod
+    def by(cls, executable: Executable) -> "Loaded":
+        program = executable.path.resolve()
+        return cls(program.parent, set(map(str, executable.libraries_with_kernels)), program)
+
+
+def note_shared_libraries(
+    comparison: Comparison, old: Executable | None, new: Executable | None, settings: Settings
+) -> None:
+    if old and new:
+        note_shared(comparison, Loaded.by(old), Loaded.by(new), settings)
 
 
 def note_shared(comparison: Comparison, old: Loaded, new: Loaded, settings: Settings) -> None:
-    folders = [old.folder, new.folder]
     shared = sorted(old.files & new.files)
-    if not shared or folders[0] == folders[1]:
+    # One program, or the scripts of one folder, are compared for their flags or settings.
+    if not shared or (old.program or old.folder) == (new.program or new.folder):
         return
-    trees = list(map(_checkout, folders))
-    trees = folders if trees[0] == trees[1] else trees
-    # A file in just one side's tree is the project's, and the other side should have its own.
-    own = [file for file in shared if sum(map(Path(file).is_relative_to, trees)) == 1]
+    own = [file for file in shared if _is_of_one_build(Path(file), old, new)]
+    verb = "load" if new.program else "import"
     names = some_of([Path(file).name for file in own or shared])
-    comparison.caveats.append(settings.hidden_in(f"both sides {new.verb} the same {names}"))
+    comparison.caveats.append(settings.hidden_in(f"both sides {verb} the same {names}"))
     (comparison.problems if own else comparison.notes).append(
         settings.hidden_in(
-            f"Both sides {new.verb} the same {some_of(own or shared)}, so no change there was "
-            f"compared. If it is the project's, give each side {_REMEDIES[new.verb]}."
+            f"Both sides {verb} the same {some_of(own or shared)}, so no change there was "
+            f"compared. If it is the project's, give each side {_REMEDIES[verb]}."
         )
+    )
+
+
+def _is_of_one_build(file: Path, *sides: Loaded) -> bool:
+    """Then the other side should have its own. A dependency lies apart, and was there first."""
+    folders = {each.folder for each in sides}
+    trees = set(map(_checkout, folders))
+    trees = folders if len(trees) < len(folders) else trees
+    return sum(map(file.is_relative_to, trees)) == 1 or any(
+        each.program and each.program.stat().st_mtime < file.stat().st_mtime for each in sides
     )
 
 

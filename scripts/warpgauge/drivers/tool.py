@@ -49,10 +49,7 @@ class Tool(ABC):
             if flag in self.refused:
                 raise WarpgaugeError(f"{flag} cannot be passed on: {self.refused[flag]}")
         self.program = Program(self.started_as(self.command), timeout_s)
-        self.loaded: Loaded | None = None
-        if self.executable:
-            libraries = set(map(str, self.executable.libraries_with_kernels))
-            self.loaded = Loaded(self.executable.path.parent, libraries, "load")
+        self.loaded = Loaded.by(self.executable) if self.executable else None
 
     def started_as(self, command: Command) -> Command:
         return command

@@ -1,22 +1,18 @@
 """Gathers what explains a gate's regressions, once its verdicts stand."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
-from warpgauge.code.architectures import capability_of
-from warpgauge.code.model import KernelDiff
-from warpgauge.code.tools import require_tools
 from warpgauge.drivers.driver import at_once
 from warpgauge.errors import WarpgaugeError
 from warpgauge.explain.causes import explain
 from warpgauge.explain.kernels import pair_kernels
+from warpgauge.explain.machine_code import add_code_differences
 from warpgauge.explain.profiler import profile
 from warpgauge.gate.recording import Recording
 from warpgauge.judge.findings import Comparison, Verdict
 from warpgauge.model.configuration import Configuration
-from warpgauge.model.inventory import CodeDifference, Kernel
+from warpgauge.model.inventory import Kernel
 
 _MOST_TRACED = 100
 _MOST_PROFILED = 10
@@ -50,11 +46,12 @@ def _gather(pairs: list[Pair], before: Recording, after: Recording, counters: bo
     if not pairs:
         reason = before.trace_failure or after.trace_failure
         return [f"The kernels that ran could not be recorded: {reason}"] if reason else []
-    notes = []
     try:
-        _add_code_differences(pairs, before, after)
+        notes = add_code_differences(_changed_kernels(pairs, before, after), before, after)
     except WarpgaugeError as error:
-        notes.append(f"The machine code was not compared: {error}")
+        notes = [
+            after.driver.command.settings.hidden_in(f"The machine code was not compared: {error}")
+        ]
     worst = _worst_of_each(pairs)
     if not (counters and after.driver.profiling_command({new.name for _, new in worst})):
         return notes
@@ -90,8 +87,11 @@ def _add_counters(side: Recording, names: set[str]) -> None:
         )
 
 
-def _add_code_differences(pairs: list[Pair], before: Recording, after: Recording) -> None:
-    changed = {
+def _changed_kernels(
+    pairs: list[Pair], before: Recording, after: Recording
+) -> dict[Kernel, Kernel]:
+    """The candidate's, each with the baseline's."""
+    return {
         new.kernel: old.kernel
         for first, second in pairs
         for old, new in pair_kernels(
@@ -99,39 +99,3 @@ def _add_code_differences(pairs: list[Pair], before: Recording, after: Recording
         ).common
         if old.kernel.fingerprint != new.kernel.fingerprint
     }
-    if not (changed and before.driver.code_file and after.driver.code_file):
-        return
-    require_tools()
-    files = before.driver.code_file, after.driver.code_file
-    card = after.results().context.get("gpu") or {}
-    compared = dict(_compared(changed, files, capability_of(card.get("compute_capability", "0"))))
-    for name, operations in after.inventory.items():
-        after.inventory[name] = tuple(
-            replace(each, kernel=compared[each.kernel]) if each.kernel in compared else each
-            for each in operations
-        )
-
-
-def _compared(
-    changed: dict[Kernel, Kernel], files: tuple[Path, Path], compute_capability: int
-) -> Iterator[tuple[Kernel, Kernel]]:
-    """Each kernel of the candidate that its executable holds, and the same with its differences."""
-    from warpgauge.code.comparison import diff_files
-    from warpgauge.code.differences import is_substantial
-    from warpgauge.code.names import readable
-
-    # The card runs the newest code that is not too new for it.
-    by_name: dict[str, KernelDiff] = {}
-    listed = diff_files(*files).kernels
-    for each in sorted(listed, key=lambda each: capability_of(each.architecture)):
-        if each.old and each.new and capability_of(each.architecture) <= compute_capability:
-            by_name[each.name] = each
-    for new, old in changed.items():
-        if found := by_name.get(readable(new.symbol)):
-            differences = tuple(
-                CodeDifference(
-                    each.kind.value, each.direction.value, each.text, is_substantial(each)
-                )
-                for each in found.differences
-            )
-            yield new, replace(new, compared_with=old.fingerprint, differences=differences)

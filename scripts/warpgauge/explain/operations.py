@@ -156,7 +156,8 @@ class _Search:
             ):
                 is_clear = each.is_substantial and each.direction == wanted.value
                 likelihood = _CODE_LIKELIHOODS.get(each.kind) if is_clear else None
-                yield Cause(each.text, likelihood=likelihood or Likelihood.OTHER_CODE)
+                text = f"{each.text} at {each.where}" if each.where else each.text
+                yield Cause(text, likelihood=likelihood or Likelihood.OTHER_CODE)
 
     def _launch(self, old: Operation, new: Operation) -> Iterator[Cause]:
         for what in ("block", "grid", "cluster"):

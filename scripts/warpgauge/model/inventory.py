@@ -14,6 +14,8 @@ class CodeDifference:
     direction: str
     text: str
     is_substantial: bool
+    # The source line that accounts for most of it, if the code has line tables.
+    where: str = ""
 
 
 @dataclass(frozen=True)
