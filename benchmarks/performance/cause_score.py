@@ -25,7 +25,7 @@ RIGHT = {
     "added_launch": r"added 1 launch of negate",
     "added_synchronisation": r"added 16 synchronisations",
     "inner_kernel": r"^add_up: time",
-    "argument": r"the cause is in the data or the arguments",
+    "argument": r"the cause is unknown: the code and the launch are the same",
 }
 # The kernels whose regression shows in their code.
 IN_CODE = {

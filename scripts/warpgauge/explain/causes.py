@@ -3,7 +3,8 @@
 import re
 from statistics import median
 
-from warpgauge.explain.operations import SAME_CODE, operation_causes
+from warpgauge.explain.operations import operation_causes
+from warpgauge.explain.residency import blocks_wait, capacity_of
 from warpgauge.judge.findings import Comparison, Judgement, Verdict
 from warpgauge.model.cause import Cause, Likelihood
 from warpgauge.model.configuration import Configuration
@@ -41,44 +42,59 @@ def explain(comparison: Comparison) -> Comparison:
 def _find_causes(
     baseline: Configuration, candidate: Configuration, judgement: Judgement
 ) -> list[Cause]:
-    """Most likely first."""
+    """The one that explains most of the change first."""
     circumstances = _clock_causes(baseline, candidate, judgement)
     if baseline.method.timer != candidate.method.timer:
         circumstances.append(Cause("timer", baseline.method.timer, candidate.method.timer))
     if _statistic(baseline) != _statistic(candidate):
         circumstances.append(Cause("statistic", _statistic(baseline), _statistic(candidate)))
     circumstances += _environment_causes(baseline.origin, candidate.origin, candidate)
+    waited_us = 0.0
     if judgement.deciding.metric is SPAN:
         span = judgement.deciding
         idle = span.baseline_us - judgement.baseline_us, span.candidate_us - judgement.candidate_us
         before, after = (format_time(max(each, 0)) for each in idle)
+        waited_us = abs(idle[1] - idle[0])
         circumstances.append(
-            Cause("the GPU's wait for the host", before, after, Likelihood.WAITING)
+            Cause("the GPU's wait for the host", before, after, Likelihood.WAITING, waited_us)
         )
+    difference_us = judgement.deciding.difference_us
+    slower, faster = (candidate, baseline) if difference_us >= 0 else (baseline, candidate)
     if baseline.operations is None or candidate.operations is None:
-        causes = _described_kernel_causes(baseline, candidate)
+        causes = _described_kernel_causes(baseline, candidate, slower)
     else:
-        difference_us = judgement.deciding.difference_us
-        causes = operation_causes(baseline.operations, candidate.operations, difference_us)
-    # That nothing else differs is a finding only where there is a change to explain.
-    if circumstances or judgement.verdict is Verdict.INCONCLUSIVE:
-        causes = [each for each in causes if each is not SAME_CODE]
-    if any(Likelihood.SAME_CODE < each.likelihood < Likelihood.OTHER_CODE for each in causes):
-        causes = [each for each in causes if each.likelihood is not Likelihood.OTHER_CODE]
-    disturbed = [sum(m.disturbed for m in side.measurements) for side in (baseline, candidate)]
-    if any(disturbed):
-        circumstances.append(
-            Cause("throttled or contended processes", str(disturbed[0]), str(disturbed[1]))
+        capacity = capacity_of(slower.origin)
+        causes = operation_causes(
+            baseline.operations, candidate.operations, difference_us, waited_us, capacity
         )
-    return sorted(causes + circumstances, key=lambda each: each.likelihood)
+    # That no cause was found is a finding only where there is a change to explain.
+    if circumstances or judgement.verdict is Verdict.INCONCLUSIVE:
+        causes = [each for each in causes if each.likelihood is not Likelihood.UNKNOWN]
+    if _disturbed(slower) * len(faster.measurements) > _disturbed(faster) * len(
+        slower.measurements
+    ):
+        before, after = (
+            f"{_disturbed(each)} of {len(each.measurements)}" for each in (baseline, candidate)
+        )
+        circumstances.append(Cause("throttled or contended processes", before, after))
+    return sorted(causes + circumstances, key=lambda each: each.rank)
 
 
-def _described_kernel_causes(baseline: Configuration, candidate: Configuration) -> list[Cause]:
+def _disturbed(configuration: Configuration) -> int:
+    return sum(each.disturbed for each in configuration.measurements)
+
+
+def _described_kernel_causes(
+    baseline: Configuration, candidate: Configuration, slower: Configuration
+) -> list[Cause]:
     before, after = baseline.details, candidate.details
+    grid, block, occupancy = map(slower.details.get, ("grid", "block", "occupancy"))
+    is_limited = blocks_wait(grid, block, occupancy, capacity_of(slower.origin))
     return [
         Cause(label, _format(key, before[key]), _format(key, after[key]), Likelihood.LAUNCH)
         for key, label in KERNEL_FIELDS.items()
         if before.get(key) is not None and after.get(key) is not None and before[key] != after[key]
+        if is_limited or not key.startswith("occupancy")
     ]
 
 

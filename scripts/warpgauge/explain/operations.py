@@ -6,15 +6,12 @@ from dataclasses import replace
 from warpgauge.code.model import Direction, Kind
 from warpgauge.explain.counters import counter_causes, kinds_that_did_not_run
 from warpgauge.explain.kernels import Launches, has_same_code, pair_kernels
+from warpgauge.explain.residency import blocks_wait
 from warpgauge.model.cause import Cause, Likelihood
 from warpgauge.model.inventory import Kernel, Operation
 from warpgauge.text import counted, format_extent, format_time, some_of
 
-SAME_CODE = Cause(
-    "the code and the launch are the same and the clock does not explain it, "
-    "so the cause is in the data or the arguments",
-    likelihood=Likelihood.SAME_CODE,
-)
+_SAME_CODE = "the code and the launch are the same, and the clock does not explain it"
 # A part of the work is named if it accounts for this share of the change.
 _NOTABLE_SHARE = 0.25
 # A traced time comes from a few launches, and is good to about this much.
@@ -33,6 +30,8 @@ _CODE_LIKELIHOODS = {
             Kind.LOCAL_MEMORY,
             Kind.FP64,
             Kind.WIDTHS,
+            Kind.UNROLLING,
+            Kind.LOADS_IN_FLIGHT,
         ),
         Likelihood.LIKELY_CODE: (Kind.ATOMICS, Kind.CALLS, Kind.BARRIERS),
     }.items()
@@ -43,52 +42,76 @@ _RESOURCES = {kind.value for kind in (Kind.OCCUPANCY, Kind.REGISTERS, Kind.SHARE
 
 
 def operation_causes(
-    before: Sequence[Operation], after: Sequence[Operation], difference_us: float
+    before: Sequence[Operation],
+    after: Sequence[Operation],
+    difference_us: float,
+    waited_us: float,
+    capacity: int,
 ) -> list[Cause]:
-    """What would move the time the way it went. SAME_CODE still needs the clock checked."""
-    return _Search(before, after, difference_us).causes()
+    """What would move the time the way it went. An unknown cause still needs the clock checked.
+
+    `waited_us` of the change are known to be idle time. `capacity` is the card's, in threads.
+    """
+    return _Search(before, after, difference_us, waited_us, capacity).causes()
 
 
 class _Search:
+    """Shares the change out among the parts of the work. Times count the way that it went."""
+
     def __init__(
-        self, before: Sequence[Operation], after: Sequence[Operation], difference_us: float
+        self,
+        before: Sequence[Operation],
+        after: Sequence[Operation],
+        difference_us: float,
+        waited_us: float,
+        capacity: int,
     ) -> None:
-        self._before, self._after = before, after
+        self._before, self._after, self._capacity = before, after, capacity
         self._slower = difference_us >= 0
         self._sign = 1 if self._slower else -1
         self._notable_us = _NOTABLE_SHARE * abs(difference_us)
         self._kernels = pair_kernels(before, after)
+        self._has_parts = any(len({e.kernel for e in side}) > 1 for side in (before, after))
+        self._grown = [pair for pair in self._kernels.common if self._grew(*pair)]
+        traced_us = self._sign * (_total_us(after) - _total_us(before))
+        self._untraced_us = max(abs(difference_us) - traced_us, waited_us)
+        # Where no kernel is seen to have grown, any that did not shrink may hold the rest.
+        self._unseen_us = 0.0 if self._grown else self._untraced_us - waited_us
 
     def causes(self) -> list[Cause]:
-        causes = [*self._other_launches(), *self._other_transfers_and_waits()]
-        common = self._kernels.common
-        suspects = [pair for pair in common if self._grew(*pair)]
+        causes = [*self._replaced(), *self._other_launches(), *self._other_transfers_and_waits()]
+        suspects = self._grown
         if not suspects and not any(each.likelihood is Likelihood.ADDED_WORK for each in causes):
-            suspects = common
-        has_parts = any(len({e.kernel for e in side}) > 1 for side in (self._before, self._after))
-        for old, new in sorted(suspects, key=lambda pair: -self._growth_us(*pair)):
-            prefix = f"{new.kernel.short_name}: " * has_parts
-            if has_parts and self._grew(old, new):
-                times = format_time(old.time_us), format_time(new.time_us)
-                causes.append(Cause(f"{prefix}time", *times, Likelihood.SLOWER_KERNEL))
-            causes += [replace(c, what=prefix + c.what) for c in self._within(old, new)]
-        is_same_work = [e.shape for e in self._before] == [e.shape for e in self._after]
-        if (
-            is_same_work
-            and not self._kernels.added
-            and suspects
+            suspects = [pair for pair in self._kernels.common if not self._shrank(*pair)]
+        shares_us = [max(self._growth_us(*pair), 0) + self._unseen_us for pair in suspects]
+        for (old, new), share_us in zip(suspects, shares_us, strict=True):
+            causes += [replace(each, explains_us=share_us) for each in self._of_kernel(old, new)]
+        if not any(map(_is_telling, causes)) and self._is_unchanged(suspects):
+            what = f"the cause is unknown: {_SAME_CODE}"
+            causes.append(Cause(what, likelihood=Likelihood.UNKNOWN, explains_us=min(shares_us)))
+        return causes or [Cause("the cause is unknown", likelihood=Likelihood.UNKNOWN)]
+
+    def _is_unchanged(self, suspects: Sequence[tuple[Launches, Launches]]) -> bool:
+        return (
+            [e.shape for e in self._before] == [e.shape for e in self._after]
+            and bool(suspects and not self._kernels.added)
             and all(has_same_code(old.kernel, new.kernel) for old, new in suspects)
-        ):
-            causes.append(SAME_CODE)
-        return causes
+        )
 
     def _growth_us(self, old: Launches, new: Launches) -> float:
         """Apart from what more or fewer launches account for."""
         return self._sign * (new.time_us / max(new.count, 1) * old.count - old.time_us)
 
     def _grew(self, old: Launches, new: Launches) -> bool:
-        noise_us = _TRACE_NOISE * old.time_us + _TRACE_NOISE_US
-        return self._growth_us(old, new) > max(noise_us, self._notable_us)
+        return self._growth_us(old, new) > max(_noise_us(old.time_us), self._notable_us)
+
+    def _shrank(self, old: Launches, new: Launches) -> bool:
+        """A lone kernel went the way of the whole, whatever a few traced launches read."""
+        return self._has_parts and self._growth_us(old, new) < -_noise_us(old.time_us)
+
+    def _other_work(self, what: str, cost_us: float) -> Cause:
+        likelihood = Likelihood.ADDED_WORK if cost_us >= self._notable_us else Likelihood.OTHER_CODE
+        return Cause(what, likelihood=likelihood, explains_us=cost_us)
 
     def _more_work(self, noun: str, extra: int, extra_us: float, of: str = "") -> Iterator[Cause]:
         """`extra` is the candidate's count less the baseline's."""
@@ -97,17 +120,22 @@ class _Search:
         what = f"{'added' if self._slower else 'removed'} {counted(abs(extra), noun)}{of}"
         cost_us = self._sign * extra_us
         # A wait for the host has no time of its own on the GPU, and can cost any.
-        is_notable = not extra_us or cost_us + _OVERHEAD_US * abs(extra) >= self._notable_us
-        yield Cause(
-            what + f" ({format_time(cost_us)})" * (cost_us > 0),
-            likelihood=Likelihood.ADDED_WORK if is_notable else Likelihood.OTHER_CODE,
-        )
+        beside_us = _OVERHEAD_US * abs(extra) if extra_us else self._untraced_us
+        what += f" ({format_time(cost_us)})" * (cost_us > 0)
+        yield self._other_work(what, cost_us + beside_us)
+
+    def _replaced(self) -> Iterator[Cause]:
+        added, removed = self._kernels.added, self._kernels.removed
+        if not (added and removed):
+            return
+        cost_us = self._sign * (_total_us(added) - _total_us(removed))
+        if cost_us >= -_noise_us(_total_us(removed)) or not self._kernels.common:
+            new, old = map(_longest_named, (added, removed))
+            yield self._other_work(f"runs {new} instead of {old}", cost_us + self._unseen_us)
 
     def _other_launches(self) -> Iterator[Cause]:
         added, removed = self._kernels.added, self._kernels.removed
         if added and removed:
-            new, old = map(_longest_named, (added, removed))
-            yield Cause(f"runs {new} instead of {old}", likelihood=Likelihood.ADDED_WORK)
             added, removed = [], []
         changes = [(each, each.count) for each in added] + [(each, -each.count) for each in removed]
         changes += [(new, new.count - old.count) for old, new in self._kernels.common]
@@ -122,16 +150,30 @@ class _Search:
             old, new = (
                 next((e for e in side if e.kind == kind), Operation(kind, 0)) for side in others
             )
-            yield from self._more_work(kind, new.count - old.count, new.time_us - old.time_us)
+            extra_us = new.time_us - old.time_us
+            yield from self._more_work(kind, new.count - old.count, extra_us)
             if old.count == new.count and self._sign * ((new.bytes or 0) - (old.bytes or 0)) > 0:
-                sizes = f"{old.bytes or 0:,}", f"{new.bytes or 0:,}"
-                yield Cause(f"bytes to {kind}", *sizes, Likelihood.ADDED_WORK)
+                cost_us = self._sign * extra_us if extra_us else self._untraced_us
+                cause = self._other_work(f"bytes to {kind}", cost_us)
+                yield replace(
+                    cause, baseline=f"{old.bytes or 0:,}", candidate=f"{new.bytes or 0:,}"
+                )
 
-    def _within(self, old: Launches, new: Launches) -> Iterator[Cause]:
+    def _of_kernel(self, old: Launches, new: Launches) -> list[Cause]:
         idle = kinds_that_did_not_run(*(each.longest.counters for each in (old, new)))
-        yield from self._code(old.kernel, new.kernel, idle)
-        yield from self._launch(old.longest, new.longest)
-        yield from counter_causes(old.longest.counters, new.longest.counters, self._slower)
+        causes = [
+            *self._code(old.kernel, new.kernel, idle),
+            *self._launch(old.longest, new.longest),
+            *counter_causes(old.longest.counters, new.longest.counters, self._slower),
+        ]
+        if any(map(_is_telling, causes)):
+            causes = [each for each in causes if each.likelihood is not Likelihood.OTHER_CODE]
+        if not self._has_parts:
+            return causes
+        if self._grew(old, new):
+            times = format_time(old.time_us), format_time(new.time_us)
+            causes.append(Cause("time", *times, Likelihood.SLOWER_KERNEL))
+        return [replace(each, what=f"{new.kernel.short_name}: {each.what}") for each in causes]
 
     def _code(self, old: Kernel, new: Kernel, idle: Set[str]) -> Iterator[Cause]:
         if has_same_code(old, new):
@@ -164,14 +206,30 @@ class _Search:
             before, after = (format_extent(getattr(each, what) or [1]) for each in (old, new))
             if before != after:
                 yield Cause(what, before, after, Likelihood.LAUNCH)
+        slow = new if self._slower else old
+        if not blocks_wait(slow.grid, slow.block, slow.occupancy, self._capacity):
+            return
         if old.occupancy and new.occupancy and self._sign * (old.occupancy - new.occupancy) > 0:
             shares = f"{old.occupancy:.0%}", f"{new.occupancy:.0%}"
             yield Cause("occupancy", *shares, Likelihood.OCCUPANCY)
-            limit = (new if self._slower else old).occupancy_limit
+            limit = slow.occupancy_limit
             before_use, after_use = _use_of(limit, old), _use_of(limit, new)
             if before_use != after_use:
                 what = "registers" if limit == "registers" else "shared bytes"
                 yield Cause(what, f"{before_use:,}", f"{after_use:,}", Likelihood.OCCUPANCY)
+
+
+def _is_telling(cause: Cause) -> bool:
+    """Whether it says why a kernel's own time changed."""
+    return Likelihood.UNKNOWN < cause.likelihood < Likelihood.OTHER_CODE
+
+
+def _total_us(parts: Sequence[Operation | Launches]) -> float:
+    return sum(each.time_us for each in parts)
+
+
+def _noise_us(time_us: float) -> float:
+    return _TRACE_NOISE * time_us + _TRACE_NOISE_US
 
 
 def _longest_named(kernels: Sequence[Launches]) -> str:

@@ -5,14 +5,14 @@ from enum import IntEnum, auto
 
 
 class Likelihood(IntEnum):
-    """Declared most likely first."""
+    """Declared most likely first. It ranks the causes that explain the same time."""
 
     # The clock moved by enough to explain much of the change.
     CLOCK = auto()
     ADDED_WORK = auto()
     SLOWER_KERNEL = auto()
     WAITING = auto()
-    SAME_CODE = auto()
+    UNKNOWN = auto()
     CLEAR_CODE = auto()
     CLEAR_COUNTER = auto()
     OCCUPANCY = auto()
@@ -35,6 +35,13 @@ class Cause:
     baseline: str = ""
     candidate: str = ""
     likelihood: Likelihood = field(default=Likelihood.CIRCUMSTANCE, compare=False)
+    # How much of the change lies in the part of the work that it is about.
+    explains_us: float = field(default=0.0, compare=False)
+
+    @property
+    def rank(self) -> tuple[bool, float, Likelihood]:
+        """Lowest first. A slower clock is in every part's time, so it comes before them."""
+        return self.likelihood is not Likelihood.CLOCK, -self.explains_us, self.likelihood
 
     def __str__(self) -> str:
         if not (self.baseline or self.candidate):

@@ -14,6 +14,8 @@ from warpgauge.model.cause import Cause
 from warpgauge.model.inventory import CodeDifference, Kernel, Operation
 
 NAME = synthetic.rows([1])[0]["name"]
+SAME_CODE = "the cause is unknown: the code and the launch are the same"
+CARD = {"compute_capability": "9.0", "sm_count": 132}
 COUNTERS = dict.fromkeys(METRICS, 1000.0)
 LOAD_SECTORS = "l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"
 LOAD_REQUESTS = "l1tex__t_requests_pipe_lsu_mem_global_op_ld.sum"
@@ -22,7 +24,7 @@ CONFLICTS = "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum"
 
 def launch(name="scale", time_us=20.0, fingerprint="old", kernel=None, **facts):
     code = Kernel(f"void {name}(float*)", name, 16, 0, 0, fingerprint)
-    usual = {"grid": (64, 1, 1), "block": (256, 1, 1), "occupancy": 1.0}
+    usual = {"grid": (4096, 1, 1), "block": (256, 1, 1), "occupancy": 1.0}
     return Operation("launch", 1, time_us, kernel=replace(code, **kernel or {}), **usual | facts)
 
 
@@ -37,7 +39,7 @@ def edited(*differences, **facts):
 def causes(tmp_path):
     def of(before, after, times_us=(100, 120), **candidate_fields):
         sides = [
-            synthetic.document(synthetic.rows(synthetic.noisy(time_us), **own))
+            synthetic.document(synthetic.rows(synthetic.noisy(time_us), **own), gpu=CARD)
             | {"inventory": inventory_document({NAME: tuple(operations)})}
             for operations, time_us, own in zip(
                 (before, after), times_us, ({}, candidate_fields), strict=True
@@ -48,22 +50,24 @@ def causes(tmp_path):
     return of
 
 
-def test_equal_code_points_at_the_data_unless_the_clock_moved(causes):
-    assert "in the data or the arguments" in causes([launch()], [launch()])[0]
+def test_equal_code_has_an_unknown_cause_unless_the_clock_moved(causes):
+    assert SAME_CODE in causes([launch()], [launch()])[0]
     assert causes([launch()], [launch()], sm_clock_mhz=1700) == ["SM clock 1980 MHz → 1700 MHz"]
 
 
 def test_a_clock_that_explains_next_to_nothing_is_no_cause(causes):
     (cause,) = causes([launch()], [launch()], times_us=(100, 180), sm_clock_mhz=1960)
-    assert "in the data or the arguments" in cause
+    assert SAME_CODE in cause
     assert causes([launch()], [launch()], times_us=(100, 105), sm_clock_mhz=1960) == [
         "SM clock 1980 MHz → 1960 MHz"
     ]
 
 
 def test_unknown_code_is_not_called_equal_and_moved_code_is(causes):
-    assert causes([launch(fingerprint=None)], [launch(fingerprint=None)]) == []
-    assert "in the data" in causes([launch()], [edited()])[0]
+    assert causes([launch(fingerprint=None)], [launch(fingerprint=None)]) == [
+        "the cause is unknown"
+    ]
+    assert SAME_CODE in causes([launch()], [edited()])[0]
 
 
 @pytest.mark.parametrize(
@@ -166,3 +170,55 @@ def test_code_that_the_counters_never_saw_run_is_no_cause(causes):
 @given(st.text("ab_:<>(){}#, 1", max_size=120))
 def test_any_name_has_a_short_one_that_is_hardly_longer(name):
     assert len(Kernel(name, "", 0, 0, 0).short_name) <= len(name) + 48
+
+
+@pytest.mark.parametrize(("blocks", "is_blamed"), [(1, False), (264, False), (265, True)])
+def test_occupancy_is_a_cause_only_where_blocks_wait(causes, blocks, is_blamed):
+    grid = blocks, 1, 1
+    after = launch(fingerprint="new", grid=grid, occupancy=0.25)
+    expected = "occupancy 100% → 25%" if is_blamed else "the machine code changed"
+    assert causes([launch(grid=grid)], [after]) == [expected]
+
+
+@pytest.mark.parametrize("helper", [launch("other", 5), launch("helper", 5, "new", occupancy=0.5)])
+@pytest.mark.parametrize("main_us", [100, 10_000])  # The growth of the longer one is within noise.
+def test_a_helper_that_got_faster_is_no_cause(causes, helper, main_us):
+    before = [launch("helper", 10), launch("main", main_us)]
+    after = [helper, launch("main", main_us + 105, "new")]
+    shown = causes(before, after, times_us=(main_us + 10, 1.02 * main_us + 110))
+    assert shown
+    assert all(each.startswith("main: ") for each in shown)
+
+
+def test_causes_are_ranked_by_the_time_of_their_part(causes):
+    before = [launch("small"), launch("large")]
+    after = [
+        launch("small", 50, "new", occupancy=0.5),
+        launch("large", 80, "new"),
+        Operation("copy", 1, 10.0),
+        Operation("synchronisation", 1),
+    ]
+    assert causes(before, after, times_us=(40, 140)) == [
+        "large: time 20 µs → 80 µs",
+        "large: the machine code changed",
+        "small: time 20 µs → 50 µs",
+        "small: occupancy 100% → 50%",
+        "added 1 copy (10 µs)",
+        "added 1 synchronisation",
+    ]
+
+
+def test_equal_code_with_a_clear_counter_has_a_known_cause(causes):
+    after = launch(counters=COUNTERS | {CONFLICTS: 31000})
+    (cause,) = causes([launch(counters=COUNTERS)], [after])
+    assert "bank conflicts" in cause
+
+
+@pytest.mark.parametrize(("before", "expected"), [(1, []), (0, ["0 of 4 → 4 of 4"])])
+def test_contention_is_a_cause_only_where_the_slower_side_had_more(tmp_path, before, expected):
+    sides = (
+        synthetic.rows([time_us] * 4, contended_rounds=rounds)
+        for time_us, rounds in ((100, before), (120, 1))
+    )
+    shown = compare(tmp_path, *sides).worst["causes"]
+    assert [f"{each['baseline']} → {each['candidate']}" for each in shown] == expected

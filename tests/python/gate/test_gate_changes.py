@@ -32,7 +32,7 @@ def test_a_small_passing_gate_traces_nothing(tmp_path):
 
 def test_a_regression_is_explained_and_compare_repeats_it(tmp_path):
     result = gate(tmp_path, times=TIMES | {"sum/64": 55.0})
-    assert "in the data or the arguments" in result.worst["causes"][0]["what"]
+    assert "the cause is unknown" in result.worst["causes"][0]["what"]
     assert "install Nsight Compute" in result.document["notes"][-1]
     again = compare_kept(tmp_path)
     assert again.document["verdicts"] == result.document["verdicts"]
