@@ -17,6 +17,7 @@ from warpgauge.judge.findings import (
 )
 from warpgauge.judge.pairing import Pair
 from warpgauge.judge.thresholds import matches
+from warpgauge.model.configuration import Configuration
 from warpgauge.model.run import Group
 from warpgauge.text import counted, format_change, some_of
 
@@ -98,15 +99,30 @@ def _pair_notes(pair: Pair) -> list[str]:
     ]
     if before.gpu_name and after.gpu_name and before.gpu_name != after.gpu_name:
         notes.append(f"The baseline ran on {before.label}, the candidate on {after.label}.")
-    if len(builds := {run.build for run in before.runs + after.runs}) == 1 and None not in builds:
+    if _is_same_build(before, after):
         notes.append(
             "Both sides are the same binary. If you changed the code, check the paths and rebuild."
         )
     return notes
 
 
+def _is_same_build(before: Group, after: Group) -> bool:
+    """A program's own hash leaves out its libraries, whose kernels a trace does see."""
+    builds = {run.build for run in before.runs + after.runs}
+    common = before.configurations.keys() & after.configurations.keys()
+    traces = ([_fingerprints(side.configurations[n]) for side in (before, after)] for n in common)
+    is_same_code = all(old == new for old, new in traces if old and new)
+    return len(builds) == 1 and None not in builds and is_same_code
+
+
+def _fingerprints(configuration: Configuration) -> set[str | None]:
+    return {each.kernel.fingerprint for each in configuration.operations or () if each.kernel}
+
+
 def _evidence_notes(verdicts: Sequence[ConfigurationVerdict]) -> list[str]:
     judgements = [each.judgement for each in verdicts if each.judgement]
+    timed = [each.candidate for each in verdicts if each.judgement and each.candidate]
+    is_gate = any(each.measurements[0].round for each in timed)
     notes = []
     if weak := sum(each.evidence is Evidence.SINGLE_PROCESS for each in judgements):
         notes.append(
@@ -120,9 +136,10 @@ def _evidence_notes(verdicts: Sequence[ConfigurationVerdict]) -> list[str]:
         for each in verdicts
         if each.judgement and each.candidate
     ):
+        remedy = "one card for both" if is_gate else "warpgauge gate"
         notes.append(
             f"The sides ran on different or unknown cards for {counted(elsewhere, 'configuration')}"
-            ". Cards of one model differ; warpgauge gate resolves smaller changes."
+            f". Cards of one model differ; {remedy} resolves smaller changes."
         )
     if trimmed := sum(each.outliers > 0 for each in judgements):
         notes.append(f"A stray process was set aside in {counted(trimmed, 'configuration')}.")

@@ -48,14 +48,16 @@ def sensitivity(comparison: Comparison) -> list[str]:
     ends = dict.fromkeys(map(format_threshold, (min(thresholds), max(thresholds))))
     sentence = f"The threshold is {' to '.join(ends)}."
     undecided = [
-        each.detectable
+        high
         for each in judgements
-        if each.verdict is Verdict.INCONCLUSIVE and each.detectable is not None
+        if each.verdict is Verdict.INCONCLUSIVE
+        and (high := each.deciding.high) is not None
+        and high > each.deciding.threshold
     ]
     if undecided:
         sentence += (
-            f" In a typical inconclusive row, a slowdown under {median(undecided):.1%}"
-            " could go unnoticed."
+            f" In a typical inconclusive row, a slowdown of {median(undecided):.1%}"
+            " is not ruled out."
         )
     return [sentence]
 
