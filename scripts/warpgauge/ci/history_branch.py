@@ -1,9 +1,11 @@
 """Adds result files to a git branch, losing none when several jobs do so at once.
 
-The branch holds `<commit>/<name>-<hash>.json`. Adding to it downloads no stored result: only the
-newest commit, the list of folders, and the list of files in each folder that is added to.
+The branch holds `<commit>/<name>-<hash>.json`, or `.json.gz` where the file is large. Adding to it
+downloads no stored result: only the newest commit, the list of folders, and the list of files in
+each folder that is added to.
 """
 
+import gzip
 import hashlib
 import random
 import re
@@ -16,11 +18,14 @@ from pathlib import Path
 
 from warpgauge.builds.git import GitError, git
 from warpgauge.errors import WarpgaugeError
+from warpgauge.formats.reading import read_content
 from warpgauge.history.sources import date_of
 from warpgauge.model.run import Run
 
 # A push is retried only after another job's went through, so this many jobs can always finish.
 _MAX_ATTEMPTS = 100
+# GitHub refuses a file of 100 MB. Smaller ones stay text, which people and `git grep` can read.
+_MAX_PLAIN_BYTES = 5_000_000
 _SETTINGS = {
     "user.name": "warpgauge",
     "user.email": "warpgauge@localhost",
@@ -44,6 +49,8 @@ def entries_for(runs: Iterable[Run]) -> Entries:
         commit = _plain(str(run.context.get("git_commit") or "unknown"))
         digest = hashlib.sha256(content).hexdigest()[:12]
         suffix = ".json.gz" if run.path.suffix.lower() == ".gz" else ".json"
+        if suffix == ".json" and len(content) > _MAX_PLAIN_BYTES:
+            suffix, content = ".json.gz", gzip.compress(read_content(run.path), 6, mtime=0)
         entries[commit][f"{_plain(run.path.stem)}-{digest}{suffix}"] = content
     return entries
 
@@ -134,7 +141,8 @@ def _commit(entries: Entries, parent: str, repository: Path) -> tuple[str, int]:
     added, changed = 0, []
     for folder, files in sorted(entries.items()):
         listing = _listing(top[folder].split()[2], repository) if folder in top else {}
-        if new := files.keys() - listing.keys():
+        # Packed or not, it is the same run.
+        if new := [name for name in files if not {name, name.removesuffix(".gz")} & listing.keys()]:
             for name in new:
                 blob = git("hash-object", "-w", "--stdin", cwd=repository, stdin=files[name])
                 listing[name] = f"100644 blob {blob}"

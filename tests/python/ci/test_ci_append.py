@@ -1,13 +1,16 @@
 """ci-append against local git repositories."""
 
+import gzip
 import subprocess
 import sys
 
 import pytest
 
 import synthetic
-from pipeline import bare_repository, commit_all, files_on, git, released_history_branch
+from pipeline import ROOT, bare_repository, commit_all, files_on, git, released_history_branch
+from warpgauge.ci import history_branch
 from warpgauge.cli import main
+from warpgauge.formats.reading import read_runs
 
 
 @pytest.fixture
@@ -133,3 +136,23 @@ def test_bad_input_pushes_nothing(remote, tmp_path, monkeypatch, capsys, content
     assert main(["ci-append", str(file), f"--remote={remote}", flag]) == 2
     assert cause in capsys.readouterr().err
     assert git(remote, "for-each-ref") == ""
+
+
+def test_a_large_file_is_stored_packed_and_whole(remote, tmp_path, monkeypatch, capsys):
+    monkeypatch.setattr(history_branch, "_MAX_PLAIN_BYTES", 1_000_000)
+    file, clone = ROOT / "reports/baseline/nvidia-h200.json", tmp_path / "clone"
+    assert main(["ci-append", str(file), f"--remote={remote}", f"--clone={clone}"]) == 0
+    (stored,) = clone.glob("*/*.json.gz")
+    assert gzip.decompress(stored.read_bytes()) == file.read_bytes()
+    (run,) = read_runs(stored)
+    assert stored.stat().st_size / len(run.configurations) * 10_000 < 20e6
+    assert main(["history", str(clone), f"--out={tmp_path / 'trends'}"]) == 0
+    assert "1 run" in capsys.readouterr().out
+
+
+def test_a_file_that_was_stored_unpacked_is_not_added_again(remote, tmp_path, monkeypatch):
+    command = ["ci-append", str(result(tmp_path)), f"--remote={remote}"]
+    assert main(command) == 0
+    monkeypatch.setattr(history_branch, "_MAX_PLAIN_BYTES", 0)
+    assert main(command) == 0
+    assert len(files_on(remote)) == 1
