@@ -147,6 +147,7 @@ CODE_DIFF = Purpose("the JSON of a diff", json_with("kernels", "device_functions
 CHANGES = Purpose("a history's changes", json_with("changes", "drifts"))
 BISECTION = Purpose("the result of a bisect", json_with("outcome", "good", "bad", "steps"))
 COMMENT = Purpose("a comment", starting(rb"### warpgauge( diff)?: "))
+JUNIT = Purpose("JUnit XML", starting(rb'<\?xml [^>]*>\s*<testsuites name="warpgauge" '))
 RESULTS = Purpose("a result file", json_with("warpgauge_schema", within="context"))
 GATE_RESULTS = Purpose("a gate's results", json_with("gate_schedule", within="context"))
 REPORT_PAGE = Purpose("a report", lambda path: _is_page(path) and not _has_history_title(path))

@@ -27,6 +27,8 @@ class Outcome:
     exit_code: ExitCode
     summary: str  # Markdown
     comparison: Comparison | None = None
+    # Plain text, where there is no comparison.
+    headline: str = ""
 
 
 @dataclass(frozen=True)
@@ -75,4 +77,4 @@ class Job:
         report = write_report(load_results(results), self.out / REPORT_FOLDER, None, self.options)
         outcome = "Broken" if status else "Measured"
         summary = f"### warpgauge: {outcome}: {markdown.escape(report.headline.text)}\n\n{note}\n"
-        return Outcome(status, summary)
+        return Outcome(status, summary, headline=f"{outcome}: {report.headline.text}")

@@ -10,6 +10,7 @@ from warpgauge.builds.git import resolve_commit
 from warpgauge.ci.comment import SUMMARY_FILE
 from warpgauge.ci.event_base import base_of_event
 from warpgauge.errors import WarpgaugeError
+from warpgauge.show.junit import render_outcome
 
 _UNFINISHED = (
     "### warpgauge: Did not finish\n\n"
@@ -42,7 +43,7 @@ def base_from(args: argparse.Namespace) -> str | None:
 
 
 @contextmanager
-def failures_in_summary(out: Path) -> Iterator[None]:
+def failures_in_summary(out: Path, junit: Path | None = None) -> Iterator[None]:
     """Without a summary, the comment would go on showing the last commit's verdict."""
     # First, since a killed job writes nothing.
     outputs.COMMENT.write(out / SUMMARY_FILE, _UNFINISHED)
@@ -51,4 +52,6 @@ def failures_in_summary(out: Path) -> Iterator[None]:
     except WarpgaugeError as error:
         summary = f"### warpgauge: Broken\n\n{markdown.escape(str(error))}\n"
         outputs.COMMENT.write(out / SUMMARY_FILE, summary)
+        if junit:
+            outputs.JUNIT.write(junit, render_outcome(error.exit_code, f"Broken: {error}"))
         raise

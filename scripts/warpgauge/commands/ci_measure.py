@@ -12,6 +12,7 @@ from warpgauge.commands.gating import add_effort_arguments, driving_from, gate_f
 from warpgauge.commands.judging import add_judging_arguments, judging_outputs, options_from, publish
 from warpgauge.drivers.command import files_named_in
 from warpgauge.errors import WarpgaugeError
+from warpgauge.show.junit import render_outcome
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -62,11 +63,13 @@ def run(args: argparse.Namespace) -> int:
         partial(gate_from, args, args.out),
         args.out,
     )
-    with failures_in_summary(args.out):
+    with failures_in_summary(args.out, args.junit):
         base = base_from(args)
         outcome = job.measure_against(base) if base else job.measure_in_place()
     outputs.COMMENT.write(args.out / SUMMARY_FILE, outcome.summary)
     if outcome.comparison:
         publish(outcome.comparison, args)
+    elif args.junit:
+        outputs.JUNIT.write(args.junit, render_outcome(outcome.exit_code, outcome.headline))
     print(f"Report: {args.out / 'report/index.html'}")
     return outcome.exit_code

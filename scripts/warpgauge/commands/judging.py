@@ -7,6 +7,7 @@ from warpgauge import outputs
 from warpgauge.judge.findings import Comparison, Options
 from warpgauge.judge.thresholds import load_thresholds
 from warpgauge.show.comment import render_comment
+from warpgauge.show.junit import render_junit
 from warpgauge.show.verdict_file import verdict_document
 
 
@@ -30,6 +31,7 @@ def add_judging_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--json", type=Path, metavar="FILE", help="write the verdict file")
     add("--markdown", type=Path, metavar="FILE", help="write a pull-request comment")
+    add("--junit", type=Path, metavar="FILE", help="write JUnit XML, a test for each configuration")
     add("--allow-missing", action="store_true", help="pass when the candidate lacks a benchmark")
     add("--require-all-gpus", action="store_true", help="exit 3 when only the baseline has a GPU")
     add("--any-gpu", action="store_true", help="compare different GPU models, one a side")
@@ -38,7 +40,11 @@ def add_judging_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def judging_outputs(args: argparse.Namespace) -> outputs.Outputs:
-    return [(args.json, outputs.VERDICTS), (args.markdown, outputs.COMMENT)]
+    return [
+        (args.json, outputs.VERDICTS),
+        (args.markdown, outputs.COMMENT),
+        (args.junit, outputs.JUNIT),
+    ]
 
 
 def options_from(args: argparse.Namespace) -> Options:
@@ -61,5 +67,7 @@ def publish(comparison: Comparison, args: argparse.Namespace) -> int:
         outputs.VERDICTS.write_json(args.json, verdict_document(comparison), indent=None)
     if args.markdown:
         outputs.COMMENT.write(args.markdown, render_comment(comparison))
+    if args.junit:
+        outputs.JUNIT.write(args.junit, render_junit(comparison))
     print_comparison(comparison, args.all)
     return comparison.exit_code

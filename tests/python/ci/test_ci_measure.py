@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 import subprocess
+from xml.etree import ElementTree
 
 import pytest
 
@@ -253,3 +254,15 @@ def test_a_job_builds_the_tracing_library_only_for_a_plain_command(project, tmp_
     assert project.measure() == 0
     assert project.measure("--as=command") == 2
     assert "which does not build here" in project.summary()
+
+
+def test_junit_tells_how_each_job_ended(project):
+    def outcome(*arguments):
+        status = project.measure("--junit=warpgauge-ci/junit.xml", *arguments)
+        whole = ElementTree.parse("warpgauge-ci/junit.xml").find("*/testcase/*")
+        return status, whole.tag, whole.text.partition(":")[0]
+
+    project.commit(100.0), project.commit(120.0)
+    assert outcome("--base=HEAD^") == (1, "failure", "Regression")
+    assert outcome() == (0, "system-out", "Measured")
+    assert outcome("--build=false") == (3, "error", "Broken")
