@@ -21,6 +21,9 @@ runs:
         pattern: warpgauge-*
         merge-multiple: true
         path: ${{ runner.temp }}/warpgauge-in
+    - name: Install what reads them
+      shell: bash
+      run: '"$GITHUB_ACTION_PATH/install.sh"'
     - name: Append them
       shell: bash
       env:

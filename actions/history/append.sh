@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# The step that holds a writing token installs nothing: the command needs only Python 3.11 and git.
+# The step that holds a writing token installs nothing: install.sh has run before it.
 set -euo pipefail
 shopt -s nullglob
 cd "$(dirname "$(realpath "$0")")/../../scripts"
+python=$(<"$RUNNER_TEMP/warpgauge-python")
 
 results=("$RUNNER_TEMP"/warpgauge-in/*/candidate)
 if ((${#results[@]} == 0)); then
@@ -16,6 +17,6 @@ export GIT_CONFIG_COUNT=1 GIT_CONFIG_KEY_0=http.extraheader
 export GIT_CONFIG_VALUE_0="Authorization: Basic $credentials"
 
 rm -rf "$RUNNER_TEMP/warpgauge-history"
-exec "${PYTHON:-python3}" -m warpgauge ci-append "${results[@]}" --branch="$INPUT_BRANCH" \
+exec "$python" -m warpgauge ci-append "${results[@]}" --branch="$INPUT_BRANCH" \
   --remote="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" --clone="$RUNNER_TEMP/warpgauge-history" \
   --last="${INPUT_RUNS:-0}"

@@ -30,6 +30,7 @@ COMMANDS: dict[str, str] = {
     # Continuous integration
     "ci-measure": "build and measure the working tree, gated against a base commit",
     "ci-diff": "build the working tree and a base commit, and compare their machine code",
+    "ci-merge": "judge the shards of one gate as one, and write a job's outputs",
     "ci-comment": "keep a pull request's comment up to date with a run's summaries",
     "ci-append": "add result files to a history branch",
 }

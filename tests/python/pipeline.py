@@ -73,6 +73,15 @@ class Runner:
     def diff(self, checkout, **inputs):
         return self.step("job.sh", "ci-diff", cwd=checkout, name="diff", **inputs)
 
+    def shard(self, checkout, **inputs):
+        status = self.step("job.sh", "gate", cwd=checkout, name="gpu", **inputs)
+        uploaded, downloaded = self.temp / "warpgauge-out", self.temp / "warpgauge-shards/gpu"
+        shutil.copytree(uploaded, downloaded, dirs_exist_ok=True)
+        return status
+
+    def merge(self, **inputs):
+        return self.step("job.sh", "ci-merge", name="gpu", **inputs)
+
     def comment(self, github, commit, conclusion):
         self._hand_artifacts_on()
         variables = github.finished_run(self.temp, commit, conclusion)
@@ -81,7 +90,7 @@ class Runner:
     def append(self):
         self._hand_artifacts_on()
         inputs = {"branch": "warpgauge-history", "runs": "200", "token": github_mock.TOKEN}
-        return self.step("history/append.sh", **inputs)
+        return self.step("history/install.sh") or self.step("history/append.sh", **inputs)
 
     def _hand_artifacts_on(self):
         shutil.rmtree(self.temp / "warpgauge-in", ignore_errors=True)

@@ -49,7 +49,7 @@ class Job:
             if gate is None:
                 return self._alone(head, "")
             base = replace(self.base_recipe, command="").build_benchmark(Path(), "base")
-            return self._publish(gate(base, head))
+            return publish_gate(gate(base, head), self.options, self.out)
 
     def measure_against(self, commit: str) -> Outcome:
         gate = self.make_gate()
@@ -60,16 +60,10 @@ class Job:
                 return self._alone(head, f"The base, {commit[:12]}, has no benchmarks to run yet.")
             comparison = gate(base, head)
         comparison.notes.append(f"The base is {commit[:12]}.")
-        return self._publish(comparison)
+        return publish_gate(comparison, self.options, self.out)
 
     def _tools_for(self, head: Command) -> AbstractContextManager[None]:
         return tracing_library() if self.driving.kind_of(head) is Kind.COMMAND else nullcontext()
-
-    def _publish(self, comparison: Comparison) -> Outcome:
-        outputs.VERDICTS.write_json(self.out / VERDICTS_FILE, verdict_document(comparison))
-        baseline, candidate = (load_results(self.out / side) for side in ("baseline", "candidate"))
-        write_report(candidate, self.out / REPORT_FOLDER, baseline, self.options)
-        return Outcome(comparison.exit_code, render_comment(comparison), comparison)
 
     def _alone(self, command: Command, note: str) -> Outcome:
         results = self.out / "candidate"
@@ -78,3 +72,11 @@ class Job:
         outcome = "Broken" if status else "Measured"
         summary = f"### warpgauge: {outcome}: {markdown.escape(report.headline.text)}\n\n{note}\n"
         return Outcome(status, summary, headline=f"{outcome}: {report.headline.text}")
+
+
+def publish_gate(comparison: Comparison, options: Options, out: Path) -> Outcome:
+    """Writes the verdict file and the report beside the two sides' results in `out`."""
+    outputs.VERDICTS.write_json(out / VERDICTS_FILE, verdict_document(comparison))
+    baseline, candidate = (load_results(out / side) for side in ("baseline", "candidate"))
+    write_report(candidate, out / REPORT_FOLDER, baseline, options)
+    return Outcome(comparison.exit_code, render_comment(comparison), comparison)

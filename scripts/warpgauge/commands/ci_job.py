@@ -1,4 +1,4 @@
-"""What `ci-measure` and `ci-diff` share: building two commits, and a summary whatever happens."""
+"""What the commands for a CI job share: a base commit, and a summary whatever happens."""
 
 import argparse
 from collections.abc import Iterator
@@ -27,7 +27,11 @@ def add_job_arguments(parser: argparse.ArgumentParser) -> None:
         help="without --base, take the base of the pull request or merge queue entry that this "
         "GitHub Actions job is for; other events have none",
     )
-    add(
+    add_out_argument(parser)
+
+
+def add_out_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
         "--out",
         type=Path,
         default=Path("warpgauge-ci"),

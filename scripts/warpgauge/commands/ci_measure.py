@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     if any(flag.partition("=")[0] == "--shard" for flag in args.forwarded):
         raise WarpgaugeError(
             "--shard needs one build for all jobs, and each job makes its own; "
-            "give each job a --benchmark_filter instead"
+            "build once, and use `warpgauge gate` and `warpgauge ci-merge`"
         )
     job = Job(
         *recipes,
