@@ -78,5 +78,5 @@ def publish_gate(comparison: Comparison, options: Options, out: Path) -> Outcome
     """Writes the verdict file and the report beside the two sides' results in `out`."""
     outputs.VERDICTS.write_json(out / VERDICTS_FILE, verdict_document(comparison))
     baseline, candidate = (load_results(out / side) for side in ("baseline", "candidate"))
-    write_report(candidate, out / REPORT_FOLDER, baseline, options)
+    write_report(candidate, out / REPORT_FOLDER, baseline, options, problems=comparison.problems)
     return Outcome(comparison.exit_code, render_comment(comparison), comparison)

@@ -1,7 +1,7 @@
 """Judges the shards of one gate as one, and writes the outputs of a job."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -15,12 +15,20 @@ from warpgauge.formats.loading import load_sides
 from warpgauge.gate.kept_files import SIDES
 from warpgauge.judge.comparison import compare
 from warpgauge.judge.findings import Comparison, Options
+from warpgauge.model.cause import Cause, Likelihood
+
+
+class _OwnRow(msgspec.Struct):
+    gpu: str | None
+    name: str
+    causes: list[Cause]
 
 
 class _OwnVerdict(msgspec.Struct):
     exit_code: int
     summary: str
     problems: list[str]
+    verdicts: list[_OwnRow]
 
 
 @dataclass(frozen=True)
@@ -72,13 +80,28 @@ def _gather(shards: Sequence[ShardFolder], side: str, out: Path) -> None:
 
 
 def _add_own_verdicts(comparison: Comparison, shards: Sequence[ShardFolder]) -> None:
-    """A gate sees faults that its results do not show, such as one library on both sides."""
-    failed = []
+    """A gate knows more than its results show.
+
+    It sees faults such as one library on both sides, and finds causes in the programs themselves.
+    """
+    failed: list[str] = []
+    causes: dict[tuple[str | None, str], list[Cause]] = {}
     for shard in shards:
         if (own := shard.verdict()) is None:
             comparison.problems.append(f"{shard.path.name} stopped before it had a verdict.")
-        elif own.exit_code:
-            comparison.problems += [f"In {shard.path.name}: {each}" for each in own.problems]
+            continue
+        comparison.problems += [f"In {shard.path.name}: {each}" for each in own.problems]
+        causes |= {(each.gpu, each.name): each.causes for each in own.verdicts}
+        if own.exit_code:
             failed.append(f"{shard.path.name} did not pass by itself ({own.summary}).")
+    for each in comparison.verdicts:
+        each.causes = _ranked(causes.get((each.gpu, each.name), []), each.causes)
     if comparison.exit_code is ExitCode.PASSED:
         comparison.problems += failed
+
+
+def _ranked(own: list[Cause], from_results: list[Cause]) -> list[Cause]:
+    """A verdict file keeps the order but not the kind. What results lack came from the programs."""
+    known = {each: each for each in from_results}
+    ranked = [known.get(each) or replace(each, likelihood=Likelihood.LIKELY_CODE) for each in own]
+    return ranked or from_results

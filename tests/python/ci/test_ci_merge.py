@@ -46,7 +46,12 @@ def test_the_actions_give_one_verdict_one_comment_and_a_history(tmp_path):
     ]
     assert sorted(statuses) == [0, 1]
     assert not runner.summary.exists()
+    file = runner.temp / f"warpgauge-shards/gpu/shard-{statuses.index(1) + 1}/verdicts.json"
+    own = json.loads(file.read_text())
+    own["verdicts"][0]["causes"] = [{"what": "spills", "baseline": "0", "candidate": "8"}]
+    file.write_text(json.dumps(own))
     assert runner.merge() == 1
+    assert "Likeliest cause: spills 0 → 8" in runner.summary.read_text()
     assert "1 regression, 3 same" in runner.summary.read_text()
     assert "Regression" in (runner.out / "report/index.html").read_text()
     with github_mock.serving() as github:

@@ -44,10 +44,13 @@ def write_report(
     baseline: Sequence[Group] | None,
     options: Options,
     choices: Choices = _DEFAULT_CHOICES,
+    problems: Sequence[str] = (),
 ) -> Written:
+    """`problems` are those that a gate knows of, which its results may not show."""
     comparison, baseline_of = None, {}
     if baseline is not None:
         comparison = explain(compare(baseline, groups, options))
+        comparison.problems = list(dict.fromkeys([*comparison.problems, *problems]))
         matched = match_groups(baseline, groups, options.any_gpu)
         baseline_of = {after.gpu_name: before for before, after in matched if before.runs}
     contents = gather(groups, comparison, choices)
