@@ -138,7 +138,7 @@ def _clear_gap(
     if other is best:
         return None
     gap = decide(curve.pair.match(best, other), family, len(curve.candidate.measured))
-    return gap if gap.reason is Reason.SLOWER else None
+    return gap if gap.reason in (Reason.SLOWER, Reason.ALWAYS_SLOWER) else None
 
 
 def _has_grown(earlier: Judgement, later: Judgement) -> bool:

@@ -42,8 +42,10 @@ def _judge(contrast: Contrast, match: Match, family: Family, level: float) -> Ju
     assumed = math.log1p(match.assumed_noise_us / (contrast.values[0] + contrast.resolution))
     luck = margin(errors, level) if errors else assumed
 
-    if contrast.lies_apart or (abs(change) - reach > limit and abs(change) > luck):
+    if abs(change) - reach > limit and abs(change) > luck:
         reason = Reason.SLOWER if change > 0 else Reason.FASTER
+    elif contrast.lies_apart:
+        reason = Reason.ALWAYS_SLOWER if change > 0 else Reason.ALWAYS_FASTER
     elif change + reach <= limit:
         reason = Reason.WITHIN_THRESHOLD
     else:
@@ -63,7 +65,7 @@ def _judge(contrast: Contrast, match: Match, family: Family, level: float) -> Ju
             judgement.low, judgement.high = _fraction(change - reach), _fraction(change + reach)
     if not errors:
         return judgement
-    if reason is Reason.SLOWER:
+    if reason.verdict is Verdict.REGRESSION:
         strict = margin(errors, level * _SETTLED_SHARE_OF_LEVEL)
         judgement.settled = contrast.lies_apart or change > strict
     else:

@@ -10,7 +10,7 @@ from scipy import stats
 
 from verdict_rates import NOISY, Case, rate
 from warpgauge.judge.comparison import compare
-from warpgauge.judge.findings import Options, Verdict
+from warpgauge.judge.findings import Options, Reason, Verdict
 from warpgauge.judge.thresholds import Thresholds
 from warpgauge.model.configuration import Configuration
 from warpgauge.model.measurement import Measurement, Method
@@ -89,6 +89,11 @@ def test_unequal_counts_unequal_noise_and_heavy_tails_keep_the_rate(case):
 def test_processes_that_would_each_be_flagged_alone_are_flagged_together(baseline, candidate):
     assert judge(baseline, candidate).verdict is Verdict.REGRESSION
     assert judge(candidate, baseline).verdict is Verdict.IMPROVEMENT
+
+
+def test_a_gap_is_the_reason_where_the_interval_is_not():
+    found = judge([10.0, 10.1], [20.0, 60.0])
+    assert (found.reason, found.low < 0) == (Reason.ALWAYS_SLOWER, True)
 
 
 def test_a_gap_that_noise_could_leave_proves_nothing():
