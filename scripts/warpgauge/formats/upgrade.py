@@ -6,8 +6,6 @@ they are judged unpaired.
 """
 
 import re
-import sys
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -28,6 +26,6 @@ def upgrade(run: Run, version: str) -> None:
     """`version` is that of the warpgauge that wrote the run."""
     if [int(each) for each in re.findall(r"\d{1,9}", version)] < [0, 3]:
         # Every output was checked on one set of inputs, and no row warned of it.
-        implied = Counter({schema.ONE_SET_OF_INPUTS: sys.maxsize})
+        unreported = frozenset({schema.ONE_SET_OF_INPUTS})
         for each in run.configurations.values():
-            each.check = replace(each.check, gaps=each.check.gaps | implied)
+            each.check = replace(each.check, unreported=unreported)

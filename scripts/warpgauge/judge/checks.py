@@ -68,6 +68,6 @@ def _lost_check(before: Configuration, after: Configuration) -> str:
         return "the baseline checks its output, and the candidate does not"
     if new.changed_inputs > old.changed_inputs:
         return "the candidate changes an input that the baseline leaves alone"
-    if new.gaps - old.gaps and (old.verified or not new.verified):
+    if (new.gaps - old.gaps).keys() - old.unreported and (old.verified or not new.verified):
         return "the candidate checks its output less well than the baseline"
     return ""

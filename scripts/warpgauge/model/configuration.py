@@ -31,11 +31,14 @@ class Check:
     gaps: Counter[str] = field(default_factory=Counter)
     # How many of its inputs the work writes to, so that later launches do other work.
     changed_inputs: int = 0
+    # The kinds of hole that its version did not report, and that so cannot be compared.
+    unreported: frozenset[str] = frozenset()
 
     def __or__(self, other: "Check") -> "Check":
         verified = self.verified or other.verified or self.verified
         changed_inputs = max(self.changed_inputs, other.changed_inputs)
-        return Check(verified, self.wrong or other.wrong, self.gaps | other.gaps, changed_inputs)
+        gaps, unreported = self.gaps | other.gaps, self.unreported | other.unreported
+        return Check(verified, self.wrong or other.wrong, gaps, changed_inputs, unreported)
 
 
 @dataclass(slots=True)

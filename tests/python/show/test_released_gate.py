@@ -54,3 +54,9 @@ def test_one_set_of_inputs_is_no_weaker_than_what_earlier_releases_checked(tmp_p
         "benchmarks": [row | warned for row in baseline["benchmarks"]],
     }
     assert compare(tmp_path, baseline, candidate).code == code
+
+
+def test_an_earlier_releases_results_have_lost_no_check_against_todays(tmp_path):
+    earlier = json.loads((RELEASES / "0.2.0/baseline/gpu.json").read_text())
+    today = earlier | {"context": earlier["context"] | {"warpgauge_version": "0.3.0"}}
+    assert compare(tmp_path, today, earlier).code == 0
