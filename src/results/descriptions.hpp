@@ -1,4 +1,4 @@
-// A card and a configuration's axes as fields of the result file (docs/results.md).
+// A card and a configuration's axes as fields of the result file (docs/reference/results.md).
 #pragma once
 
 #include <warpgauge/parameters.hpp>

@@ -1,4 +1,4 @@
-// The result file's contents (docs/results.md).
+// The result file's contents (docs/reference/results.md).
 #pragma once
 
 #include <string>

@@ -27,7 +27,7 @@ Row make_row(Outcome outcome, std::string process_id, double peak_bytes_per_seco
 /// A row of a configuration that was skipped or failed.
 Row unmeasured_row(Status status, std::string message, std::string process_id);
 
-/// Times are in microseconds. docs/results.md describes the fields.
+/// Times are in microseconds. docs/reference/results.md describes the fields.
 Json row_json(Row row);
 /// The same, with what a worker tells its supervisor and no file holds.
 Json reply_json(Row row);

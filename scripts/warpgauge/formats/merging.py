@@ -1,4 +1,4 @@
-"""Joins the result files of single processes into one, as docs/results.md describes it."""
+"""Joins the result files of single processes into one (docs/reference/results.md)."""
 
 import math
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""The parts of our result file that are read. docs/results.md describes all of its fields."""
+"""The parts of our result file that are read. docs/reference/results.md has all its fields."""
 
 from typing import Annotated, Any, Literal
 

@@ -60,7 +60,7 @@ class Configuration:
     left_out: list[Measurement] = field(default_factory=list)
     check: Check = Check()
     warnings: tuple[str, ...] = ()
-    # Its first row as written, with the fields of docs/results.md where warpgauge wrote it.
+    # Its first row as written, with the fields of docs/reference/results.md where it is ours.
     details: Mapping[str, Any] = field(default_factory=dict)
     # Its launches, copies and waits, where they were recorded.
     operations: tuple[Operation, ...] | None = None

@@ -10,7 +10,7 @@ _STRAY_DISTANCES = 10
 _NEAREST_STRAY = 0.01
 # Where more than one process in this many lies far out, that is how the kernel behaves.
 _PROCESSES_PER_STRAY = 5
-# The plateau of docs/results.md. It must agree with `rank` in src/sweep/ranking.cpp.
+# The plateau. It must agree with `rank` in src/sweep/ranking.cpp.
 _PLATEAU_WIDTH = 0.02
 _PLATEAU_ERRORS = 2
 

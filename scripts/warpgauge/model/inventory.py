@@ -1,4 +1,4 @@
-"""What a configuration launched. docs/results.md describes the fields."""
+"""What a configuration launched. docs/reference/results.md describes the fields."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field

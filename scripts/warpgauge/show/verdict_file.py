@@ -1,4 +1,4 @@
-"""The verdict file. Its fields are public: docs/compare.md lists them."""
+"""The verdict file. Its fields are public: docs/reference/files.md lists them."""
 
 from typing import Any
 

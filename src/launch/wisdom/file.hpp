@@ -1,4 +1,4 @@
-// Reads a wisdom file. docs/wisdom.md describes the format.
+// Reads a wisdom file. docs/reference/files.md describes the format.
 #pragma once
 
 #include <warpgauge/parameters.hpp>
