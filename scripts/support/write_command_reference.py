@@ -10,7 +10,8 @@ from warpgauge.cli import COMMANDS, add_command
 
 _HEAD = """# Commands
 
-This page is generated from `warpgauge COMMAND --help`. A benchmark program has [flags of its own](../running.md#flags).
+This page is generated from `warpgauge COMMAND --help`. A benchmark program has \
+[flags of its own](../running.md#flags).
 """
 
 
