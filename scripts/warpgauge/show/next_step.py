@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from warpgauge.drivers.flags import filter_for
 from warpgauge.formats import google_benchmark, nvbench
@@ -48,7 +49,9 @@ def next_step(comparison: Comparison) -> NextStep | None:
         words = _command(worst.sides[1], chosen)
     which = "just what fails" if len(again) == len(failing) else "the worst of what fails"
     invitation = f"To measure {which} again:" if words else ""
-    likely = [each for each in worst.causes if each.likelihood is not Likelihood.CIRCUMSTANCE]
+    # What ranks after an unknown cause explains less than it.
+    known = takewhile(lambda each: each.likelihood is not Likelihood.UNKNOWN, worst.causes)
+    likely = [each for each in known if each.likelihood is not Likelihood.CIRCUMSTANCE]
     why = "; ".join(map(str, likely[:_MOST_CAUSES]))
     return NextStep(short_name(worst), _reason(worst), invitation, shlex.join(words), why)
 

@@ -56,7 +56,7 @@ def test_a_failure_gives_the_command_that_gates_just_that_again(tmp_path, capsys
     gate(tmp_path, "--threshold", "2%", "--", "--cache", "hot", times=TIMES | {"sum/64": 55.0})
     printed = capsys.readouterr()
     assert printed.err.endswith("as a warpgauge benchmark (--as chooses another kind)\n")
-    _, command, *words = shlex.split(printed.out.splitlines()[2])
+    _, command, *words = shlex.split(printed.out.partition("again:\n")[2].splitlines()[0])
     again = judge(tmp_path, command, "--out-dir", tmp_path / "again", *words)
     assert (again.verdicts, again.worst["threshold"]) == (["regression"], 0.02)
     assert "hot" in timing_calls(tmp_path)[-1]["flags"]
