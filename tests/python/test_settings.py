@@ -8,6 +8,11 @@ from hypothesis import strategies as st
 
 import fake_binary
 from warpgauge.cli import main
+from warpgauge.drivers.choosing import Driving
+from warpgauge.drivers.command import Command
+from warpgauge.drivers.kind import Kind
+from warpgauge.errors import WarpgaugeError
+from warpgauge.gate.alone import record
 from warpgauge.settings import Settings, without_credentials, without_values
 
 
@@ -56,6 +61,15 @@ def test_flags_lose_their_credentials_and_keep_their_axes():
     flags = ["-a", "Block=256", "--token", "two words"]
     assert without_credentials(flags) == [*flags[:3], "..."]
     assert Settings.of_credentials(flags).hidden_in("Block=256 two words") == "Block=256 ..."
+
+
+def test_a_program_that_is_measured_alone_repeats_no_credential(tmp_path, capfd):
+    script = tmp_path / "bench.py"
+    script.write_text("import sys; sys.exit(f'bad flags: {sys.argv[1:3]}')")
+    driving = Driving(["--token", "s3cret"], Kind.WARPGAUGE)
+    with pytest.raises(WarpgaugeError):
+        record(Command.of_file(script), driving, tmp_path / "out")
+    assert "bad flags: ['--token', '...']" in "".join(capfd.readouterr())
 
 
 def test_short_values_and_axes_are_not_mistaken_for_secrets():

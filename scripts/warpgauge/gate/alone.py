@@ -21,6 +21,7 @@ from warpgauge.formats.reading import read_document
 from warpgauge.gate.live import signals_as_interrupt
 from warpgauge.log import run_aloud
 from warpgauge.model.configuration import Status
+from warpgauge.settings import Settings
 from warpgauge.text import printable
 
 DEFAULT_PROCESSES = 5
@@ -42,6 +43,7 @@ def record(
 ) -> Recorded:
     """`marks` go into each file's context. Nothing is written until all is measured."""
     kind = driving.announced_kind(command)
+    command = command.also_hiding(Settings.of_credentials(driving.flags))
     try:
         out_dir.mkdir(parents=True, exist_ok=True)
     except OSError as error:
