@@ -14,7 +14,7 @@ endif()
 
 cmake_path(GET WARPGAUGE_CUPTI_LIBRARY PARENT_PATH cupti_folder)
 function(add_cupti target)
-  target_sources(${target} PRIVATE activity.cpp cupti.cpp)
+  target_sources(${target} PRIVATE activity.cpp cupti.cpp kept_code.cpp)
   target_include_directories(${target} SYSTEM PRIVATE "${WARPGAUGE_CUPTI_INCLUDE_DIR}")
   set_source_files_properties(cupti.cpp TARGET_DIRECTORY ${target} PROPERTIES
                               COMPILE_DEFINITIONS "WARPGAUGE_CUPTI_FOLDER=\"${cupti_folder}\"")

@@ -12,6 +12,7 @@
 
 #include "device/cuda/cubin.hpp"
 #include "trace/cupti.hpp"
+#include "trace/kept_code.hpp"
 #include "trace/launch_occupancy.hpp"
 
 namespace warpgauge::detail {
@@ -67,6 +68,7 @@ void note_module(const CUpti_ResourceData& resource, bool is_new) {
                                   [&](const Module& each) { return each.id == used.moduleId; });
   if (is_new || known == modules.end()) {
     modules.push_front({used.moduleId, kernels_in({used.pCubin, used.cubinSize})});
+    kept_code().add({used.pCubin, used.cubinSize});
   } else {
     modules.splice(modules.begin(), modules, known);
   }
@@ -140,6 +142,7 @@ void start_tracing() {
 
 Operations trace(const std::function<void()>& queue_work, const gpu::DeviceProperties& device) {
   Recorded recorded = record_in_order_of(&TracedSpan::start_ns, queue_work);
+  kept_code().write();
   Operations operations;
   for (TracedSpan& span : recorded.on_device) operations.push_back(std::move(span.operation));
   operations.insert(operations.end(), recorded.on_host.begin(), recorded.on_host.end());

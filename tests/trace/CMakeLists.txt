@@ -1,6 +1,9 @@
 set(trace_folder "${PROJECT_SOURCE_DIR}/src/trace")
 target_sources(unit_tests PRIVATE
   ledger_test.cpp "${trace_folder}/busy_time.cpp" "${trace_folder}/ledger.cpp" "${trace_folder}/tally.cpp")
+target_sources(unit_tests PRIVATE kept_code_test.cpp)
+set_source_files_properties(kept_code_test.cpp TARGET_DIRECTORY unit_tests PROPERTIES
+                            COMPILE_DEFINITIONS CUBIN_PREFIX="${cubin_prefix}")
 
 # One file under both names, in a folder for LD_LIBRARY_PATH.
 set(folder "${PROJECT_BINARY_DIR}/tests/pretend_cuda")

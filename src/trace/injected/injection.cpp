@@ -15,6 +15,7 @@
 #include "trace/injected/ending.hpp"
 #include "trace/injected/folder.hpp"
 #include "trace/injected/summary.hpp"
+#include "trace/kept_code.hpp"
 
 namespace warpgauge::detail {
 namespace {
@@ -62,7 +63,9 @@ std::string whole_trace() {
 void finish() {
   is_finishing = true;
   try {
-    folder->write_trace(whole_trace());
+    const std::string trace = whole_trace();
+    kept_code().write();
+    folder->write_trace(trace);
   } catch (const std::exception& error) {
     folder->write_trace(summary_of_failure(error.what()));
   }
@@ -115,6 +118,7 @@ void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
   }
   const auto& module = *static_cast<const CUpti_ModuleResourceData*>(resource.resourceDescriptor);
   const auto kernels = kernels_in({module.pCubin, module.cubinSize});
+  kept_code().add({module.pCubin, module.cubinSize});
   const std::lock_guard lock(books().mutex);
   for (const auto& [symbol, code] : kernels) books().code[symbol][code.fingerprint] = code;
 }
