@@ -1,10 +1,10 @@
 """Reads where any framework's array lies, through DLPack or an array interface."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from warpgauge_bindings import _native
+from warpgauge_bindings import _native, frameworks
 from warpgauge_bindings._native import Encoding
 from warpgauge_bindings.spans import Span
 
@@ -16,6 +16,8 @@ _WAYS_TO_READ = ("__array_interface__", "__dlpack__", "__cuda_array_interface__"
 _KINDS_IN_DLPACK = {0: "int", 1: "uint", 2: "float", 4: "bfloat", 5: "complex", 6: "bool"}
 _KINDS_IN_DLPACK |= {10: "e4m3 float", 12: "e5m2 float"}
 _KINDS_IN_NUMPY = {"i": "int", "u": "uint", "f": "float", "c": "complex", "b": "bool"}
+# A buffer of cuda.core has no type. It is read in words, so that no number in it is split.
+_UNTYPED, _LONGEST_WORD = "untyped", 8
 _ENCODINGS = {
     "int": Encoding.signed_integer,
     "uint": Encoding.unsigned_integer,
@@ -68,8 +70,26 @@ class Array:
             covered *= self.shape[each]
         return order
 
+    def typed_like(self, other: "Array") -> "Array":
+        """Gives a buffer that has no type the type and shape of `other`, row by row."""
+        if self.kind != _UNTYPED:
+            return self
+        size, needed = self.span().size, other.item_bytes * math.prod(other.shape)
+        if size != needed:
+            raise ValueError(f"the buffer has {size} bytes, but {other} has {needed}")
+        strides = _packed_strides(other.shape, other.item_bytes)
+        return replace(
+            other,
+            address=self.address,
+            on_host=self.on_host,
+            byte_strides=strides,
+            owner=self.owner,
+        )
+
     def in_order_of(self, result: "Array") -> _native.StridedArray:
         """Walks this array so that its items meet those of `result` as they lie in memory."""
+        if self.kind == _UNTYPED != result.kind:
+            return self.typed_like(result).in_order_of(result)
         if str(self) != str(result):
             raise ValueError(f"the result is {result}, but the expected values are {self}")
         order = result.dense_order()
@@ -82,6 +102,11 @@ def is_array(value: object) -> bool:
 
 
 def read_array(array: Any) -> Array:
+    if (core := frameworks.cuda_core()) and isinstance(array, core.Buffer):
+        word = math.gcd(array.size, _LONGEST_WORD)
+        on_host = array.__dlpack_device__()[0] in _HOST_DEVICES
+        shape = (array.size // word,)
+        return Array(int(array.handle), on_host, _UNTYPED, word, shape, (word,), array)
     if hasattr(array, "__array_interface__"):
         return _from_interface(array.__array_interface__, array, on_host=True)
     if hasattr(array, "__dlpack__"):
@@ -124,7 +149,10 @@ def _from_interface(interface: dict[str, Any], array: object, on_host: bool) -> 
     if byte_order == ">" or not digits.isdigit():
         raise ValueError(f"an array of type {interface['typestr']} cannot be read")
     size, shape = int(digits), tuple(interface["shape"])
-    packed = [size * math.prod(shape[each + 1 :]) for each in range(len(shape))]
-    strides = tuple(interface.get("strides") or packed)
+    strides = tuple(interface.get("strides") or _packed_strides(shape, size))
     kind = _KINDS_IN_NUMPY.get(letter, "record")
     return Array(interface["data"][0], on_host, kind, size, shape, strides, (array, interface))
+
+
+def _packed_strides(shape: tuple[int, ...], item_bytes: int) -> tuple[int, ...]:
+    return tuple(item_bytes * math.prod(shape[each + 1 :]) for each in range(len(shape)))

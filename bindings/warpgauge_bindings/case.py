@@ -11,6 +11,7 @@ from warpgauge_bindings.arrays import read_device_array
 from warpgauge_bindings.checks import Checks
 from warpgauge_bindings.failures import Guard
 from warpgauge_bindings.free_memory import FreeMemory
+from warpgauge_bindings.launches import Extent, Launch, launch_of
 from warpgauge_bindings.pools import Pools
 from warpgauge_bindings.reachable import reachable_arrays
 
@@ -82,25 +83,21 @@ class Case:
     def launch(
         self,
         kernel: Any,
-        grid: Sequence[int],
-        block: Sequence[int],
+        grid: Extent,
+        block: Extent,
         args: Sequence[object],
         shared_mem: int = 0,
     ) -> None:
-        """Like `run`, for a CuPy RawKernel. It adds occupancy, and the heuristic's block size."""
-        facts = kernel.attributes
-        self._handle.describe(
-            facts["num_regs"],
-            facts["shared_size_bytes"],
-            facts["local_size_bytes"],
-            facts["max_threads_per_block"],
-            [*grid, 1, 1][:3],
-            [*block, 1, 1][:3],
-            shared_mem,
-        )
-        if shared_mem > facts["max_dynamic_shared_size_bytes"]:
-            kernel.max_dynamic_shared_size_bytes = shared_mem
-        self.run(kernel, tuple(grid), tuple(block), tuple(args), shared_mem=shared_mem)
+        """Like `run`, for a kernel of CuPy, cuda.core or Numba.
+
+        It adds occupancy and the heuristic's block size, and skips a shape that the GPU cannot
+        launch. `shared_mem` is the dynamic shared memory of a block, in bytes.
+        """
+        launch = launch_of(kernel, grid, block, args, shared_mem)
+        self._handle.describe(*launch.resources(), launch.grid, launch.block, shared_mem)
+        launch.permit_shared_memory()
+        # The arguments are passed so that its inputs are found.
+        self.run(lambda *_: launch.queue(self.stream), *args)
         self._keep_callers_variables()
 
     def reset(self, work: Callable[_P, object], /, *args: _P.args, **kwargs: _P.kwargs) -> None:
@@ -201,7 +198,7 @@ class Case:
             free.overwrite()  # An earlier configuration has left the right answer there.
             body(self)
             if checks.needs_inputs():
-                for name, array in reachable_arrays(self._roots, apart_from=Case):
+                for name, array in reachable_arrays(self._roots, apart_from=(Case, Launch)):
                     checks.add_presumed_input(name, array)
             free.overwrite()  # So has the making of the reference.
             # The first call compiles and autotunes, which no timed or probed launch must do.

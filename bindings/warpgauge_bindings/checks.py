@@ -35,7 +35,11 @@ class Checks:
 
     def add_input(self, array: object, other: object) -> None:
         found = read_device_array(array)
-        values = None if other is None else read_array(other).in_order_of(found)
+        values = None
+        if other is not None:
+            given = read_array(other)
+            found = found.typed_like(given)
+            values = given.in_order_of(found)
         self._declared_inputs += 1
         name = str(self._declared_inputs)
         self._handle.add_input(name, True, *found.elements(), found.address, values)
@@ -87,6 +91,7 @@ class Checks:
         self._expectations.clear()
 
     def _declare(self, expectation: _Expectation, form: Array, locate: Callable[[], int]) -> None:
+        form = form.typed_like(expectation.reference)
         walk = expectation.reference.in_order_of(form)
         buffer = self._handle.borrow(BufferKind.output, *form.elements(), locate)
         # Presumed inputs may be packed copies of those that the reference reads.

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
 _OMP_PAUSE_HARD = 2
+_COMPILERS = ("torch", "triton", "cupy", "jax", "numba_cuda", "cuda.core")
 
 
 def torch() -> Any:
@@ -20,9 +21,17 @@ def cupy() -> Any:
     return sys.modules.get("cupy")
 
 
+def cuda_core() -> Any:
+    return sys.modules.get("cuda.core")
+
+
+def numba_cuda() -> Any:
+    return sys.modules.get("numba.cuda")
+
+
 def versions() -> str:
     """What a result file gives as the compiler."""
-    names = [name for name in ("torch", "triton", "cupy") if name in sys.modules]
+    names = [name for name in _COMPILERS if name in sys.modules]
     found = [f"{name} {getattr(sys.modules[name], '__version__', '')}" for name in names]
     return ", ".join(["Python {}.{}.{}".format(*sys.version_info), *found])
 

@@ -15,7 +15,7 @@ _DEAD_ENDS = (type, ModuleType, FrameType, CodeType, str, bytes, int, float)
 
 
 def reachable_arrays(
-    roots: Iterable[tuple[str, object]], apart_from: type
+    roots: Iterable[tuple[str, object]], apart_from: tuple[type, ...]
 ) -> Iterator[tuple[str, object]]:
     """Each with the name of the last variable on the way to it."""
     waiting = deque(roots)
@@ -23,7 +23,7 @@ def reachable_arrays(
     while waiting and len(seen) < _MOST_OBJECTS:
         name, value = waiting.popleft()
         # Not isinstance, which would run the code of a proxy.
-        if id(value) in seen or issubclass(type(value), (*_DEAD_ENDS, apart_from)):
+        if id(value) in seen or issubclass(type(value), (*_DEAD_ENDS, *apart_from)):
             continue
         seen[id(value)] = value
         if is_array(value):

@@ -36,7 +36,7 @@ def test_arrays_are_found_through_closures_globals_objects_and_cycles():
     model = SimpleNamespace(layers=[{"weight": held}], case=pytest.ExceptionInfo)
     model.itself, model.apart = model, BaseException(unrelated)
     work = partial(lambda: (near, model, TABLE))
-    found = reachable_arrays([("work", work)], apart_from=BaseException)
+    found = reachable_arrays([("work", work)], apart_from=(BaseException,))
     assert {name: len(array) for name, array in found} == {"near": 2, "model": 3, "TABLE": 1}
 
 
