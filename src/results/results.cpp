@@ -69,10 +69,10 @@ std::vector<std::string> Results::warnings() const {
   if (!trace_failure.empty()) texts.push_back("not every kernel was recorded: " + trace_failure);
   if (contended != 0) {
     texts.push_back(
-        fmt::format("other work was running on the card in {} of {} rounds", contended, rounds));
+        fmt::format("other work was running on the card in {} of {} volleys", contended, rounds));
   }
   if (throttled != 0) {
-    texts.push_back(fmt::format("the SM clock was throttled in {} of {} rounds{}", throttled,
+    texts.push_back(fmt::format("the SM clock was throttled in {} of {} volleys{}", throttled,
                                 rounds,
                                 context.value("sustained_seconds", 0.0) > 0
                                     ? ""

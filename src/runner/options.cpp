@@ -72,7 +72,7 @@ class Parser {
         ->check(seconds_from(0))
         ->type_name("SECONDS");
     app_.add_flag("--plain-buffers", options_.settings.plain_buffers,
-                  "Allocate buffers plainly, and do not move them between rounds");
+                  "Allocate buffers plainly, and never move them to other pages");
     app_.add_flag("--no-kernels", options_.no_kernels, "Do not record which kernels ran");
     app_.add_flag("--kernels-only", options_.settings.trace,
                   "Record them, and neither time nor check them")
