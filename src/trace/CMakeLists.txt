@@ -14,7 +14,7 @@ endif()
 
 cmake_path(GET WARPGAUGE_CUPTI_LIBRARY PARENT_PATH cupti_folder)
 function(add_cupti target)
-  target_sources(${target} PRIVATE activity.cpp cupti.cpp kept_code.cpp)
+  target_sources(${target} PRIVATE activity.cpp busy_time.cpp cupti.cpp memory_use.cpp kept_code.cpp)
   target_include_directories(${target} SYSTEM PRIVATE "${WARPGAUGE_CUPTI_INCLUDE_DIR}")
   set_source_files_properties(cupti.cpp TARGET_DIRECTORY ${target} PROPERTIES
                               COMPILE_DEFINITIONS "WARPGAUGE_CUPTI_FOLDER=\"${cupti_folder}\"")
@@ -33,7 +33,6 @@ endif()
 add_library(warpgauge_trace MODULE
   ../device/cards.cpp
   ../device/cuda/cubin.cpp
-  busy_time.cpp
   injected/books.cpp
   injected/card.cpp
   injected/ending.cpp

@@ -26,6 +26,8 @@ constexpr int kPerThreadBuffers = 9;
 
 void (*deliver)(const Activity&) = nullptr;
 std::atomic<long> lent_buffers = 0;
+// By CUPTI's number. CUDA 13.0 has under 900.
+std::array<Call, 4096> calls{};
 
 /// Each ends with a slash, but for the empty one, which stands for the loader's own search.
 std::vector<std::string> folders() {
@@ -165,6 +167,22 @@ CUpti_SubscriberHandle start_recording(CUpti_CallbackFunc on_callback,
     check_cupti(WARPGAUGE_CUPTI(cuptiActivityEnable)(kind));
   }
   return subscriber;
+}
+
+void enable_calls(CUpti_SubscriberHandle subscriber) {
+  for (CUpti_CallbackId id = 1; id < calls.size(); ++id) {
+    const char* name = nullptr;
+    const CUptiResult result =
+        WARPGAUGE_CUPTI(cuptiGetCallbackName)(CUPTI_CB_DOMAIN_DRIVER_API, id, &name);
+    if (result == CUPTI_SUCCESS && name != nullptr) calls[id] = call_named(name);
+    if (calls[id] == Call::other) continue;
+    check_cupti(
+        WARPGAUGE_CUPTI(cuptiEnableCallback)(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id));
+  }
+}
+
+Call call_numbered(CUpti_CallbackId id) {
+  return calls.at(id);
 }
 
 void flush_activities() {

@@ -7,6 +7,7 @@
 #include <cstddef>
 
 #include "trace/activity.hpp"
+#include "trace/calls.hpp"
 
 namespace warpgauge::detail {
 
@@ -17,6 +18,12 @@ void check_cupti(CUptiResult result);
 /// called from any thread, for as long as the process lives.
 CUpti_SubscriberHandle start_recording(CUpti_CallbackFunc on_callback,
                                        void (*on_activity)(const Activity&));
+
+/// Enables the callback for each call of the driver that means something. The runtime's calls all
+/// end in those.
+void enable_calls(CUpti_SubscriberHandle subscriber);
+/// Of one that enable_calls() enabled.
+Call call_numbered(CUpti_CallbackId id);
 
 /// Delivers every activity so far, even those that have not ended.
 void flush_activities();

@@ -1,7 +1,8 @@
 set(trace_folder "${PROJECT_SOURCE_DIR}/src/trace")
 target_sources(unit_tests PRIVATE
-  ledger_test.cpp "${trace_folder}/busy_time.cpp" "${trace_folder}/ledger.cpp" "${trace_folder}/tally.cpp")
-target_sources(unit_tests PRIVATE kept_code_test.cpp)
+  ledger_test.cpp "${trace_folder}/ledger.cpp" "${trace_folder}/tally.cpp")
+target_sources(unit_tests PRIVATE kept_code_test.cpp memory_use_test.cpp)
+target_include_directories(unit_tests SYSTEM PRIVATE "${WARPGAUGE_CUPTI_INCLUDE_DIR}")
 set_source_files_properties(kept_code_test.cpp TARGET_DIRECTORY unit_tests PROPERTIES
                             COMPILE_DEFINITIONS CUBIN_PREFIX="${cubin_prefix}")
 

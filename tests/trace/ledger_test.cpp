@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "trace/injected/calls.hpp"
+#include "trace/calls.hpp"
 
 namespace warpgauge::detail {
 namespace {
@@ -137,7 +137,7 @@ TEST(Ledger, ActivitiesWithoutATimeOrARangeAreCounted) {
 
 TEST(Calls, AreKnownInAllTheirVariants) {
   EXPECT_EQ(call_named("cuLaunchKernelEx_ptsz"), Call::kernel);
-  EXPECT_EQ(call_named("cuMemcpyBatchAsync_v2"), Call::work);
+  EXPECT_EQ(call_named("cuMemcpyBatchAsync_v2"), Call::copy);
   EXPECT_EQ(call_named("cuCtxSynchronize_v2"), Call::synchronisation);
   EXPECT_EQ(call_named("cuStreamBeginCaptureToGraph"), Call::capture_begins);
   EXPECT_EQ(call_named("cuLaunchHostFunc"), Call::other);

@@ -1,7 +1,6 @@
 // The library that NVIDIA's driver loads into a program through CUDA_INJECTION64_PATH.
 #include <fmt/format.h>
 
-#include <array>
 #include <cstdlib>
 #include <mutex>
 #include <stdexcept>
@@ -10,7 +9,6 @@
 #include "device/cuda/cubin.hpp"
 #include "trace/cupti.hpp"
 #include "trace/injected/books.hpp"
-#include "trace/injected/calls.hpp"
 #include "trace/injected/card.hpp"
 #include "trace/injected/ending.hpp"
 #include "trace/injected/folder.hpp"
@@ -25,8 +23,6 @@ using Kind = Operation::Kind;
 // Neither is ever destroyed, like the books.
 TraceFolder* folder = nullptr;
 CUpti_SubscriberHandle subscriber = nullptr;
-// By CUPTI's number. CUDA 13.0 has under 900.
-std::array<Call, 4096> calls{};
 // Its own calls are not the program's.
 thread_local bool is_finishing = false;
 
@@ -90,7 +86,7 @@ void begin_at_first_work() {
 
 void before_call(Call call, const CUpti_CallbackData& data) {
   if (call == Call::context) wait_for_turn();
-  if (call != Call::kernel && call != Call::work) return;
+  if (call != Call::kernel && call != Call::work && call != Call::copy) return;
   begin_at_first_work();
   const std::lock_guard lock(books().mutex);
   books().ledger.note_call(data.correlationId);
@@ -98,7 +94,7 @@ void before_call(Call call, const CUpti_CallbackData& data) {
 }
 
 void after_call(Call call, const CUpti_CallbackData& data) {
-  if (call == Call::work) return;
+  if (call == Call::work || call == Call::copy) return;
   const CUresult result = *static_cast<const CUresult*>(data.functionReturnValue);
   const std::lock_guard lock(books().mutex);
   // A capture that went wrong ends all the same.
@@ -131,7 +127,7 @@ void on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId i
     return;
   }
   const auto& call = *static_cast<const CUpti_CallbackData*>(data);
-  (call.callbackSite == CUPTI_API_ENTER ? before_call : after_call)(calls.at(id), call);
+  (call.callbackSite == CUPTI_API_ENTER ? before_call : after_call)(call_numbered(id), call);
 }
 
 void on_activity(const Activity& activity) {
@@ -140,7 +136,6 @@ void on_activity(const Activity& activity) {
   if (activity.kind == Kind::launch && !activity.in_graph) ++books().recorded;
 }
 
-// The runtime's calls all end in the driver's, so those are enough.
 void subscribe() {
   subscriber = start_recording(on_callback, on_activity);
   const auto enable = [](CUpti_CallbackDomain domain, CUpti_CallbackId id) {
@@ -148,13 +143,7 @@ void subscribe() {
   };
   enable(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED);
   enable(CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING);
-  for (CUpti_CallbackId id = 1; id < calls.size(); ++id) {
-    const char* name = nullptr;
-    const CUptiResult result =
-        WARPGAUGE_CUPTI(cuptiGetCallbackName)(CUPTI_CB_DOMAIN_DRIVER_API, id, &name);
-    if (result == CUPTI_SUCCESS && name != nullptr) calls[id] = call_named(name);
-    if (calls[id] != Call::other) enable(CUPTI_CB_DOMAIN_DRIVER_API, id);
-  }
+  enable_calls(subscriber);
 }
 
 void start(const char* folder_path) {
