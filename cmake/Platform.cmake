@@ -28,7 +28,7 @@ else()
   set(WARPGAUGE_HIP_ARCHITECTURES "${CMAKE_HIP_ARCHITECTURES}")
   include("${CMAKE_CURRENT_LIST_DIR}/Hip.cmake")
   set(warpgauge_runtime warpgauge::hip)
-  message(STATUS "warpgauge: building for HIP, without what is CUDA's alone (docs/hip.md)")
+  message(STATUS "warpgauge: building for HIP, without what is CUDA's alone (docs/benchmarks.md)")
 endif()
 
 # Call it in each directory that has targets with .cu files.

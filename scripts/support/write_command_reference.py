@@ -11,7 +11,7 @@ from warpgauge.cli import COMMANDS, add_command
 _HEAD = """# Commands
 
 This page is generated from `warpgauge COMMAND --help`. A benchmark program has \
-[flags of its own](../running.md#flags).
+[flags of its own](programs.md).
 """
 
 

@@ -1,7 +1,7 @@
 """Runs the commands of docs/getting-started.md, taken from the page, on a copy of its project.
 
-Each shell block there has a name after `sh`. The `install` block needs a network, so an
-installation of this build stands in for it. With $TUTORIAL_OUTPUT_DIR set, the GPU steps leave
+Each shell block there has a name after `sh`. The fixture `project` stands in for the `copy`
+block, with an installation of this build. With $TUTORIAL_OUTPUT_DIR set, the GPU steps leave
 their output and the plot there, for the page.
 """
 
@@ -48,7 +48,7 @@ def keep(name, content):
 
 def test_the_page_has_only_these_steps_and_quotes_the_project():
     names = [name for language, name, _ in BLOCKS if language == "sh"]
-    assert names == ["install", "build", "sweep", "edit", "gate", "draw", "diff"]
+    assert names == ["copy", "build", "sweep", "edit", "gate", "draw", "diff"]
     sources = "".join(path.read_text() for path in EXAMPLE.iterdir() if path.is_file())
     quoted = [text for language, _, text in BLOCKS if language in ("cpp", "cmake")]
     assert quoted
