@@ -79,3 +79,13 @@ def test_the_comment_draws_the_worst_curve():
         ("| `1024`", 8, 8),
     ]
     assert "█" not in render_comment(compare(groups(before), groups(before)))
+
+
+def test_a_regression_of_the_best_is_drawn_at_its_time_and_labels_keep_apart():
+    blocks = [64, 128, 256, 768, 800, 1024]
+    sides = [synthetic.curve({block: t + block / 100 for block in blocks}) for t in (400, 100)]
+    (plot,) = [each for each in contents(*sides).plots if each.name.endswith("curve")]
+    figure = plot.draw()
+    marks = {line.get_marker(): line for line in figure.axes[0].lines}
+    assert marks["*"].get_xydata()[0].tolist() in marks["^"].get_xydata().tolist()
+    assert sum(text.startswith("+2") for text in texts(figure)) == 5

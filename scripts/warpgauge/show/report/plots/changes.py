@@ -52,6 +52,7 @@ class Change(NamedTuple):
     low: float | None = None
     high: float | None = None
     threshold: float = 0
+    is_workload: bool = False
 
 
 def changes_in(comparison: Comparison) -> list[Change]:
@@ -61,7 +62,10 @@ def changes_in(comparison: Comparison) -> list[Change]:
     ]
     names_gpu = len({each.gpu for each in comparison.verdicts}) > 1
     findings: list[Finding] = [*comparison.verdicts, *moved]
-    rows = [_change(each, names_gpu) for each in findings]
+    rows = [
+        _change(each, names_gpu)._replace(is_workload=isinstance(each, CurveFinding))
+        for each in findings
+    ]
     return sorted(rows, key=lambda row: (list(Verdict).index(row.verdict), -abs(row.change or 0)))
 
 
@@ -87,7 +91,10 @@ def draw_changes(rows: Sequence[Change], caption: str) -> Figure:
         (row for row in rows[len(named) :] if row.change is not None),
         key=lambda row: -(row.change or 0),
     )
-    canvas = Canvas("Change against the baseline", f"{caption} · {counted(len(rows), 'row')}")
+    workloads = sum(row.is_workload for row in rows)
+    caption += f" · {counted(len(rows) - workloads, 'configuration')}"
+    caption += f" and {counted(workloads, 'workload')}" if workloads else ""
+    canvas = Canvas("Change against the baseline", caption)
     names = [shorten(row.name, _NAME_CHARACTERS) for row in named]
     left, right = 0.25 + _CHARACTER * max(10, *map(len, names)), 0.85
     top = canvas.panel(_ROW_HEIGHT * len(named) + 0.1, 0.1 if others else 0.55, left, right)

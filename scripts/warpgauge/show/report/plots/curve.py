@@ -5,10 +5,15 @@ from typing import Any
 
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
-from matplotlib.transforms import offset_copy
 
 from warpgauge.model.configuration import Status
-from warpgauge.show.report.plots.highlights import VERDICTS, draw_libraries, highlights
+from warpgauge.show.report.plots.highlights import (
+    BEST,
+    VERDICTS,
+    draw_libraries,
+    highlights,
+    star_of,
+)
 from warpgauge.show.report.plots.scales import KNEE, TimeScale, ValueScale
 from warpgauge.show.report.plots.style import (
     BLUE,
@@ -23,7 +28,7 @@ from warpgauge.show.report.points import CONFIDENCE, Point
 from warpgauge.show.report.sweeps import Sweep
 
 _MOST_ANNOTATIONS = 12
-_ABOVE_THE_STAR = 14  # points
+_LABEL_WIDTH, _LABEL_HEIGHT = 0.09, 0.06  # shares of the plot
 _OCCUPANCY_LIMITS = {
     "warps": (SKY, ""),
     "blocks": ("#c3c9d0", ""),
@@ -93,15 +98,9 @@ class _Curve:
             self.y.label_rates(self.axes, self.sweep.best)
 
     def _draw_highlights(self) -> None:
-        best = self.sweep.best
         for each in self.highlights:
-            points, style = each.points, each.style | {"zorder": 6}
-            if best in points and each.style in VERDICTS.values():
-                figure = self.axes.figure
-                above = offset_copy(self.axes.transData, figure, y=_ABOVE_THE_STAR, units="points")
-                self._plot([point for point in points if point is best], transform=above, **style)
-                points = [point for point in points if point is not best]
-            self.legend.append((self._plot(points, **style), each.label))
+            style = star_of(each.points[0]) if each.style is BEST else each.style
+            self.legend.append((self._plot(each.points, zorder=6, **style), each.label))
 
     def _draw_times(self) -> None:
         rest = [point for point in self.sweep.points if point not in self.line]
@@ -173,16 +172,17 @@ class _Curve:
         if len(self.line) > _MOST_ANNOTATIONS:
             return
         best = self.sweep.best
+        taken = (-1.0, -1.0)
         for point in self.line:
             x, y = self._x(point), self.y(point.time_us)
             style = VERDICTS.get(point.verdict or "")
             judgement = point.outcome.judgement if point.outcome else None
             if style and judgement and judgement.change:
-                rise = 10 + _ABOVE_THE_STAR * (point is best)
-                text = f"{judgement.change:+.1%}"
-                self._write(
-                    text, (x, y), (0, rise), color=style["color"], weight="bold", ha="center"
-                )
+                if x - taken[0] < _LABEL_WIDTH and abs(y - taken[1]) < _LABEL_HEIGHT:
+                    continue
+                taken = x, y
+                text = f"{judgement.change:+.{int(judgement.change < 1)}%}"
+                self._write(text, taken, (0, 12), color=style["color"], weight="bold", ha="center")
             elif best and self.y.compressed and y > KNEE:
                 text = f"{point.time_us / best.time_us:,.1f}× best"
                 side, align = (8, "left") if x < 0.85 else (-8, "right")

@@ -59,6 +59,11 @@ def highlights(sweep: Sweep) -> list[Highlight]:
     return found + changes(sweep.points)
 
 
+def star_of(best: Point) -> dict[str, Any]:
+    """Large enough to show behind a verdict's mark."""
+    return BEST | {"ms": 23} if best.verdict in VERDICTS else BEST
+
+
 def changes(points: Sequence[Point]) -> list[Highlight]:
     """The regressions and the improvements among `points`."""
     return [

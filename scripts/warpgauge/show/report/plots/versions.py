@@ -5,7 +5,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from warpgauge.show.report.plots.highlights import BEST, SHIPPED, changes, draw_libraries
+from warpgauge.show.report.plots.highlights import SHIPPED, changes, draw_libraries, star_of
 from warpgauge.show.report.plots.scales import NEAR_BEST, TimeScale, ValueScale
 from warpgauge.show.report.plots.style import (
     LEGEND_CHARACTERS,
@@ -62,7 +62,7 @@ def draw_versions(versions: Versions, caption: str) -> Figure:
         legend.append((handle, shorten(label, LEGEND_CHARACTERS - len(result)) + result))
     legend += draw_libraries(axes, y, workload.references, best)
     if workload.tuned and axis in best.configuration.axes:
-        legend.append((plot([best], zorder=7, **BEST), "best"))
+        legend.append((plot([best], zorder=7, **star_of(best)), "best"))
     if shipped:
         cost = f": {format_cost(shipped[0].cost(best))}" if len(shipped) == 1 else ""
         legend.append(
