@@ -23,6 +23,8 @@ _BEFORE_COMMAND = re.compile(
 )
 _MASK_REQUEST = re.compile(r"(::add-mask::)(.+)")
 _POLL_S = 0.1
+# GitHub shows ten warnings and ten errors for a step.
+MOST_ANNOTATIONS = 10
 
 
 def _is_under_actions() -> bool:

@@ -6,6 +6,7 @@ tests run the real runner, through gated_program.py.
 
 import argparse
 import json
+import os
 import random
 import re
 import sys
@@ -37,11 +38,11 @@ def calls(directory):
     return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
 
 
-def main(times, name, log, shipped=None, stop=None, code=None, **context):
+def main(times, name, log, shipped=None, stop=None, code=None, leaves=None, **context):
     """`stop` is the number of a call, and the code with which it exits.
 
     With `code` it has --kernels-only. It maps each benchmark to its kernel's fingerprint, or to
-    None if its trace is empty.
+    None if its trace is empty. A trace `leaves` that cubin for the gate.
     """
     parser = argparse.ArgumentParser(allow_abbrev=False)
     parser.add_argument("--out-dir", type=Path)
@@ -84,6 +85,10 @@ def main(times, name, log, shipped=None, stop=None, code=None, **context):
     document = synthetic.document(rows, **context)
     if code is not None and args.kernels_only:
         document["inventory"] = _inventory(rows, code)
+        if leaves:
+            kept = Path(os.environ["WARPGAUGE_CODE_DIR"], "module.cubin")
+            kept.write_bytes(Path(leaves).read_bytes())
+            kept.with_suffix(".kernels").write_text("".join(f"{code[n]} {n}\n" for n in code))
     stem = "gpu" + (f"-shard{index}" if count > 1 else "")
     synthetic.write_json(args.out_dir / f"{stem}.json", document)
     return 3 if any(row.get("error_occurred") for row in rows) else 0

@@ -12,6 +12,7 @@ from warpgauge.bisection.result import Result, Span, Step
 from warpgauge.bisection.search import Gap, Reading, search
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.judge.findings import Comparison
+from warpgauge.model.cause import listed
 from warpgauge.text import counted, format_change, printable
 
 # Configurations may have regressed at different commits, and each search costs its own builds.
@@ -169,7 +170,7 @@ class _Measured:
             self._versions[gap.before + 1 : gap.after + 1],
             math.expm1(readings_of(gate)[self._subject].change),
             gate,
-            list(map(str, finding.causes)),
+            listed(finding.causes),
         )
 
     def _gate(self, before: Version, after: Version, explains: bool) -> Comparison | None:

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from warpgauge.code.model import CodeDiff, Difference, Kind, Line
+from warpgauge.code.locations import first_within
+from warpgauge.code.model import CodeDiff, Kind, Line
 from warpgauge.code.names import shortened
+from warpgauge.log import MOST_ANNOTATIONS
 
-# GitHub shows ten warnings and ten errors for a step.
-_MOST_ANNOTATIONS = 10
 _MOST_REMARKS = 6
 
 
@@ -27,19 +27,11 @@ def annotations(diff: CodeDiff, fail_on: Sequence[Kind], root: Path) -> Iterator
     for kernel in diff.kernels:
         failures = kernel.worsened(fail_on)
         for each in (*failures, *kernel.worsened()):
-            if line := next(_lines_within(root.resolve(), each), None):
+            lines = (line for place in each.places if not place.is_old for line in place.lines)
+            if line := first_within(root, lines):
                 text = f"{short[kernel.name]}, {kernel.architecture}: {each.text}"
                 remarks[line][text] = each in failures
     ranked = sorted(remarks.items(), key=lambda item: not any(item[1].values()))
-    for line, found in ranked[:_MOST_ANNOTATIONS]:
+    for line, found in ranked[:MOST_ANNOTATIONS]:
         texts = sorted(found, key=lambda text: not found[text])[:_MOST_REMARKS]
         yield Annotation(*line, texts, any(found.values()))
-
-
-def _lines_within(root: Path, difference: Difference) -> Iterator[Line]:
-    """A line of a library elsewhere gives way to the line that calls it."""
-    for place in difference.places:
-        for file, line in () if place.is_old else place.lines:
-            path = Path(file).resolve()
-            if path.is_relative_to(root) and path.is_file():
-                yield Line(path.relative_to(root).as_posix(), line)

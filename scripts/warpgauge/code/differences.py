@@ -31,6 +31,7 @@ class Instructions:
     mix: Counter[str]
     spill_bytes: int | None  # None where the toolkit did not mark spills.
     calls: set[str]
+    threads: int = 1  # For how many each count stands.
 
 
 def is_substantial(difference: Difference) -> bool:
@@ -110,14 +111,17 @@ def _occupancy(old: Occupancy, new: Occupancy) -> Iterator[Difference]:
 
 
 def _local_memory(old: Instructions, new: Instructions) -> Iterator[Difference]:
+    def count(kind: Kind, what: str, *sizes: int) -> Iterator[Difference]:
+        unit = " bytes stored and loaded"
+        return _count(kind, what, sizes[0] * old.threads, sizes[1] * new.threads, unit)
+
     before, after = mix.local_bytes(old.mix), mix.local_bytes(new.mix)
-    unit = " bytes stored and loaded"
     if old.spill_bytes is None or new.spill_bytes is None:
-        yield from _count(Kind.SPILLS, "spills and other local memory", before, after, unit)
+        yield from count(Kind.SPILLS, "spills and other local memory", before, after)
         return
-    yield from _count(Kind.SPILLS, "spills", old.spill_bytes, new.spill_bytes, unit)
+    yield from count(Kind.SPILLS, "spills", old.spill_bytes, new.spill_bytes)
     before, after = max(before - old.spill_bytes, 0), max(after - new.spill_bytes, 0)
-    yield from _count(Kind.LOCAL_MEMORY, "local memory", before, after, unit)
+    yield from count(Kind.LOCAL_MEMORY, "local memory", before, after)
 
 
 def _accesses(access: str, old: Counter[str], new: Counter[str]) -> Iterator[Difference]:

@@ -63,6 +63,13 @@ class Place(NamedTuple):
     is_old: bool = False  # True for a line that only the old build has.
 
 
+class Samples(NamedTuple):
+    """What a profiler saw of one launch, by each instruction's offset in bytes."""
+
+    executed: Mapping[int, int]  # How many times a warp ran it.
+    stalls: Mapping[str, Mapping[int, int]]  # By reason, how often a warp was found waiting there.
+
+
 @dataclass(frozen=True)
 class Difference:
     kind: Kind

@@ -7,7 +7,7 @@ two builds are matched by the instructions that they became.
 import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from functools import cache
@@ -33,24 +33,39 @@ _REGISTER = re.compile(r"\bU?[RPB]\d+")
 class SourceMap:
     """The instructions of one build of a kernel, by the user's own line that they came from."""
 
-    def __init__(self, parts: Sequence[Disassembled]) -> None:
+    def __init__(self, parts: Sequence[Disassembled], weights: Sequence[int] = ()) -> None:
+        """`weights` say how often each instruction ran. Without them, each counts once."""
         lines = [chain for each in parts for chain in source_lines(each.part.function)]
         own = {chain: users_lines(chain) for chain in set(lines)}
         self.chains = [own[chain] for chain in lines]
-        self.code: dict[Chain, list[Instruction]] = defaultdict(list)
+        self.weights = weights or [1] * len(lines)
+        self.code: dict[Chain, list[tuple[Instruction, int]]] = defaultdict(list)
         code = (instruction for each in parts for instruction in each.code)
-        for chain, instruction in zip(self.chains, code, strict=True):
+        for chain, instruction, weight in zip(self.chains, code, self.weights, strict=True):
             if chain and mix.runs(instruction):
-                self.code[chain].append(instruction)
+                self.code[chain].append((instruction, weight))
         self.in_order = sorted(
             self.code, key=lambda chain: [(_base(e), e.line) for e in reversed(chain)]
         )
 
     def outline(self, chain: Chain) -> Counter[str]:
         """What a line is recognised by."""
-        opcodes = (each.opcode for each in self.code[chain])
+        opcodes = (each.opcode for each, _ in self.code[chain])
         kept = (each.partition(".")[0] for each in opcodes if not each.startswith(_BOOKKEEPING))
         return Counter([*kept, *map(_base, chain)])
+
+    def count(self, chain: Chain, key: Callable[[Instruction], Hashable]) -> Counter[Hashable]:
+        """A line's instructions, by those keys that are true."""
+        counts: Counter[Hashable] = Counter()
+        for instruction, weight in self.code.get(chain, ()):
+            if kind := key(instruction):
+                counts[kind] += weight
+        return counts
+
+
+def first_line(chains: Iterable[Chain]) -> Place | None:
+    """Of a kernel whose instructions came from these."""
+    return next((Place(users_lines(each)[-1:]) for each in chains if each), None)
 
 
 def users_lines(chain: Chain) -> Chain:
@@ -61,12 +76,11 @@ def users_lines(chain: Chain) -> Chain:
 def with_places(
     differences: Sequence[Difference], old: SourceMap, new: SourceMap
 ) -> Iterator[Difference]:
-    if not new.code:
+    if not (kernel := first_line(new.chains)):
         yield from differences
         return
-    partners = list(_partners(old, new))
+    partners = list(partners_of(old, new))
     files = {_base(line): line.file for chain in new.in_order for line in chain}
-    kernel = [Place(next(filter(None, new.chains))[-1:])]
 
     def place(before: Chain, after: Chain) -> Place:
         # The old build's folder may be gone.
@@ -82,7 +96,7 @@ def with_places(
             places = [place(*each) for each in _changed(difference.subject, partners, old, new)]
         # One line that was inlined in many places is named once.
         distinct: dict[object, Place] = {}
-        for each in places or kernel:
+        for each in places or [kernel]:
             distinct.setdefault((each.lines[0], each.is_old), each)
         yield replace(difference, places=tuple(distinct.values())[:_MOST_PLACES])
 
@@ -91,7 +105,7 @@ def _base(line: Line) -> str:
     return posixpath.basename(line.file)
 
 
-def _partners(old: SourceMap, new: SourceMap) -> Iterator[tuple[Chain, Chain]]:
+def partners_of(old: SourceMap, new: SourceMap) -> Iterator[tuple[Chain, Chain]]:
     """Every line of either build, with the other's. That is empty where there is none."""
     a, b = ([side.outline(chain) for chain in side.in_order] for side in (old, new))
     before, after = ([frozenset(each.items()) for each in side] for side in (a, b))
@@ -120,13 +134,7 @@ def _changed(
 ) -> list[tuple[Chain, Chain]]:
     """The lines whose instructions of this class changed as the kernel's did, the most first."""
     key = _counted_as(subject)
-    counts = [
-        [
-            Counter(filter(None, map(key, side.code.get(chain, ()))))
-            for side, chain in zip((old, new), pair, strict=True)
-        ]
-        for pair in partners
-    ]
+    counts = [(old.count(before, key), new.count(after, key)) for before, after in partners]
     growth = sum(after.total() - before.total() for before, after in counts)
     scores = [
         (after - before).total() * (growth >= 0) + (before - after).total() * (growth <= 0)

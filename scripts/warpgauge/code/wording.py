@@ -3,15 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
-from warpgauge.code.model import CodeDiff, Direction, Facts, KernelDiff, Kind, Line, Place, Status
+from warpgauge.code.locations import where
+from warpgauge.code.model import CodeDiff, Direction, Facts, KernelDiff, Kind, Status
 from warpgauge.code.names import shortened
 from warpgauge.text import counted
 
+HOW_TO_GET_LINES = "Compile both builds with -lineinfo to see the source line of each difference."
 _MOST_NAMED = 3
-_MOST_CALLERS = 2  # Of more, only the outermost is shown.
 
 
 class Remark(NamedTuple):
@@ -63,7 +63,7 @@ def notes(diff: CodeDiff) -> Iterator[str]:
 
 def hints(diff: CodeDiff) -> Iterator[str]:
     if any(kernel.differences and not kernel.differences[0].places for kernel in diff.kernels):
-        yield "Compile both builds with -lineinfo to see the source line of each difference."
+        yield HOW_TO_GET_LINES
 
 
 def entries(diff: CodeDiff, fail_on: Sequence[Kind], *, with_same: bool) -> list[Entry]:
@@ -79,29 +79,6 @@ def entries(diff: CodeDiff, fail_on: Sequence[Kind], *, with_same: bool) -> list
         )
         entry.architectures.append(kernel.architecture)
     return list(found.values())
-
-
-def where(places: Sequence[Place]) -> str:
-    """`a.h:2, inlined at b.cu:15; b.cu:20`. Only the first place has its callers."""
-    here, named = Path.cwd(), set()
-
-    def spelled(line: Line) -> str:
-        path = Path(line.file)
-        path = path.relative_to(here) if path.is_relative_to(here) else path
-        text = f"{path.name if line.file in named else path}:{line.line}"
-        named.add(line.file)
-        return text
-
-    texts: list[str] = []
-    for place in places:
-        first, *callers = place.lines
-        text = spelled(first) + " of the old build" * place.is_old
-        if callers and not texts:
-            text += ", inlined … at " if len(callers) > _MOST_CALLERS else ", inlined at "
-            shown = callers[-1:] if len(callers) > _MOST_CALLERS else callers
-            text += ", inlined at ".join(map(spelled, shown))
-        texts.append(text)
-    return "; ".join(texts)
 
 
 def _remarks(kernel: KernelDiff, short: dict[str, str]) -> Iterator[Remark]:

@@ -2,8 +2,8 @@
 
 import argparse
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from warpgauge.commands.flags import positive_seconds
@@ -14,8 +14,8 @@ from warpgauge.drivers.driver import Again, Drivers
 from warpgauge.drivers.kind import Kind
 from warpgauge.drivers.program import DEFAULT_TIMEOUT_S
 from warpgauge.errors import WarpgaugeError
-from warpgauge.explain.evidence import explain_gate
-from warpgauge.gate.live import BareGate, run_gate
+from warpgauge.explain.evidence import explaining
+from warpgauge.gate.live import Afterwards, BareGate, run_gate
 from warpgauge.gate.rounds import Policy
 from warpgauge.judge.findings import Comparison
 from warpgauge.model.configuration import Configuration
@@ -72,15 +72,17 @@ def bare_gate_from(args: argparse.Namespace) -> BareGate:
     policy = replace(DEFAULT_POLICY, changed_only=args.changed_only)
     if args.budget:
         policy = replace(policy, seconds=args.budget, rounds=0)
-    explain = partial(explain_gate, counters=not args.no_counters)
 
     def gate(
         baseline: Command, candidate: Command, driving: Driving, out_dir: Path, explains: bool
     ) -> tuple[Comparison, Drivers]:
-        programs = both_sides(baseline, candidate, driving)
-        return run_gate(
-            programs, options, policy, out_dir, explain if explains else lambda *_: None
+        sides: AbstractContextManager[tuple[Command, Command, Afterwards]] = (
+            explaining(baseline, candidate, out_dir, counters=not args.no_counters)
+            if explains
+            else nullcontext((baseline, candidate, lambda *_: None))
         )
+        with sides as (old, new, afterwards):
+            return run_gate(both_sides(old, new, driving), options, policy, out_dir, afterwards)
 
     return gate
 

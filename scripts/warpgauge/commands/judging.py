@@ -6,6 +6,7 @@ from pathlib import Path
 from warpgauge import outputs
 from warpgauge.judge.findings import Comparison, Options
 from warpgauge.judge.thresholds import load_thresholds
+from warpgauge.show.annotations import annotate_causes
 from warpgauge.show.comment import render_comment
 from warpgauge.show.junit import render_junit
 from warpgauge.show.verdict_file import verdict_document
@@ -70,4 +71,5 @@ def publish(comparison: Comparison, args: argparse.Namespace) -> int:
     if args.junit:
         outputs.JUNIT.write(args.junit, render_junit(comparison))
     print_comparison(comparison, args.all)
+    annotate_causes(comparison)
     return comparison.exit_code

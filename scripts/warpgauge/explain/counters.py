@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 
-from warpgauge.code.model import Kind
 from warpgauge.model.cause import Cause, Likelihood
 
 Counters = Mapping[str, float]
@@ -22,33 +21,16 @@ _PERCENTAGES = {
     "l1tex__t_sector_hit_rate.pct": "L1 hit rate",
     "lts__t_sector_hit_rate.pct": "L2 hit rate",
 }
-# What counts the instructions behind these kinds of difference in the code.
-_LOCAL_STORES = "l1tex__t_requests_pipe_lsu_mem_local_op_st.sum"
-_EXECUTED = {
-    Kind.FP64: "sm__inst_executed_pipe_fp64.sum",
-    Kind.SPILLS: _LOCAL_STORES,
-    Kind.LOCAL_MEMORY: _LOCAL_STORES,
-}
 DURATION = "gpu__time_duration.sum"
 METRICS = (
     *(metric for pair in _ACCESSES.values() for metric in pair),
     *(_CONFLICTS, _SHARED_ACCESSES, _ACTIVE_THREADS, *_AMOUNTS, *_PERCENTAGES, DURATION),
-    *dict.fromkeys(_EXECUTED.values()),
 )
 # Smaller moves are common between two runs of one kernel, or cost little.
 _RATIO = 1.25
 _PERCENTAGE_POINTS = 15
 # The DRAM's counter also sees the profiler's own traffic.
 _SMALLEST_AMOUNT = 1e5
-
-
-def kinds_that_did_not_run(before: Counters, after: Counters) -> set[str]:
-    """Code on a path that is never taken, as for a sine's huge arguments, explains nothing."""
-    return {
-        kind.value
-        for kind, metric in _EXECUTED.items()
-        if before.get(metric) == after.get(metric) == 0
-    }
 
 
 def counter_causes(before: Counters, after: Counters, slower: bool) -> Iterator[Cause]:

@@ -12,8 +12,13 @@ from warpgauge.model.kernel_names import bare_name
 class Launches:
     """Every launch of one kernel."""
 
-    kernel: Kernel
     operations: list[Operation]
+
+    @property
+    def kernel(self) -> Kernel:
+        """Its variants may share the name."""
+        assert self.longest.kernel
+        return self.longest.kernel
 
     @property
     def count(self) -> int:
@@ -33,6 +38,16 @@ class Pairing:
     common: list[tuple[Launches, Launches]]
     removed: list[Launches]
     added: list[Launches]
+
+    @property
+    def replacement(self) -> tuple[Launches, Launches] | None:
+        """Where one kernel does the job of one other."""
+        is_swap = len(self.removed) == len(self.added) == 1
+        return (self.removed[0], self.added[0]) if is_swap else None
+
+    @property
+    def compared(self) -> list[tuple[Launches, Launches]]:
+        return [*self.common, *filter(None, [self.replacement])]
 
 
 def pair_kernels(before: Iterable[Operation], after: Iterable[Operation]) -> Pairing:
@@ -54,9 +69,8 @@ def has_same_code(before: Kernel, after: Kernel) -> bool:
 
 
 def _by_name(operations: Iterable[Operation]) -> dict[str, Launches]:
-    kernels, grouped = {}, defaultdict(list)
+    grouped = defaultdict(list)
     for each in operations:
         if each.kernel:
-            kernels[each.kernel.name] = each.kernel
             grouped[each.kernel.name].append(each)
-    return {name: Launches(kernels[name], launches) for name, launches in grouped.items()}
+    return {name: Launches(launches) for name, launches in grouped.items()}

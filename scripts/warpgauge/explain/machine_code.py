@@ -1,90 +1,169 @@
-"""Compares the machine code of the kernels that changed, in the programs and their libraries."""
+"""Adds to two inventories what the kernels' machine code shows."""
 
-import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import NamedTuple
 
 from warpgauge.code.architectures import capability_of
-from warpgauge.code.model import CodeDiff, KernelDiff
-from warpgauge.code.tools import require_tools
-from warpgauge.drivers.executables import digest_of
-from warpgauge.gate.recording import Recording
-from warpgauge.model.inventory import CodeDifference, Kernel
+from warpgauge.code.cubin import CONSTANT_BANK
+from warpgauge.code.differences import is_substantial
+from warpgauge.code.disassembly import CannotDisassemble, disassemble
+from warpgauge.code.equivalence import Disassembled
+from warpgauge.code.inspection import compare_pair
+from warpgauge.code.kernels import Kernel
+from warpgauge.code.launched import executed_differences
+from warpgauge.code.line_tables import source_lines
+from warpgauge.code.locations import where
+from warpgauge.code.model import Difference, Direction, Samples
+from warpgauge.code.pairing import Pair
+from warpgauge.code.places import SourceMap, first_line
+from warpgauge.code.stalls import grown_stalls
+from warpgauge.code.wording import HOW_TO_GET_LINES
+from warpgauge.errors import WarpgaugeError
+from warpgauge.explain.kernels import Launches, pair_kernels
+from warpgauge.explain.loaded_code import LoadedCode
+from warpgauge.explain.profiler import Profile
+from warpgauge.model.inventory import STALLS, CodeDifference, Inventory, Operation
 from warpgauge.settings import Settings
 
+# Of each configuration, those whose time grew most.
+_MOST_KERNELS = 6
 
-def add_code_differences(
-    changed: Mapping[Kernel, Kernel], before: Recording, after: Recording
+
+class Side(NamedTuple):
+    inventory: Inventory
+    code: LoadedCode
+    profile: Profile
+    # Gains the cubins that were compared.
+    compared: set[Path]
+
+
+class _Launch(NamedTuple):
+    """A kernel's longest launch in one configuration."""
+
+    side: Side
+    run_name: str
+    operation: Operation
+    code: Kernel
+
+    @property
+    def samples(self) -> Samples | None:
+        """They cover only the kernel's own code, and not functions that were linked to it."""
+        profiled = self.side.profile.get((self.run_name, self.code.entry.symbol))
+        return profiled.samples if profiled and len(self.code.parts) == 1 else None
+
+
+def examine(
+    names: Iterable[tuple[str, str]], before: Side, after: Side, settings: Settings
 ) -> list[str]:
-    """`changed` gives the baseline's kernel for each of the candidate's. Returns hints."""
-    if not changed:
-        return []
-    files = _differing(before.driver.code_files, after.driver.code_files)
-    if not all(files):
-        return []
-    require_tools()
-    # These need the extra's packages.
-    from warpgauge.code.names import readable
-    from warpgauge.code.wording import hints
+    """`names` pairs the sides' configurations. Returns hints."""
+    examiner = _Examiner(settings)
+    pairs = []
+    for old_name, new_name in names:
+        kernels = pair_kernels(before.inventory[old_name], after.inventory[new_name])
+        for old, new in _largest_first(kernels.compared):
+            is_same = old.kernel.fingerprint == new.kernel.fingerprint
+            second = _find(after, new_name, new, only_with_lines=is_same)
+            if second and (first := _find(before, old_name, old, only_with_lines=is_same)):
+                pairs.append((first, second))
+        for new in [] if kernels.replacement else kernels.added[:_MOST_KERNELS]:
+            if added := _find(after, new_name, new, only_with_lines=True):
+                examiner.describe(added)
+    examiner.compare(pairs)
+    changed = (new.code for old, new in pairs if old.code.fingerprint != new.code.fingerprint)
+    lacks_lines = any(not each.entry.line_table.sequences for each in changed)
+    return [HOW_TO_GET_LINES] * lacks_lines
 
-    card = after.results().context.get("gpu") or {}
-    by_name = _as_run(_diff(*files), capability_of(card.get("compute_capability", "0")))
-    found = {each: by_name[name] for each in changed if (name := readable(each.symbol)) in by_name}
-    settings = after.driver.command.settings
-    compared = {
-        new: replace(
-            new, compared_with=changed[new].fingerprint, differences=_differences(each, settings)
+
+def _largest_first(pairs: list[tuple[Launches, Launches]]) -> list[tuple[Launches, Launches]]:
+    return sorted(pairs, key=lambda pair: pair[0].time_us - pair[1].time_us)[:_MOST_KERNELS]
+
+
+def _find(side: Side, name: str, launches: Launches, only_with_lines: bool) -> _Launch | None:
+    code = side.code.of(launches.longest, only_with_lines)
+    return _Launch(side, name, launches.longest, code) if code else None
+
+
+class _Examiner:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def compare(self, pairs: Sequence[tuple[_Launch, _Launch]]) -> None:
+        if not pairs:
+            return
+        architecture = pairs[0][1].code.architecture
+        parts = (part.function for pair in pairs for each in pair for part in each.code.parts)
+        try:
+            listings = disassemble(architecture, parts)
+        except CannotDisassemble as error:
+            raise WarpgaugeError(f"{architecture} cannot be disassembled ({error})") from None
+        # Many configurations launch the same two kernels.
+        known: dict[tuple[int, int], Sequence[Difference]] = {}
+        for old, new in pairs:
+            if (key := (id(old.code), id(new.code))) not in known:
+                known[key] = compare_pair(Pair(old.code, new.code), None, listings).differences
+            for each in (old, new) if known[key] else ():
+                each.side.compared.add(each.code.unit)
+            builds = [
+                Disassembled(own, listings[own.function.code_digest], capability_of(architecture))
+                for own in (old.code.parts[0], new.code.parts[0])
+            ]
+            seen = self._seen(known[key], builds, old.samples, new.samples)
+            self.describe(old)
+            self.describe(new, old, self._stored(known[key]), tuple(seen))
+
+    def describe(
+        self,
+        launch: _Launch,
+        compared_with: _Launch | None = None,
+        in_code: tuple[CodeDifference, ...] = (),
+        seen: tuple[CodeDifference, ...] = (),
+    ) -> None:
+        entry, traced = launch.code.entry, launch.operation.kernel
+        assert traced
+        place, partner = first_line(source_lines(entry)), compared_with and compared_with.operation
+        constants = (each.variable.name for each in entry.banks.slots if each.bank == CONSTANT_BANK)
+        kernel = replace(
+            traced,
+            where=self._settings.hidden_in(where([place])) if place else None,
+            first_constant=next(constants, ""),
+            compared_with=partner.kernel.fingerprint if partner and partner.kernel else None,
+            differences=in_code,
         )
-        for new, each in found.items()
-    }
-    for name, operations in after.inventory.items():
-        after.inventory[name] = tuple(
-            replace(each, kernel=compared[each.kernel]) if each.kernel in compared else each
-            for each in operations
+        inventory = launch.side.inventory
+        inventory[launch.run_name] = tuple(
+            replace(each, kernel=kernel, differences=seen if each is launch.operation else ())
+            if each.kernel == traced
+            else each
+            for each in inventory[launch.run_name]
         )
-    return list(hints(CodeDiff(list(found.values()))))
 
+    def _seen(
+        self,
+        in_code: Sequence[Difference],
+        builds: Sequence[Disassembled],
+        before: Samples | None,
+        after: Samples | None,
+    ) -> Iterator[CodeDifference]:
+        """By the profiler."""
+        if not (before and after and before.executed and after.executed):
+            return
+        yield from self._stored(executed_differences(in_code, builds, (before, after)))
+        for each in grown_stalls(SourceMap(builds[:1]), SourceMap(builds[1:]), before, after):
+            text = f"share of the stalls {each.old_share:.0%} → {each.new_share:.0%}"
+            text += f", waiting for {each.waits_for}" * bool(each.waits_for)
+            place = self._settings.hidden_in(where([each.place]))
+            yield CodeDifference(STALLS, Direction.WORSE.value, text, True, place)
 
-def _differing(*sides: Sequence[Path]) -> list[list[Path]]:
-    """A library that both sides have unchanged may be huge."""
-    old, new = ({digest_of(file) for file in side} for side in sides)
-    return [[file for file in side if digest_of(file) not in old & new] for side in sides]
-
-
-def _diff(old: Sequence[Path], new: Sequence[Path]) -> CodeDiff:
-    """Each side's files count as one, so a kernel may have moved between them."""
-    from warpgauge.code.comparison import diff_files
-
-    with tempfile.TemporaryDirectory(prefix="warpgauge-") as scratch:
-        folders = Path(scratch, "baseline"), Path(scratch, "candidate")
-        for folder, files in zip(folders, (old, new), strict=True):
-            folder.mkdir()
-            for number, file in enumerate(files):
-                (folder / f"{number}-{file.name}").symlink_to(file.resolve())
-        return diff_files(*folders)
-
-
-def _as_run(diff: CodeDiff, compute_capability: int) -> dict[str, KernelDiff]:
-    """By name. The card runs the newest code that is not too new for it."""
-    return {
-        each.name: each
-        for each in sorted(diff.kernels, key=lambda each: capability_of(each.architecture))
-        if each.old and each.new and capability_of(each.architecture) <= compute_capability
-    }
-
-
-def _differences(kernel: KernelDiff, settings: Settings) -> tuple[CodeDifference, ...]:
-    from warpgauge.code.differences import is_substantial
-    from warpgauge.code.wording import where
-
-    return tuple(
-        CodeDifference(
-            each.kind.value,
-            each.direction.value,
-            each.text,
-            is_substantial(each),
-            settings.hidden_in(where(each.places[:1])),
+    def _stored(self, differences: Sequence[Difference]) -> tuple[CodeDifference, ...]:
+        return tuple(
+            CodeDifference(
+                each.kind.value,
+                each.direction.value,
+                each.text,
+                is_substantial(each),
+                self._settings.hidden_in(where(each.places[:1])),
+            )
+            for each in differences
         )
-        for each in kernel.differences
-    )

@@ -1,15 +1,13 @@
 """Finds the cause of a change in what two builds launched."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from warpgauge.code.model import Direction, Kind
-from warpgauge.explain.counters import counter_causes, kinds_that_did_not_run
 from warpgauge.explain.kernels import Launches, has_same_code, pair_kernels
-from warpgauge.explain.residency import blocks_wait
+from warpgauge.explain.one_kernel import is_telling, kernel_causes
 from warpgauge.model.cause import Cause, Likelihood
-from warpgauge.model.inventory import Kernel, Operation
-from warpgauge.text import counted, format_extent, format_time, some_of
+from warpgauge.model.inventory import Operation
+from warpgauge.text import counted, format_time, some_of
 
 _SAME_CODE = "the code and the launch are the same, and the clock does not explain it"
 # A part of the work is named if it accounts for this share of the change.
@@ -18,27 +16,8 @@ _NOTABLE_SHARE = 0.25
 _TRACE_NOISE, _TRACE_NOISE_US = 0.03, 0.5
 # What an operation costs beside its own time on the GPU.
 _OVERHEAD_US = 1.5
-_MOST_CODE_DIFFERENCES = 2
 # A command may launch hundreds.
 _MOST_KERNELS = 6
-_CODE_LIKELIHOODS = {
-    kind.value: likelihood
-    for likelihood, kinds in {
-        Likelihood.CLEAR_CODE: (
-            Kind.SPILLS,
-            Kind.TENSOR_CORES,
-            Kind.LOCAL_MEMORY,
-            Kind.FP64,
-            Kind.WIDTHS,
-            Kind.UNROLLING,
-            Kind.LOADS_IN_FLIGHT,
-        ),
-        Likelihood.LIKELY_CODE: (Kind.ATOMICS, Kind.CALLS, Kind.BARRIERS),
-    }.items()
-    for kind in kinds
-}
-# These matter through the occupancy, which the real launch gives better than the code does.
-_RESOURCES = {kind.value for kind in (Kind.OCCUPANCY, Kind.REGISTERS, Kind.SHARED, Kind.STACK)}
 
 
 def operation_causes(
@@ -67,7 +46,7 @@ class _Search:
         capacity: int,
     ) -> None:
         self._before, self._after, self._capacity = before, after, capacity
-        self._slower = difference_us >= 0
+        self._difference_us, self._slower = difference_us, difference_us >= 0
         self._sign = 1 if self._slower else -1
         self._notable_us = _NOTABLE_SHARE * abs(difference_us)
         self._kernels = pair_kernels(before, after)
@@ -86,7 +65,7 @@ class _Search:
         shares_us = [max(self._growth_us(*pair), 0) + self._unseen_us for pair in suspects]
         for (old, new), share_us in zip(suspects, shares_us, strict=True):
             causes += [replace(each, explains_us=share_us) for each in self._of_kernel(old, new)]
-        if not any(map(_is_telling, causes)) and self._is_unchanged(suspects):
+        if not any(map(is_telling, causes)) and self._is_unchanged(suspects):
             what = f"the cause is unknown: {_SAME_CODE}"
             causes.append(Cause(what, likelihood=Likelihood.UNKNOWN, explains_us=min(shares_us)))
         return causes or [Cause("the cause is unknown", likelihood=Likelihood.UNKNOWN)]
@@ -129,9 +108,18 @@ class _Search:
         if not (added and removed):
             return
         cost_us = self._sign * (_total_us(added) - _total_us(removed))
-        if cost_us >= -_noise_us(_total_us(removed)) or not self._kernels.common:
-            new, old = map(_longest_named, (added, removed))
-            yield self._other_work(f"runs {new} instead of {old}", cost_us + self._unseen_us)
+        if cost_us < -_noise_us(_total_us(removed)) and self._kernels.common:
+            return
+        new, old = map(_longest_named, (added, removed))
+        swap = self._other_work(f"runs {new} instead of {old}", cost_us + self._unseen_us)
+        swap = replace(swap, where=max(added, key=lambda each: each.time_us).kernel.where or "")
+        pair = self._kernels.replacement
+        first, *others = (self._why(*pair) if pair else []) or [swap]
+        if first.likelihood < Likelihood.OTHER_CODE and first is not swap:
+            first = replace(first, what=f"{swap.what}: {first.what}", likelihood=swap.likelihood)
+            yield from (replace(each, explains_us=swap.explains_us) for each in (first, *others))
+        else:
+            yield swap
 
     def _other_launches(self) -> Iterator[Cause]:
         added, removed = self._kernels.added, self._kernels.removed
@@ -142,7 +130,8 @@ class _Search:
         costs = [(extra * e.time_us / max(e.count, 1), extra, e.kernel) for e, extra in changes]
         costs.sort(key=lambda each: -self._sign * each[0])
         for extra_us, extra, kernel in costs[:_MOST_KERNELS]:
-            yield from self._more_work("launch", extra, extra_us, f" of {kernel.short_name}")
+            for each in self._more_work("launch", extra, extra_us, f" of {kernel.short_name}"):
+                yield replace(each, where=kernel.where or "")
 
     def _other_transfers_and_waits(self) -> Iterator[Cause]:
         others = [[e for e in side if not e.kernel] for side in (self._before, self._after)]
@@ -159,69 +148,22 @@ class _Search:
                     cause, baseline=f"{old.bytes or 0:,}", candidate=f"{new.bytes or 0:,}"
                 )
 
+    def _why(self, old: Launches, new: Launches) -> list[Cause]:
+        launches = sum(each.count for each in self._after if each.kernel)
+        change_us = self._difference_us / max(launches, 1)
+        return kernel_causes(old.longest, new.longest, change_us, self._capacity)
+
     def _of_kernel(self, old: Launches, new: Launches) -> list[Cause]:
-        idle = kinds_that_did_not_run(*(each.longest.counters for each in (old, new)))
-        causes = [
-            *self._code(old.kernel, new.kernel, idle),
-            *self._launch(old.longest, new.longest),
-            *counter_causes(old.longest.counters, new.longest.counters, self._slower),
-        ]
-        if any(map(_is_telling, causes)):
-            causes = [each for each in causes if each.likelihood is not Likelihood.OTHER_CODE]
+        causes = self._why(old, new)
+        names, where = (old.kernel.short_name, new.kernel.short_name), new.kernel.where or ""
+        if names[0] != names[1] and not has_same_code(old.kernel, new.kernel):
+            causes.append(Cause("kernel", *names, Likelihood.LAUNCH, where=where))
         if not self._has_parts:
             return causes
         if self._grew(old, new):
             times = format_time(old.time_us), format_time(new.time_us)
-            causes.append(Cause("time", *times, Likelihood.SLOWER_KERNEL))
-        return [replace(each, what=f"{new.kernel.short_name}: {each.what}") for each in causes]
-
-    def _code(self, old: Kernel, new: Kernel, idle: Set[str]) -> Iterator[Cause]:
-        if has_same_code(old, new):
-            return
-        if old.name != new.name and old.short_name != new.short_name:
-            yield Cause("kernel", old.short_name, new.short_name, Likelihood.LAUNCH)
-        found = list(self._differences(new, idle)) if old.fingerprint == new.compared_with else []
-        has_more_stack = self._sign * (new.local_bytes - old.local_bytes) > 0
-        if not found and has_more_stack and Kind.SPILLS.value not in idle:
-            sizes = str(old.local_bytes), str(new.local_bytes)
-            found = [Cause("spills and local bytes", *sizes, Likelihood.CLEAR_CODE)]
-        if not found and old.fingerprint and new.fingerprint:
-            found = [Cause("the machine code changed", likelihood=Likelihood.OTHER_CODE)]
-        yield from found[:_MOST_CODE_DIFFERENCES]
-
-    def _differences(self, kernel: Kernel, idle: Set[str]) -> Iterator[Cause]:
-        wanted = Direction.WORSE if self._slower else Direction.BETTER
-        for each in kernel.differences:
-            if each.kind not in _RESOURCES | idle and each.direction in (
-                wanted.value,
-                Direction.NEUTRAL.value,
-            ):
-                is_clear = each.is_substantial and each.direction == wanted.value
-                likelihood = _CODE_LIKELIHOODS.get(each.kind) if is_clear else None
-                text = f"{each.text} at {each.where}" if each.where else each.text
-                yield Cause(text, likelihood=likelihood or Likelihood.OTHER_CODE)
-
-    def _launch(self, old: Operation, new: Operation) -> Iterator[Cause]:
-        for what in ("block", "grid", "cluster"):
-            before, after = (format_extent(getattr(each, what) or [1]) for each in (old, new))
-            if before != after:
-                yield Cause(what, before, after, Likelihood.LAUNCH)
-        slow = new if self._slower else old
-        if not blocks_wait(slow.grid, slow.block, slow.occupancy, self._capacity):
-            return
-        if old.occupancy and new.occupancy and self._sign * (old.occupancy - new.occupancy) > 0:
-            shares = f"{old.occupancy:.0%}", f"{new.occupancy:.0%}"
-            yield Cause("occupancy", *shares, Likelihood.OCCUPANCY)
-            limit = slow.occupancy_limit
-            before_use, after_use = _use_of(limit, old), _use_of(limit, new)
-            if before_use != after_use:
-                what = "registers" if limit == "registers" else "shared bytes"
-                yield Cause(what, f"{before_use:,}", f"{after_use:,}", Likelihood.OCCUPANCY)
-
-
-def _is_telling(cause: Cause) -> bool:
-    """Whether it says why a kernel's own time changed."""
-    return Likelihood.UNKNOWN < cause.likelihood < Likelihood.OTHER_CODE
+            causes.append(Cause("time", *times, Likelihood.SLOWER_KERNEL, where=where))
+        return [replace(each, what=f"{names[1]}: {each.what}") for each in causes]
 
 
 def _total_us(parts: Sequence[Operation | Launches]) -> float:
@@ -235,9 +177,3 @@ def _noise_us(time_us: float) -> float:
 def _longest_named(kernels: Sequence[Launches]) -> str:
     ordered = sorted(kernels, key=lambda each: -each.time_us)
     return some_of([each.kernel.short_name for each in ordered], _MOST_KERNELS)
-
-
-def _use_of(limit: str | None, launch: Operation) -> int:
-    assert launch.kernel
-    shared_bytes = launch.kernel.static_shared_bytes + (launch.dynamic_shared_bytes or 0)
-    return {"registers": launch.kernel.registers, "shared_memory": shared_bytes}.get(limit or "", 0)

@@ -1,6 +1,7 @@
 """A cause, and how likely each kind is to be the one."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from enum import IntEnum, auto
 
 
@@ -20,6 +21,7 @@ class Likelihood(IntEnum):
     LIKELY_CODE = auto()
     # Almost any edit gives such a difference, so it is shown only where no likelier one is known.
     OTHER_CODE = auto()
+    STALLS = auto()
     COUNTER = auto()
     CIRCUMSTANCE = auto()
 
@@ -37,6 +39,8 @@ class Cause:
     likelihood: Likelihood = field(default=Likelihood.CIRCUMSTANCE, compare=False)
     # How much of the change lies in the part of the work that it is about.
     explains_us: float = field(default=0.0, compare=False)
+    # Its source line, with the calls through which that was inlined.
+    where: str = ""
 
     @property
     def rank(self) -> tuple[bool, float, Likelihood]:
@@ -44,6 +48,14 @@ class Cause:
         return self.likelihood is not Likelihood.CLOCK, -self.explains_us, self.likelihood
 
     def __str__(self) -> str:
-        if not (self.baseline or self.candidate):
-            return self.what
-        return f"{self.what} {self.baseline} → {self.candidate}"
+        values = f" {self.baseline} → {self.candidate}" * bool(self.baseline or self.candidate)
+        return self.what + values + f" at {self.where}" * bool(self.where)
+
+
+def listed(causes: Iterable[Cause]) -> list[str]:
+    """For reading in a row, so a line is not repeated."""
+    texts, last = [], ""
+    for each in causes:
+        texts.append(str(replace(each, where="") if each.where == last else each))
+        last = each.where
+    return texts

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 
 from warpgauge.model.kernel_names import short_name
 
+# A kind of difference that only a profiler sees.
+STALLS = "stalls"
+
 
 @dataclass(frozen=True)
 class CodeDifference:
@@ -26,6 +29,9 @@ class Kernel:
     static_shared_bytes: int
     local_bytes: int
     fingerprint: str | None = None
+    # Where a gate has read its code: its first line, and its file's first __constant__ or "".
+    where: str | None = None
+    first_constant: str | None = None
     # A gate's candidate: how its code differs from the kernel with that fingerprint.
     compared_with: str | None = None
     differences: tuple[CodeDifference, ...] = ()
@@ -54,6 +60,8 @@ class Operation:
     occupancy_limit: str | None = None
     # Nsight Compute's metrics, by its names for them.
     counters: Mapping[str, float] = field(default_factory=dict)
+    # The kernel's `differences` as the profiler saw them in this launch.
+    differences: tuple[CodeDifference, ...] = ()
 
     @property
     def shape(self) -> tuple[object, ...]:

@@ -8,7 +8,7 @@ from itertools import takewhile
 from warpgauge.drivers.flags import filter_for
 from warpgauge.formats import google_benchmark, nvbench
 from warpgauge.judge.findings import Comparison, CurveFinding, Finding, Verdict
-from warpgauge.model.cause import Likelihood
+from warpgauge.model.cause import Likelihood, listed
 from warpgauge.model.configuration import Configuration
 from warpgauge.model.measurement import GRAPH
 from warpgauge.show.tables import change_of, short_name
@@ -52,7 +52,7 @@ def next_step(comparison: Comparison) -> NextStep | None:
     # What ranks after an unknown cause explains less than it.
     known = takewhile(lambda each: each.likelihood is not Likelihood.UNKNOWN, worst.causes)
     likely = [each for each in known if each.likelihood is not Likelihood.CIRCUMSTANCE]
-    why = "; ".join(map(str, likely[:_MOST_CAUSES]))
+    why = "; ".join(listed(likely[:_MOST_CAUSES]))
     return NextStep(short_name(worst), _reason(worst), invitation, shlex.join(words), why)
 
 

@@ -13,7 +13,7 @@ from warpgauge.judge.findings import (
     Judgement,
     Verdict,
 )
-from warpgauge.model.cause import Cause
+from warpgauge.model.cause import Cause, listed
 from warpgauge.show.summary import format_threshold
 from warpgauge.text import format_change, format_time
 
@@ -99,7 +99,7 @@ class Tables:
             )
             last_message = message
             shared = self._shared_causes.get(finding.gpu, [])
-            causes = [str(cause) for cause in finding.causes if cause not in shared]
+            causes = listed(cause for cause in finding.causes if cause not in shared)
             if causes and finding.causes[0] in shared:
                 causes[0] = f"also {causes[0]}"
             why = "; ".join(filter(None, ["as above" if is_repeated else message, *causes]))

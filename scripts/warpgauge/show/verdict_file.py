@@ -71,7 +71,10 @@ def _entry(item: Finding) -> dict[str, Any]:
         "stalls": _fields(other, _Reading) if other and other.metric is MEAN_TIME else None,
         "gated": item.gated,
         "message": item.message,
-        "causes": [_fields(cause, _Cause) for cause in item.causes],
+        "causes": [
+            _fields(cause, _Cause) | ({"where": cause.where} if cause.where else {})
+            for cause in item.causes
+        ],
     }
 
 

@@ -57,9 +57,9 @@ def gate(tmp_path, baseline, candidate):
 
 def test_a_change_in_the_library_is_found_at_its_line(builds, tmp_path):
     result, notes = gate(tmp_path, builds / "old/bench", builds / "new/bench")
-    cause = result.worst["causes"][0]["what"]
-    assert (result.code, cause[:4]) == (1, "fp64")
-    assert cause.endswith("new/lib/libkernels.cu:2")
+    cause = result.worst["causes"][0]
+    assert (result.code, cause["what"][:4]) == (1, "fp64")
+    assert cause["where"].endswith("new/lib/libkernels.cu:2")
     assert "same binary" not in notes
     assert "-lineinfo" not in notes
     again = judge(tmp_path, "compare", tmp_path / "baseline", tmp_path / "candidate")

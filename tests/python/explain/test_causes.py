@@ -160,12 +160,6 @@ def test_a_damaged_inventory_is_refused_with_its_file(tmp_path, capsys):
     assert 'cand.json: inventory: "kernel" is 0' in capsys.readouterr().err
 
 
-def test_code_that_the_counters_never_saw_run_is_no_cause(causes):
-    counters = COUNTERS | {"sm__inst_executed_pipe_fp64.sum": 0}
-    after = edited(("fp64", "worse"), ("calls", "worse"), counters=counters)
-    assert causes([launch(counters=counters)], [after]) == ["calls"]
-
-
 @settings(max_examples=100, derandomize=True, deadline=None)
 @given(st.text("ab_:<>(){}#, 1", max_size=120))
 def test_any_name_has_a_short_one_that_is_hardly_longer(name):

@@ -15,9 +15,12 @@ NAMES = ("added_launch/manual_time", "inner_kernel/manual_time")
 def test_each_kernel_is_filed_under_its_configuration():
     found = profiler.read_profile(RECORDED.read_text().splitlines(), NAMES)
     assert [name for name, _ in found] == [NAMES[0]] * 2 + [NAMES[1]] * 3
-    assert all(set(counters) == set(METRICS) for counters in found.values())
+    assert all(set(each.counters) == set(METRICS) for each in found.values())
     # 2²² floats are read, in sectors of 32 bytes.
-    assert next(iter(found.values()))["l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"] == 2**19
+    assert (
+        next(iter(found.values())).counters["l1tex__t_sectors_pipe_lsu_mem_global_op_ld.sum"]
+        == 2**19
+    )
 
 
 def test_a_refusal_says_how_to_get_counters(tmp_path, monkeypatch):
@@ -29,7 +32,7 @@ def test_a_refusal_says_how_to_get_counters(tmp_path, monkeypatch):
     ncu.chmod(0o755)
     monkeypatch.setattr(profiler, "installations", lambda tool: [ncu])
     with pytest.raises(WarpgaugeError, match="administrator"):
-        profiler.profile(["bench"], NAMES)
+        profiler.profile(["bench"], NAMES, tmp_path / "p.ncu-rep")
     assert "--clock-control none" in (tmp_path / "ncu.flags").read_text()
 
 
@@ -49,7 +52,9 @@ def test_a_german_locale_and_a_missing_metric_cost_only_that_metric(tmp_path, mo
     ncu.chmod(0o755)
     monkeypatch.setattr(profiler, "installations", lambda tool: [ncu])
     monkeypatch.setenv("LC_ALL", "de_DE.UTF-8")
-    before = next(iter(profiler.profile(["bench"], NAMES).values()))
+    before = next(
+        iter(profiler.profile(["bench"], NAMES, tmp_path / "p.ncu-rep").values())
+    ).counters
     assert set(METRICS) - set(before) == {"dram__bytes.sum"}
     assert before["smsp__inst_executed.sum"] == 2_490_368
     after = before | {"smsp__inst_executed.sum": 5e6, "dram__bytes.sum": 1e9}
