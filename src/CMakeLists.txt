@@ -55,10 +55,12 @@ add_library(warpgauge STATIC
   measure/case.cpp
   measure/case_state.cpp
   measure/clock_watch.cpp
+  measure/digests.cpp
   measure/estimate.cpp
   measure/event_brackets.cpp
   measure/gpu_backend.cpp
   measure/guards.cpp
+  measure/host_time.cpp
   measure/input_check.cpp
   measure/inputs.cpp
   measure/library_status.cpp
@@ -69,6 +71,7 @@ add_library(warpgauge STATIC
   measure/stray_work.cpp
   measure/timer.cpp
   measure/tolerance.cpp
+  measure/traced_trial.cpp
   measure/trial.cpp
   measure/verification.cpp
   measure/workload_store.cpp

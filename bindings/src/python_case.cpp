@@ -7,6 +7,7 @@
 #include "device/sanitizer.hpp"
 #include "gather.hpp"
 #include "lent_memory.hpp"
+#include "measure/digests.hpp"
 #include "measure/input_check.hpp"
 #include "parameter_pairs.hpp"
 
@@ -16,10 +17,13 @@ namespace {
 using detail::BufferKind;
 using detail::Encoding;
 
-Work work_of(nb::object function) {
-  return [function = hold(std::move(function))](cudaStream_t stream) {
+/// `function` returns the seconds that the user's code took, which are added to `own_seconds`.
+Work work_of(nb::object function, std::optional<double>& own_seconds) {
+  return [function = hold(std::move(function)), &own_seconds](cudaStream_t stream) {
     // The frameworks know the default stream as 0.
-    call(function, stream == detail::timed_stream() ? 0 : reinterpret_cast<std::uintptr_t>(stream));
+    const auto address =
+        stream == detail::timed_stream() ? 0 : reinterpret_cast<std::uintptr_t>(stream);
+    own_seconds = own_seconds.value_or(0) + call<double>(function, address);
   };
 }
 
@@ -48,8 +52,12 @@ class CaseHandle {
     state_.declared_bytes = 0;  // Inputs need not be declared, so the buffers' sum would mislead.
   }
 
-  void add_work(nb::object function) { case_.run(work_of(std::move(function))); }
-  void add_reset(nb::object function) { case_.reset(work_of(std::move(function))); }
+  void add_work(nb::object function) {
+    case_.run(work_of(std::move(function), state_.own_host_seconds));
+  }
+  void add_reset(nb::object function) {
+    case_.reset(work_of(std::move(function), state_.own_host_seconds));
+  }
 
   void launch_once() try {
     const nb::gil_scoped_release unlocked;
@@ -59,13 +67,14 @@ class CaseHandle {
   }
 
   std::size_t borrow(BufferKind kind, Encoding encoding, std::size_t element_bytes,
-                     std::size_t count, nb::object locate) {
+                     std::size_t count, nb::object locate, const std::string& name) {
     const auto storage = std::make_shared<detail::Storage>(
         kind, detail::Element{encoding, element_bytes}, count, number_for(kind),
         [locate = hold(std::move(locate))] {
           // NOLINTNEXTLINE(performance-no-int-to-ptr)
           return reinterpret_cast<void*>(call<std::uintptr_t>(locate));
         });
+    if (!name.empty()) storage->set_name(name);
     state_.owned.push_back(kind == BufferKind::inout ? restored_at_end(storage) : storage);
     state_.buffers.push_back(storage.get());
     if (storage->has_contents()) state_.inputs.push_back(storage->as_input());
@@ -110,12 +119,29 @@ class CaseHandle {
     };
   }
 
+  void add_real_argument(double value) { state_.real_arguments.push_back(value); }
+
+  void digest(const std::string& name, Encoding encoding, std::size_t element_bytes,
+              std::size_t count, std::uintptr_t address) const {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    const void* memory = reinterpret_cast<const void*>(address);
+    if (count != 0 && is_on_this_card(memory))
+      detail::digest_output(state_, name, memory, {encoding, element_bytes}, count);
+  }
+
+  void set_pooled_memory(std::size_t peak_bytes, std::size_t leaked_bytes) {
+    state_.pooled_memory = {peak_bytes, leaked_bytes};
+  }
+
   void watch_first_launch(nb::object begin, nb::object end) {
     state_.memory_watch = {[begin = hold(std::move(begin))] { call(begin); },
                            [end = hold(std::move(end))] { return call<std::string>(end); }};
   }
 
   [[nodiscard]] bool checks() const { return !state_.unchecked; }
+  [[nodiscard]] bool counts_memory() const {
+    return state_.settings.trace || state_.settings.count_memory;
+  }
   [[nodiscard]] bool tries_other_inputs() const {
     return state_.settings.other_inputs != detail::OtherInputs::never;
   }
@@ -161,7 +187,7 @@ class CaseHandle {
   }
 
  private:
-  /// Messages name only results, and count them in the order of expect().
+  /// Results count in the order of expect() and output().
   std::size_t number_for(BufferKind kind) { return kind == BufferKind::output ? ++results_ : 0; }
 
   Case& case_;
@@ -197,6 +223,10 @@ void bind_case(nb::module_& module) {
       .def("add_input", &CaseHandle::add_input, nb::arg(), nb::arg(), nb::arg(), nb::arg(),
            nb::arg(), nb::arg(), nb::arg().none())
       .def("watch_first_launch", &CaseHandle::watch_first_launch)
+      .def("add_real_argument", &CaseHandle::add_real_argument)
+      .def("digest", &CaseHandle::digest)
+      .def("set_pooled_memory", &CaseHandle::set_pooled_memory)
+      .def("counts_memory", &CaseHandle::counts_memory)
       .def("checks", &CaseHandle::checks)
       .def("tries_other_inputs", &CaseHandle::tries_other_inputs)
       .def("describe", &CaseHandle::describe)

@@ -35,6 +35,7 @@ detail::Options options_from(const std::vector<std::string>& flags) {
   }
   auto options = detail::parse_options(static_cast<int>(argv.size()), argv.data());
   if (!options) throw detail::UsageError("these flags measure nothing");
+  options->settings.count_memory = options->counts;
   return *options;
 }
 

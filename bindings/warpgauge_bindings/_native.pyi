@@ -51,8 +51,10 @@ class StridedArray:
 class CaseHandle:
     """Valid until the body returns."""
 
-    def add_work(self, queue: Callable[[int], None], /) -> None: ...
-    def add_reset(self, queue: Callable[[int], None], /) -> None: ...
+    def add_work(self, queue: Callable[[int], float], /) -> None:
+        """`queue` returns the seconds that the user's own code took."""
+
+    def add_reset(self, queue: Callable[[int], float], /) -> None: ...
     def launch_once(self) -> None: ...
     def borrow(
         self,
@@ -61,9 +63,10 @@ class CaseHandle:
         element_bytes: int,
         count: int,
         locate: Callable[[], int],
+        name: str,
         /,
     ) -> int:
-        """Makes dense device memory a buffer, and returns the buffer's position."""
+        """Makes dense device memory a buffer, and returns its position. `name` may be empty."""
 
     def expect(
         self,
@@ -90,6 +93,16 @@ class CaseHandle:
     ) -> None:
         """Leaves out memory that is not this card's. One that is not declared may be scratch."""
 
+    def add_real_argument(self, value: float, /) -> None:
+        """Two outputs are only held against each other where these are equal, like the inputs."""
+
+    def digest(
+        self, name: str, encoding: Encoding, element_bytes: int, count: int, address: int, /
+    ) -> None:
+        """Sums up what dense memory holds now, as an output that has no reference."""
+
+    def counts_memory(self) -> bool: ...
+    def set_pooled_memory(self, peak_bytes: int, leaked_bytes: int, /) -> None: ...
     def watch_first_launch(self, begin: Callable[[], None], end: Callable[[], str], /) -> None:
         """Of those that are checked. `end` describes a write outside the arrays, if any."""
 

@@ -101,6 +101,13 @@ def is_array(value: object) -> bool:
     return any(hasattr(type(value), way) for way in _WAYS_TO_READ)
 
 
+def arrays_in(value: object) -> list[object]:
+    """The array that it is, or those that a tuple, a list or a dict holds itself."""
+    if isinstance(value, dict):
+        value = list(value.values())
+    return list(filter(is_array, value if isinstance(value, tuple | list) else [value]))
+
+
 def read_array(array: Any) -> Array:
     if (core := frameworks.cuda_core()) and isinstance(array, core.Buffer):
         word = math.gcd(array.size, _LONGEST_WORD)

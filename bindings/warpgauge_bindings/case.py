@@ -1,19 +1,21 @@
 """What a benchmark's body is given: one configuration, and the means to describe its work."""
 
 import sys
+import time
 from collections.abc import Callable, KeysView, Sequence
 from contextlib import ExitStack
 from typing import Any, NoReturn, ParamSpec, TypeVar
 
 from warpgauge_bindings import _native, frameworks
 from warpgauge_bindings._native import BufferKind
-from warpgauge_bindings.arrays import read_device_array
+from warpgauge_bindings.arrays import arrays_in, read_device_array
 from warpgauge_bindings.checks import Checks
 from warpgauge_bindings.failures import Guard
-from warpgauge_bindings.free_memory import FreeMemory
+from warpgauge_bindings.free_memory import NAN_ALONE, FreeMemory
 from warpgauge_bindings.launches import Extent, Launch, launch_of
+from warpgauge_bindings.pooled_memory import memory_taken
 from warpgauge_bindings.pools import Pools
-from warpgauge_bindings.reachable import reachable_arrays
+from warpgauge_bindings.reachable import reachable_arrays, real_arguments
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -60,6 +62,8 @@ class Case:
         self._open_checks: Checks | None = Checks(handle, guard, self._kept)
         # What the work and the resets were made of.
         self._roots: list[tuple[str, object]] = []
+        # What each step of the work returned last, in a list of one.
+        self._results: list[list[object]] = []
 
     def __getitem__(self, axis: str) -> Any:
         if axis not in self._values:
@@ -75,10 +79,11 @@ class Case:
 
     def run(self, work: Callable[_P, object], /, *args: _P.args, **kwargs: _P.kwargs) -> Returned:
         """Declares the work to time. It is called many times, after the body has returned."""
-        queue, returned = self._on_stream(work, args, kwargs)
+        queue, latest = self._on_stream(work, args, kwargs)
         self._handle.add_work(queue)
+        self._results.append(latest)
         self._keep_callers_variables()
-        return returned
+        return Returned(lambda: latest[0])
 
     def launch(
         self,
@@ -104,22 +109,30 @@ class Case:
         """Declares untimed work that comes before every launch."""
         self._handle.add_reset(self._on_stream(work, args, kwargs)[0])
 
-    def input(self, array: _T, *, other: object = None) -> _T:
+    def input(self, array: _T, *, other: object = None, name: str = "") -> _T:
         """Names an array that the work only reads. It holds other values for one launch.
 
-        Those are made from its own, unless `other` gives them.
+        Those are made from its own, unless `other` gives them. `name` is for messages.
         """
-        self._checks.add_input(array, other)
+        self._checks.add_input(array, other, name)
         return array
 
-    def inout(self, array: _T) -> _T:
+    def output(self, array: _T, *, name: str = "") -> _T:
+        """Names an array that the work overwrites, and that has no `expect`.
+
+        A comparison then holds it against the baseline's, like an array that the work returns.
+        """
+        self._checks.add_written(BufferKind.output, array, name)
+        return array
+
+    def inout(self, array: _T, *, name: str = "") -> _T:
         """Gives the array its present contents back before every launch, for in-place work."""
-        self._checks.add_written(BufferKind.inout, array)
+        self._checks.add_written(BufferKind.inout, array, name)
         return array
 
-    def zeroed(self, array: _T) -> _T:
+    def zeroed(self, array: _T, *, name: str = "") -> _T:
         """Clears the array before every launch, for work that accumulates."""
-        self._checks.add_written(BufferKind.zeroed, array)
+        self._checks.add_written(BufferKind.zeroed, array, name)
         return array
 
     def expect(
@@ -130,6 +143,7 @@ class Case:
         rtol: float | None = None,
         atol: float | None = None,
         relative_norm: float | None = None,
+        name: str = "",
     ) -> None:
         """Checks `result` after the timed launches, and overwrites it before each.
 
@@ -142,7 +156,7 @@ class Case:
         if not all(each is None or each >= 0 for each in (rtol, atol, relative_norm)):
             raise ValueError("a tolerance must be 0 or more")
         array = result._latest if isinstance(result, Returned) else read_device_array(result)
-        self._checks.expect(array, expected, (atol, rtol, relative_norm))
+        self._checks.expect(array, expected, (atol, rtol, relative_norm), name)
 
     def once(self, make: Callable[[], _T]) -> _T:
         """Calls `make` once for all configurations of a workload, outside the time-out."""
@@ -192,18 +206,30 @@ class Case:
             if handle.lend_memory():
                 for warning in pools.lend_until(end):
                     handle.warn(warning)
-            watches_memory = watches_memory and handle.checks() and _native.guard_bytes() != 0
+            digests = watches_memory and handle.checks()
+            watches_memory = digests and _native.guard_bytes() != 0
             free = FreeMemory(pools.open_to_checks if watches_memory else list)
             end.callback(free.close)
             free.overwrite()  # An earlier configuration has left the right answer there.
             body(self)
-            if checks.needs_inputs():
+            if checks.needs_inputs(digests):
                 for name, array in reachable_arrays(self._roots, apart_from=(Case, Launch)):
                     checks.add_presumed_input(name, array)
+            for number in real_arguments(self._roots):
+                handle.add_real_argument(number)
             free.overwrite()  # So has the making of the reference.
             # The first call compiles and autotunes, which no timed or probed launch must do.
             self._open_handle = self._open_checks = None
             handle.launch_once()
+            if handle.counts_memory() and (open_pools := pools.open_to_checks()):
+                handle.set_pooled_memory(*memory_taken(open_pools, handle.launch_once))
+            if digests and checks.expects_nothing and self._returned_arrays():
+                # An element that the work leaves unwritten must not keep the last result.
+                for latest in self._results:
+                    latest[0] = None
+                free.overwrite(NAN_ALONE)
+                handle.launch_once()
+                checks.digest_returned(self._returned_arrays())
             checks.follow_returned_arrays()
             guarded = self._guard.around
             handle.watch_first_launch(guarded(free.begin_watch), guarded(free.end_watch))
@@ -211,23 +237,28 @@ class Case:
             self._open_handle = self._open_checks = None
             self._roots.clear()
 
+    def _returned_arrays(self) -> list[object]:
+        return [array for (result,) in self._results for array in arrays_in(result)]
+
     def _keep_callers_variables(self) -> None:
         """The work may have only the address of an array, whose memory must then not be freed."""
         self._kept.extend(sys._getframe(2).f_locals.values())
 
     def _on_stream(
         self, work: Callable[..., object], args: tuple[object, ...], kwargs: dict[str, object]
-    ) -> tuple[Callable[[int], None], Returned]:
+    ) -> tuple[Callable[[int], float], list[object]]:
         if not callable(work):
             raise TypeError("pass a function that queues the work, as in lambda: kernel(...)")
         numbered = ((f"argument {number}", each) for number, each in enumerate(args, 1))
         self._roots += [*numbered, *kwargs.items(), ("of the work", work)]
         latest: list[object] = [None]
 
-        def queue(stream: int) -> None:
+        def queue(stream: int) -> float:
             latest[0] = None  # first, so that the allocator hands the same memory out again
             self.stream = stream
             with frameworks.current_stream(stream):
+                started = time.perf_counter()
                 latest[0] = work(*args, **kwargs)
+                return time.perf_counter() - started
 
-        return self._guard.around(queue), Returned(lambda: latest[0])
+        return self._guard.around(queue), latest

@@ -1,6 +1,6 @@
 """Tells the harness which arrays the work reads and writes, and what the results must be."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -19,6 +19,7 @@ class _Expectation:
     reference: Array
     make_reference: Callable[[], object] | None
     tolerances: tuple[float | None, float | None, float | None]
+    name: str
 
 
 class Checks:
@@ -31,9 +32,10 @@ class Checks:
         self._kept = kept
         self._declared_inputs = 0
         self._written: list[Span] = []
+        self._declared_written: list[Span] = []
         self._expectations: list[_Expectation] = []
 
-    def add_input(self, array: object, other: object) -> None:
+    def add_input(self, array: object, other: object, name: str) -> None:
         found = read_device_array(array)
         values = None
         if other is not None:
@@ -41,19 +43,36 @@ class Checks:
             found = found.typed_like(given)
             values = given.in_order_of(found)
         self._declared_inputs += 1
-        name = str(self._declared_inputs)
+        name = name or str(self._declared_inputs)
         self._handle.add_input(name, True, *found.elements(), found.address, values)
         self._kept.append(found)
 
-    def add_written(self, kind: BufferKind, array: object) -> None:
+    def add_written(self, kind: BufferKind, array: object, name: str) -> None:
         found = read_device_array(array)
-        self._handle.borrow(kind, *found.elements(), lambda: found.address)
         self._written.append(found.span())
+        self._declared_written.append(found.span())
+        if kind is not BufferKind.output:
+            name = name or f"{kind.name} {len(self._declared_written)}"
+        self._handle.borrow(kind, *found.elements(), lambda: found.address, name)
 
-    def needs_inputs(self) -> bool:
-        """Whether add_presumed_input() would be of use."""
-        has_use = self._handle.tries_other_inputs() and bool(self._expectations)
-        return has_use and not self._declared_inputs
+    @property
+    def expects_nothing(self) -> bool:
+        return not self._expectations
+
+    def needs_inputs(self, digests: bool) -> bool:
+        """Whether add_presumed_input() would be of use. With `digests`, outputs get them."""
+        expected = [e.result.span() for e in self._expectations if isinstance(e.result, Array)]
+        has_unchecked = self.expects_nothing or not {*self._declared_written} <= {*expected}
+        tries_others = self._handle.tries_other_inputs() and not self.expects_nothing
+        return (tries_others or (digests and has_unchecked)) and not self._declared_inputs
+
+    def digest_returned(self, returned: Iterable[object]) -> None:
+        """Leaves out what is declared, which the harness sums up itself."""
+        for number, each in enumerate(returned, 1):
+            with suppress(Exception):  # Nobody asked for it, and it may be sparse or have gaps.
+                found = read_device_array(each)
+                if not any(found.span().overlaps(span) for span in self._written):
+                    self._handle.digest(f"result {number}", *found.elements(), found.address)
 
     def add_presumed_input(self, name: str, array: object) -> None:
         with suppress(Exception):  # Nobody asked for it, and it may be sparse or deleted.
@@ -73,10 +92,11 @@ class Checks:
         result: Array | Callable[[], Any],
         expected: Any,
         tolerances: tuple[float | None, float | None, float | None],
+        name: str,
     ) -> None:
         make = expected if callable(expected) and not is_array(expected) else None
         reference = read_array(self._handle.call_untimed(make) if make else expected)
-        expectation = _Expectation(result, reference, make, tolerances)
+        expectation = _Expectation(result, reference, make, tolerances, name)
         # It also keeps the reference from the memory that the work is given next.
         self._expectations.append(expectation)
         if isinstance(result, Array):
@@ -93,7 +113,7 @@ class Checks:
     def _declare(self, expectation: _Expectation, form: Array, locate: Callable[[], int]) -> None:
         form = form.typed_like(expectation.reference)
         walk = expectation.reference.in_order_of(form)
-        buffer = self._handle.borrow(BufferKind.output, *form.elements(), locate)
+        buffer = self._handle.borrow(BufferKind.output, *form.elements(), locate, expectation.name)
         # Presumed inputs may be packed copies of those that the reference reads.
         make = expectation.make_reference if self._declared_inputs else None
         remake = self._guard.around(self._remaking(make, form)) if make else None

@@ -13,6 +13,8 @@ from warpgauge_bindings.spans import Span, without
 
 # NaN or a huge value in every real type. Neighbours differ, so that a copy of one to another shows.
 _FILLERS = range(0xFF, 0xDF, -1)
+# For what must read the same wherever it lies.
+NAN_ALONE = (0xFF,)
 
 
 class FreeMemory:
@@ -22,7 +24,7 @@ class FreeMemory:
         self._fillers: dict[Span, int] = {}
         self._arrays: list[Span] = []
 
-    def overwrite(self) -> None:
+    def overwrite(self, fillers: Sequence[int] = _FILLERS) -> None:
         segments: list[Span] = []
         self._arrays = []
         for pool in self._pools():
@@ -30,7 +32,7 @@ class FreeMemory:
             segments += held
             self._arrays += arrays
         gaps = without(segments, self._arrays)
-        self._fillers = {gap: _FILLERS[i % len(_FILLERS)] for i, gap in enumerate(gaps)}
+        self._fillers = {gap: fillers[i % len(fillers)] for i, gap in enumerate(gaps)}
         _native.fill([(gap.start, gap.size, filler) for gap, filler in self._fillers.items()])
 
     def begin_watch(self) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache
+from itertools import accumulate
 from typing import Any, Protocol
 from weakref import WeakSet
 
@@ -18,6 +19,9 @@ class Pool(Protocol):
 
     def recording_into(self, used: list[Span]) -> AbstractContextManager[None]:
         """Adds the arrays that are made meanwhile, and the memory that is given back."""
+
+    def recording_levels(self, levels: list[int]) -> AbstractContextManager[None]:
+        """Adds the bytes in use, from any base, at the start, at each turn and at the end."""
 
 
 class TorchPool:
@@ -56,17 +60,37 @@ class TorchPool:
 
     @contextmanager
     def recording_into(self, used: list[Span]) -> Iterator[None]:
+        with self._history() as events:
+            yield
+        for event in events:
+            if event["action"] in ("alloc", "segment_free", "segment_unmap"):
+                span = Span(event["addr"], event["addr"] + event["size"])
+                is_array = event["action"] == "alloc"
+                used.append(span if is_array else span.widened(_native.guard_bytes()))
+
+    @contextmanager
+    def recording_levels(self, levels: list[int]) -> Iterator[None]:
+        with self._history() as events:
+            yield
+        signs = {"alloc": 1, "free_requested": -1}
+        levels += accumulate((signs.get(e["action"], 0) * e["size"] for e in events), initial=0)
+
+    @contextmanager
+    def _history(self) -> Iterator[list[dict[str, Any]]]:
+        """The list is filled at the end. The allocator's peak figures are the user's, and stay."""
         memory = self._cuda.memory
+
+        def so_far() -> list[dict[str, Any]]:
+            return list(memory._snapshot()["device_traces"][_native.selected_device()])
+
         is_ours = not frameworks.torch()._C._cuda_isHistoryEnabled()
+        earlier = 0 if is_ours else len(so_far())
         if is_ours:
             memory._record_memory_history("all", context=None, stacks="python")
+        events: list[dict[str, Any]] = []
         try:
-            yield
-            for event in memory._snapshot()["device_traces"][_native.selected_device()]:
-                if event["action"] in ("alloc", "segment_free", "segment_unmap"):
-                    span = Span(event["addr"], event["addr"] + event["size"])
-                    is_array = event["action"] == "alloc"
-                    used.append(span if is_array else span.widened(_native.guard_bytes()))
+            yield events
+            events += so_far()[earlier:]
         finally:
             if is_ours:
                 memory._record_memory_history(None)
@@ -103,6 +127,7 @@ class CupyPool:
         self._segments: dict[int, Span] = {}
         self._arrays: WeakSet[_CupyArray] = WeakSet()
         self._recordings: list[list[Span]] = []
+        self._levels: list[int] | None = None
         self._pool: Any = None
 
     def lend_until(self, end: ExitStack) -> None:
@@ -125,14 +150,26 @@ class CupyPool:
         finally:
             self._recordings.pop()
 
+    @contextmanager
+    def recording_levels(self, levels: list[int]) -> Iterator[None]:
+        self._levels = levels
+        try:
+            self._note_level()
+            yield
+            self._note_level()
+        finally:
+            self._levels = None
+
     def close(self) -> None:
         if self._pool is not None:
             self._pool.free_all_blocks()
         self._pool = None
 
     def _allocate(self, size: int) -> Any:
+        self._note_level()
         # The pool would put the next array straight after this one.
         pointer = self._pool.malloc(size + _native.guard_bytes() if size else 0)
+        self._note_level()
         array = _CupyArray(pointer, size)
         self._arrays.add(array)
         self._record(array.span)
@@ -149,6 +186,10 @@ class CupyPool:
         if segment := self._segments.pop(address, None):
             self._record(segment)
         _native.release(address)
+
+    def _note_level(self) -> None:
+        if self._levels is not None:
+            self._levels.append(self._pool.used_bytes())
 
     def _record(self, span: Span) -> None:
         for used in self._recordings:

@@ -23,7 +23,7 @@ class TestSession:
     def __init__(self, config: pytest.Config) -> None:
         describe_script(config.rootpath)
         try:
-            self._session = _native.Session(config.getoption("warpgauge_flags"))
+            self._session = _native.Session(["--counts", *config.getoption("warpgauge_flags")])
         except _native.UsageError as error:
             raise pytest.UsageError(f"--warpgauge-flags: {error}") from None
         self._no_gpu = ""

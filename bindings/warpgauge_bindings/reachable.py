@@ -5,6 +5,9 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from types import CodeType, FrameType, FunctionType, ModuleType
+from typing import Any
+
+import numpy as np
 
 from warpgauge_bindings.arrays import is_array
 from warpgauge_bindings.identity import is_installed
@@ -34,6 +37,21 @@ def reachable_arrays(
             waiting.extend((name, part) for part in gc.get_referents(value)[:_MOST_OBJECTS])
 
 
+def real_arguments(roots: Iterable[tuple[str, object]]) -> Iterator[float]:
+    """The floats that the body passed to its work, or that the work took from the body."""
+    for _, value in roots:
+        near: list[Any] = [value]
+        if type(value) is FunctionType:
+            near = [each for _, each in _closure_of(value)]
+        yield from (float(each) for each in near if issubclass(type(each), float | np.floating))
+
+
+def _closure_of(function: FunctionType) -> Iterator[tuple[str, object]]:
+    for name, cell in zip(function.__code__.co_freevars, function.__closure__ or (), strict=True):
+        with suppress(ValueError):  # It has no value yet.
+            yield name, cell.cell_contents
+
+
 def _is_namespace(value: object) -> bool:
     """A module's variables, as a Triton kernel holds them."""
     return type(value) is dict and "__builtins__" in value
@@ -41,9 +59,7 @@ def _is_namespace(value: object) -> bool:
 
 def _variables_of(function: FunctionType, own_name: str) -> Iterator[tuple[str, object]]:
     code = function.__code__
-    for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
-        with suppress(ValueError):  # It has no value yet.
-            yield name, cell.cell_contents
+    yield from _closure_of(function)
     yield own_name, (function.__defaults__, function.__kwdefaults__)
     if not is_installed(code.co_filename):  # A library's own arrays are no inputs.
         known = function.__globals__

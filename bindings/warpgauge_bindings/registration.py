@@ -1,6 +1,7 @@
 """The decorator: what is swept. Case describes what one configuration does."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any, Literal, TypeAlias, overload
 
@@ -10,6 +11,7 @@ from warpgauge_bindings.case import Case
 from warpgauge_bindings.failures import Guard
 from warpgauge_bindings.identity import describe_script
 from warpgauge_bindings.results import Results
+from warpgauge_bindings.seeds import seeded
 
 Body: TypeAlias = Callable[[Case], object]
 Settings: TypeAlias = Mapping[str, Any]
@@ -54,10 +56,16 @@ class Benchmark:
         if guard.interrupted:
             raise KeyboardInterrupt
 
-    def _definition(self, guard: Guard) -> _native.Definition:
+    def _definition(self, guard: Guard, seeds: bool = False) -> _native.Definition:
+        """It `seeds` the random numbers only in a process that is not the user's own."""
+
+        def body(case: Case) -> None:
+            with seeded() if seeds else nullcontext():
+                self._body(case)
+
         def describe(pairs: Pairs, handle: _native.CaseHandle) -> None:
             case = Case(self._axes.values_of(pairs), handle, guard)
-            case._describe_with(self._body, self._watches_memory)
+            case._describe_with(body, self._watches_memory)
 
         definition = _native.Definition(self.name, frameworks.versions(), guard.around(describe))
         self._axes.declare_in(definition)

@@ -35,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
     """
     flags = list(sys.argv[1:] if argv is None else argv)
     guard = Guard()
-    _native.register([each._definition(guard) for each in registered])
+    _native.register([each._definition(guard, seeds=True) for each in registered])
     try:
         sys.exit(_serve_supervisor() if _native.is_worker() else _supervise(flags))
     finally:

@@ -77,6 +77,7 @@ def do_bench(
             f"--benchmark_min_time={rep / 1e3}s",
             f"--cache={cache}",
             f"--timer={timer}",
+            *["--counts"] * is_gated,
         ]
     )
     try:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstddef>
+#include <string>
 
 namespace warpgauge {
 
@@ -20,6 +21,7 @@ struct StorageView {
 };
 
 const void* download(Storage& storage);
+void set_name(Storage& storage, const std::string& name);
 
 }  // namespace detail
 
@@ -31,6 +33,12 @@ class Buffer {
   [[nodiscard]] T* data() const { return static_cast<T*>(view_->device); }
   operator T*() const { return data(); }
   [[nodiscard]] std::size_t size() const { return view_->count; }
+
+  /// Gives it a name for messages, in place of its number.
+  Buffer named(const std::string& name) const {  // NOLINT(modernize-use-nodiscard)
+    detail::set_name(*view_->owner, name);
+    return *this;
+  }
 
   /// The same memory as another type, such as float4. It is aligned to 256 bytes.
   template <typename U>

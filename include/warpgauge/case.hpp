@@ -229,6 +229,7 @@ class Case {
     // Const, or the braces below would make a list of the two iterators.
     const auto addresses = std::apply(
         [](auto&... value) { return std::array<void*, sizeof...(Params)>{&value...}; }, *values);
+    std::apply([this](const auto&... value) { (note_argument(value), ...); }, *values);
     add_launch(reinterpret_cast<const void*>(kernel), shape, {addresses.begin(), addresses.end()},
                values);
   }
@@ -299,6 +300,12 @@ class Case {
     return Buffer<T>(acquire(kind, detail::element_of<T>(), count, source));
   }
 
+  template <typename T>
+  void note_argument([[maybe_unused]] const T& value) {
+    if constexpr (std::is_floating_point_v<T>) add_real_argument(value);
+  }
+
+  void add_real_argument(double value);
   const detail::StorageView& acquire(detail::BufferKind kind, detail::Element element,
                                      std::size_t count, const detail::Source& source);
   void* keep(const std::type_info& maker, const std::function<std::shared_ptr<void>()>& make);

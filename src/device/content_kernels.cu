@@ -91,6 +91,40 @@ __global__ void add_magnitude(const T* values, std::size_t count, Magnitude* fou
   atomicMax(reinterpret_cast<unsigned long long*>(&found->largest), largest_bits);
 }
 
+template <typename T>
+__device__ void add_over_block(T* total, T own) {
+  own = block_sum(own);
+  if (threadIdx.x == 0) atomicAdd(total, own);
+}
+
+template <typename T>
+__global__ void add_digest(const T* values, std::size_t count, DigestSums* sums) {
+  DigestSums own{};
+  const std::size_t stride = std::size_t{gridDim.x} * blockDim.x;
+  for (std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x; i < count; i += stride) {
+    const double value = widen(values[i]);
+    if (!isfinite(value * value)) {
+      ++own.not_finite;
+      continue;
+    }
+    own.values_hash += mix(__double_as_longlong(value));
+    own.sum += value;
+    own.sum_of_squares += value * value;
+    const std::uint64_t signs = mix((i + 1) * 0x9e3779b97f4a7c15ULL);
+#pragma unroll
+    for (std::size_t k = 0; k < DigestSums::kSketch; ++k)
+      own.sketch[k] += (signs >> k & 1) != 0 ? value : -value;
+    if (count - i <= DigestSums::kLastValues) sums->last_values[count - 1 - i] = value;
+  }
+  add_over_block(&sums->values_hash, own.values_hash);
+  add_over_block(&sums->not_finite, own.not_finite);
+  add_over_block(&sums->sum, own.sum);
+  add_over_block(&sums->sum_of_squares, own.sum_of_squares);
+#pragma unroll
+  for (std::size_t k = 0; k < DigestSums::kSketch; ++k)
+    add_over_block(&sums->sketch[k], own.sketch[k]);
+}
+
 }  // namespace
 
 void queue_random_fill(void* memory, Element element, std::size_t count, Uniform range,
@@ -129,6 +163,15 @@ void queue_magnitude(const void* memory, Element element, std::size_t count, Mag
                                                                   count, found);
   });
   check_launch("sizing up a reference");
+}
+
+void queue_digest(const void* memory, Element element, std::size_t count, DigestSums* sums) {
+  with_type(element, [&](auto tag) {
+    using T = typename decltype(tag)::type;
+    add_digest<<<grid_for(count), kBlock, 0, timed_stream()>>>(static_cast<const T*>(memory), count,
+                                                               sums);
+  });
+  check_launch("an output's digest");
 }
 
 }  // namespace warpgauge::detail

@@ -33,4 +33,20 @@ struct Magnitude {
 /// `found` is device memory that starts as zeros.
 void queue_magnitude(const void* memory, Element element, std::size_t count, Magnitude* found);
 
+/// What a Digest is made of.
+struct DigestSums {
+  static constexpr std::size_t kSketch = 8;
+  static constexpr std::size_t kLastValues = 4;
+
+  unsigned long long values_hash;
+  unsigned long long not_finite;
+  double sum;
+  double sum_of_squares;
+  double sketch[kSketch];           // NOLINT(modernize-avoid-c-arrays)
+  double last_values[kLastValues];  // NOLINT(modernize-avoid-c-arrays)
+};
+
+/// Of numbers. `sums` is device memory that starts as zeros.
+void queue_digest(const void* memory, Element element, std::size_t count, DigestSums* sums);
+
 }  // namespace warpgauge::detail

@@ -14,7 +14,7 @@ void start_tracing() {
   throw std::runtime_error("recording kernels needs CUDA's CUPTI, which this build lacks");
 }
 
-Operations trace(const std::function<void()>& /*queue_work*/,
+TracedCall trace(const std::function<void()>& /*queue_work*/,
                  const gpu::DeviceProperties& /*device*/) {
   start_tracing();
   return {};

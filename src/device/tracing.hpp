@@ -7,6 +7,7 @@
 
 #include <warpgauge/platform.hpp>
 
+#include "device/costs.hpp"
 #include "device/operation.hpp"
 
 namespace warpgauge::detail {
@@ -18,9 +19,18 @@ bool can_trace();
 /// the process. Throws std::runtime_error where CUPTI is missing or taken.
 void start_tracing();
 
-/// Calls `queue_work` on an idle device and waits for it. The operations come in the order in which
-/// the GPU began them, followed by the host's.
-Operations trace(const std::function<void()>& queue_work, const gpu::DeviceProperties& device);
+struct TracedCall {
+  /// In the order in which the GPU began them, followed by the host's.
+  Operations operations;
+  /// How long the GPU worked, on any stream.
+  double busy_us = 0;
+  /// How long the host waited for it.
+  double waited_us = 0;
+  Costs costs;
+};
+
+/// Calls `queue_work` on an idle device and waits for it.
+TracedCall trace(const std::function<void()>& queue_work, const gpu::DeviceProperties& device);
 
 /// One launch, copy or fill, by the GPU's clock.
 struct TracedSpan {

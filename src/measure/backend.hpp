@@ -39,6 +39,10 @@ struct RunSettings {
   bool trace = false;
   /// A trace also looks for work that the timers miss.
   bool find_stray_work = false;
+  /// A trace also times the work.
+  bool time_by_trace = false;
+  /// Asks a framework's allocator what the work takes, as a trace does.
+  bool count_memory = false;
 };
 
 /// Called with true when making an input or a reference begins, and with false when it ends: that

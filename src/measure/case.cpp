@@ -91,7 +91,6 @@ const detail::StorageView& Case::acquire(BufferKind kind, detail::Element elemen
   storage->restore(detail::timed_stream());
   if (kind == BufferKind::scratch) storage->fill_bytes(0, detail::timed_stream());
   state_->buffers.push_back(storage);
-  if (storage->has_contents()) state_->inputs.push_back(storage->as_input());
   return storage->view();
 }
 
@@ -122,6 +121,10 @@ void Case::add_launch(const void* kernel, const Shape& shape, std::vector<void*>
       [launch = std::move(launch), empty, argument_owner](gpu::Stream stream) mutable {
         return empty ? gpu::kSuccess : detail::queue_launch(launch, stream);
       });
+}
+
+void Case::add_real_argument(double value) {
+  state_->real_arguments.push_back(value);
 }
 
 void Case::run(Work work) {

@@ -27,6 +27,25 @@ void CaseState::queue_work(gpu::Stream stream) const {
   for (const Work& step : steps) step(stream);
 }
 
+double CaseState::time_queueing_us(gpu::Stream stream) {
+  own_host_seconds.reset();
+  const Stopwatch stopwatch;
+  queue_work(stream);
+  return 1e6 * own_host_seconds.value_or(stopwatch.seconds());
+}
+
+bool CaseState::is_checked(const Storage& buffer) const {
+  return std::any_of(expectations.begin(), expectations.end(), [&](const Expectation& each) {
+    return each.result == &buffer || each.result->memory() == buffer.memory();
+  });
+}
+
+void CaseState::add_buffers_to_inputs() {
+  for (const Storage* buffer : buffers) {
+    if (!buffer->borrowed() && buffer->has_contents()) inputs.push_back(buffer->as_input());
+  }
+}
+
 std::vector<Region*> CaseState::regions() const {
   std::vector<Region*> all = lent_regions();
   for (const Storage* buffer : buffers) {

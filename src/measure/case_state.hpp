@@ -41,7 +41,13 @@ struct CaseState {
   std::vector<std::shared_ptr<void>> owned{};
   std::vector<Storage*> buffers{};
   std::vector<Input> inputs{};
+  /// Inputs too. Integers are not, since they mostly say how the work is divided.
+  std::vector<double> real_arguments{};
   MemoryWatch memory_watch{};
+  /// What the work takes from a framework's allocator, which CUDA does not see.
+  std::optional<Costs> pooled_memory{};
+  /// Steps that wrap the user's code add the time of that alone.
+  std::optional<double> own_host_seconds{};
   /// Memory that the harness has lent to another allocator, and that moves like the buffers.
   std::function<std::vector<Region*>()> lent_regions = [] { return std::vector<Region*>(); };
   std::size_t kept_objects = 0;
@@ -73,6 +79,12 @@ struct CaseState {
   /// Queues what comes before every launch of the work.
   void queue_reset(gpu::Stream stream) const;
   void queue_work(gpu::Stream stream) const;
+  /// Queues the work, and returns how long the host took.
+  double time_queueing_us(gpu::Stream stream);
+  /// Whether some expect() checks its memory.
+  [[nodiscard]] bool is_checked(const Storage& buffer) const;
+  /// Counts the buffers that have contents among the inputs. Call it once they have their names.
+  void add_buffers_to_inputs();
   /// All the memory that may move between rounds.
   [[nodiscard]] std::vector<Region*> regions() const;
   /// Records the facts of the first kernel that is described. Throws Skip if it cannot launch.

@@ -15,7 +15,8 @@ constexpr double kTimerResolutionUs = 0.5;
 /// with others that began elsewhere in a tick.
 constexpr double kFineTickUs = 0.25;
 
-enum class Timer { events, graph };
+/// Nobody asks for `trace`. It times work that blocks the host, by its kernels and copies alone.
+enum class Timer { events, graph, trace };
 
 struct Round {
   std::vector<double> gross_us;
@@ -65,6 +66,10 @@ struct Timing {
   double spread_us = 0;
   bool below_resolution = false;
   double queue_us = 0;
+  /// The host's time for one call, without its waits for the GPU.
+  std::optional<double> host_us;
+  /// What a loop of calls would take for each, where the host sets its pace.
+  std::optional<double> loop_us;
   long sm_clock_mhz = 0;
   int throttled_rounds = 0;
   int contended_rounds = 0;

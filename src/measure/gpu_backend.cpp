@@ -68,6 +68,7 @@ class GpuBackend : public Backend {
       return untried;
     }
     if (workload_ != configuration.workload_name()) {
+      const Phase phase("pages");
       store_->clear();
       store_->placement().shift();
     }

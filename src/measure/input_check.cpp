@@ -77,6 +77,7 @@ class RemadeReferences {
       const Storage& result = *each.result;
       Storage& twin = twins_.emplace_back(result.kind(), result.element(), result.view().count,
                                           result.number(), [&result] { return result.memory(); });
+      twin.set_name(result.name());
       state.queue_reset(timed_stream());  // An in/out buffer is among the inputs.
       const TimeoutPause pause(state.listener.pause_timeout);
       Source source;
@@ -121,7 +122,11 @@ bool tries_other_inputs(const CaseState& state) {
 
 void remember_inputs(CaseState& state) {
   const std::vector<std::uint64_t> now = input_checksums(state);
-  for (std::size_t i = 0; i < now.size(); ++i) state.inputs[i].checksum = now[i];
+  for (std::size_t i = 0; i < now.size(); ++i) {
+    Input& input = state.inputs[i];
+    input.checksum = now[i];
+    if (!input.first_checksum) input.first_checksum = now[i];
+  }
 }
 
 void note_changed_inputs(CaseState& state) {
@@ -137,7 +142,8 @@ void note_changed_inputs(CaseState& state) {
 void launch_unchecked(CaseState& state) {
   wait_for_device("the body");  // It may have made its inputs on any stream.
   std::optional<OtherValues> other;
-  if (tries_other_inputs(state) && state.settings.other_inputs == OtherInputs::first) {
+  if (!state.launched && tries_other_inputs(state) &&
+      state.settings.other_inputs == OtherInputs::first) {
     state.doubt(Doubt::other_inputs);
     other.emplace(changeable(state.inputs), state.sums);
   }

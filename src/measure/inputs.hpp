@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,8 @@ struct Input {
   /// Other values that the benchmark gave, on the device. Null to have some made.
   const void* other = nullptr;
   std::uint64_t checksum = 0;
+  /// Before the configuration's first launch.
+  std::optional<std::uint64_t> first_checksum{};
   /// The work has changed it.
   bool written = false;
 

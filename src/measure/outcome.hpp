@@ -8,6 +8,8 @@
 #include <string>
 #include <vector>
 
+#include "common/phases.hpp"
+#include "device/costs.hpp"
 #include "device/operation.hpp"
 #include "measure/sampling.hpp"
 
@@ -41,6 +43,24 @@ struct Amounts {
   double items = 0;
 };
 
+/// A few numbers that tell an output from a wrong one, and hardly change with its rounding.
+struct Digest {
+  std::string name;
+  /// As NumPy would call it.
+  std::string type;
+  std::size_t count = 0;
+  /// Equal for the same values in any order.
+  std::string values_hash;
+  /// The figures below count these elements as 0.
+  std::size_t not_finite = 0;
+  double mean = 0;
+  double root_mean_square = 0;
+  /// Sums with random signs, over the root of the count. Between two outputs, each differs by
+  /// about as much as a typical element does.
+  std::vector<double> sketch;
+  std::vector<double> last_values;
+};
+
 enum class Status { measured, skipped, failed };
 enum class Verification { none, passed, failed };
 
@@ -70,6 +90,12 @@ struct Outcome {
   std::string timer_fallback;
   std::optional<KernelFacts> kernel;
   std::optional<RuntimeKernelFacts> runtime_kernel;
+  /// Of the outputs that have no reference, and of the inputs that they were made from.
+  std::vector<Digest> outputs;
+  std::string inputs_hash;
+  std::optional<Costs> costs;
+  /// Only the memory in `costs` is known, and only that of a framework's allocator.
+  bool untraced_costs = false;
   /// What the work did, where it was traced.
   std::optional<Operations> operations;
   /// The work may use streams that its timer does not see. Only a trace can tell.
@@ -80,6 +106,7 @@ struct Outcome {
   std::map<std::string, double> counters;
   std::vector<std::string> warnings;
   std::size_t device_memory_bytes = 0;
+  PhaseSeconds phase_seconds;
 };
 
 }  // namespace warpgauge::detail

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "common/errors.hpp"
+#include "common/phases.hpp"
 
 namespace warpgauge::detail {
 namespace {
@@ -100,6 +101,7 @@ std::size_t Placement::places_for(const std::vector<Region*>& regions) const {
 }
 
 void Placement::move(std::vector<Region*> regions, std::size_t places) {
+  const Phase phase("pages");
   const auto stays = [](Region* region) {
     if (region->addresses_ && !region->staging_)
       region->staging_ = try_allocate_device(region->bytes_);

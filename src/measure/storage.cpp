@@ -9,6 +9,7 @@
 #include <limits>
 
 #include "common/errors.hpp"
+#include "common/phases.hpp"
 #include "device/content_kernels.hpp"
 #include "measure/guards.hpp"
 
@@ -131,6 +132,7 @@ std::size_t Storage::fingerprint() const {
 }
 
 void Storage::set_reference(const Source& source) {
+  const Phase phase("references");
   DeviceMemory reference = allocate_device(bytes());
   produce(reference.get(), source);
   reference_ = {reference.release(), Erase{bytes()}};
@@ -161,12 +163,16 @@ Scale Storage::reference_scale(Scratch& sums) {
 }
 
 Input Storage::as_input() const {
-  return {pristine_ ? Input::Role::initial : Input::Role::declared, std::to_string(number_),
+  return {pristine_ ? Input::Role::initial : Input::Role::declared, name_,
           pristine_ ? pristine_.get() : view_.device, element_, view_.count};
 }
 
 const void* download(Storage& storage) {
   return storage.download();
+}
+
+void set_name(Storage& storage, const std::string& name) {
+  storage.set_name(name);
 }
 
 }  // namespace warpgauge::detail

@@ -29,8 +29,11 @@ class Storage {
   ~Storage() = default;
 
   [[nodiscard]] const StorageView& view() const { return view_; }
-  /// Its place among the body's buffers, from 1. It seeds the contents, and names it in messages.
+  /// Its place among the body's buffers, from 1. It seeds the contents.
   [[nodiscard]] std::size_t number() const { return number_; }
+  /// Follows "buffer" in a message.
+  [[nodiscard]] const std::string& name() const { return name_; }
+  void set_name(std::string name) { name_ = std::move(name); }
   [[nodiscard]] bool borrowed() const { return region_ == nullptr; }
   /// Needs a buffer that is not borrowed.
   [[nodiscard]] Region& region() const { return *region_; }
@@ -69,6 +72,7 @@ class Storage {
   BufferKind kind_;
   Element element_;
   std::size_t number_;
+  std::string name_ = std::to_string(number_);
   StorageView view_;
   std::unique_ptr<Region> region_;
   std::function<void*()> locate_;

@@ -9,8 +9,11 @@
 #include "device/energy.hpp"
 #include "device/profiler_range.hpp"
 #include "device/tracing.hpp"
+#include "measure/digests.hpp"
+#include "measure/host_time.hpp"
 #include "measure/input_check.hpp"
 #include "measure/stray_work.hpp"
+#include "measure/traced_trial.hpp"
 
 namespace warpgauge::detail {
 namespace {
@@ -28,7 +31,6 @@ constexpr double kKeepBusySeconds = 0.05;
 constexpr double kNotableSlowdown = 0.03;
 // Ten steps of the energy counter.
 constexpr double kShortestEnergySeconds = 1;
-constexpr int kTracedLaunches = 3;
 
 class Trial {
  public:
@@ -57,23 +59,17 @@ class Trial {
     return summarize({round}, false, Timer::events);
   }
 
-  /// Of the quickest of a few launches. Call it after profile(), which has loaded the kernels.
-  Operations trace_operations() {
-    timer_.warm_up();
-    Operations quickest;
-    for (int i = 0; i < kTracedLaunches && total_us(quickest) < kLongWorkUs; ++i) {
-      plan_.reset(timed_stream());
-      if (plan_.cache == Cache::cold) timer_.flush_cache(timed_stream());
-      Operations traced = trace([this] { plan_.work(timed_stream()); }, state_.device);
-      if (i == 0 || total_us(traced) < total_us(quickest)) quickest = std::move(traced);
-    }
-    return quickest;
+  /// Call it after profile(), which has loaded the kernels.
+  void trace() {
+    Outcome& outcome = state_.outcome;
+    if (settings_.time_by_trace) outcome.timing = time_by_trace(state_, plan_, timer_);
+    trace_operations(state_, plan_, timer_);
+    if (settings_.find_stray_work) outcome.stray_us = stray_us_by_trace(plan_, timer_);
   }
-
-  [[nodiscard]] double trace_stray_us() const { return stray_us_by_trace(plan_, timer_); }
 
   /// Also loads every kernel that a round will launch.
   void check_first_launch() {
+    const Phase phase("checking");
     const bool had_other_inputs = settings_.other_inputs == OtherInputs::first;
     if (had_other_inputs && !state_.launched) launch_unchecked(state_);
     verifier_.poison(timed_stream());
@@ -90,12 +86,14 @@ class Trial {
                                      "remembered its result"
                                    : "");
     state_.was_right = true;
+    digest_unchecked_buffers(state_);
     note_changed_inputs(state_);
     verifier_.change_poison();
     check_on_other_inputs(state_, verifier_);
   }
 
   Timing measure() {
+    const Phase phase("sampling");
     timer_.warm_up(settings_.min_warm_up_seconds);
     plan_.timer = settings_.timer;
     state_.outcome.may_stray = state_.has_callable;
@@ -111,6 +109,8 @@ class Trial {
     Timing timing = sample_over_placements();
     check_more_launches(timing);
     if (settings_.sustained_seconds > 0) timing = sample_sustained(timing);
+    if (timing.held && !settings_.limits.dry_run) time_host(state_, timing);
+    const Phase checking("checking");
     require_no_overrun();
     note_changed_inputs(state_);
     for (Region* region : state_.regions()) region->open_to_peers();
@@ -163,6 +163,7 @@ class Trial {
   /// Makes up the number of checked launches with untimed ones, as far as they are quick.
   void check_more_launches(const Timing& timing) {
     if (state_.expectations.empty()) return;
+    const Phase phase("checking");
     const std::size_t done = require_right_when_timed();
     if (settings_.limits.dry_run || timing.rounds.size() == 1) return;
     const std::size_t wanted =
@@ -277,11 +278,9 @@ double buffer_traffic(const CaseState& state) {
 
 void warn_of_unchecked_outputs(const CaseState& state) {
   for (const Storage* buffer : state.buffers) {
-    if (buffer->kind() == BufferKind::output &&
-        std::none_of(state.expectations.begin(), state.expectations.end(),
-                     [&](const Expectation& e) { return e.result == buffer; })) {
+    if (buffer->kind() == BufferKind::output && !state.is_checked(*buffer)) {
       state.outcome.warnings.push_back(
-          fmt::format("buffer {} is an output without expect()", buffer->number()));
+          fmt::format("buffer {} is an output without expect()", buffer->name()));
     }
   }
 }
@@ -293,8 +292,12 @@ void run_trial(const Body& body, CaseState& state, Rig& rig) {
   const unsigned long long graphs = rig.carry_over.count_graphs();
   if (settings.trace) start_tracing();
   state.unchecked = settings.trace;
-  Case described(state);
-  body(described);
+  {
+    const Phase phase("inputs");
+    Case described(state);
+    body(described);
+  }
+  state.add_buffers_to_inputs();
   if (state.steps.empty()) throw std::invalid_argument("the body calls neither launch() nor run()");
   if (!state.unchecked) warn_of_unchecked_outputs(state);
   Outcome& outcome = state.outcome;
@@ -304,8 +307,7 @@ void run_trial(const Body& body, CaseState& state, Rig& rig) {
   const bool timed = !settings.profile && !settings.trace;
   if (!timed) {
     outcome.timing = trial.profile();
-    if (settings.trace) outcome.operations = trial.trace_operations();
-    if (settings.find_stray_work) outcome.stray_us = trial.trace_stray_us();
+    if (settings.trace) trial.trace();
   } else {
     trial.check_first_launch();
   }
@@ -313,7 +315,12 @@ void run_trial(const Body& body, CaseState& state, Rig& rig) {
   if (state.kept_objects != 0 && rig.carry_over.count_graphs() != graphs + 1) {
     state.store_spoiled = true;
   }
-  if (timed) outcome.timing = trial.measure();
+  if (timed) {
+    outcome.timing = trial.measure();
+    // Plain launches have none.
+    outcome.costs = state.has_callable ? state.pooled_memory : Costs();
+    outcome.untraced_costs = state.pooled_memory.has_value();
+  }
   if (!state.expectations.empty()) outcome.verification = Verification::passed;
 }
 

@@ -76,7 +76,7 @@ Mistake Verifier::collect() {
       state_.warn(
           fmt::format("all zeros would pass the check of buffer {}: tighten "
                       "its tolerance, or change the inputs",
-                      expectation.result->number()));
+                      expectation.result->name()));
     }
     mistake.launches = found.launches;
     if (found.wrong_launches != 0 && mistake.text.empty()) {
@@ -91,7 +91,7 @@ std::string Verifier::describe(const Expectation& expectation, const Findings& f
   const Storage& result = *expectation.result;
   if (found.wrong_elements == 0) {
     return fmt::format("buffer {} is off by {:.3g} of the reference's norm, and {:.3g} is allowed",
-                       result.number(), found.relative_norm,
+                       result.name(), found.relative_norm,
                        expectation.criterion.relative_norm.value_or(0));
   }
   const Element element = result.element();
@@ -105,7 +105,7 @@ std::string Verifier::describe(const Expectation& expectation, const Findings& f
   // Only expect() made a borrowed array an output, so its owner may not know of the poison.
   const bool maybe_read = result.borrowed() && (unwritten || value.find("nan") != value.npos);
   return fmt::format(
-      "buffer {} at index {} is {}{}, expected {} ({} wrong of {}){}", result.number(),
+      "buffer {} at index {} is {}{}, expected {} ({} wrong of {}){}", result.name(),
       found.first_wrong, value, unwritten ? " (never written)" : "",
       element_text(expected.data(), element), found.wrong_elements,
       element.encoding == Encoding::opaque ? fmt::format("{} bytes", result.bytes())
@@ -122,7 +122,7 @@ std::string Verifier::find_overrun() const {
     const std::ptrdiff_t index = *offset < 0 ? (*offset + 1) / size - 1 : *offset / size;
     return fmt::format(
         "the work wrote {} buffer {}, at index {} of its {} elements (byte offset {})",
-        *offset < 0 ? "before the start of" : "past the end of", buffer->number(), index,
+        *offset < 0 ? "before the start of" : "past the end of", buffer->name(), index,
         buffer->view().count, index * size);
   }
   return {};

@@ -68,7 +68,7 @@ class WorkloadReport {
   }
 
   [[nodiscard]] std::string time_of(const Entry& entry) const {
-    return fmt::format("{} {}", number(typical(entry.times_us()).value), unit_);
+    return fmt::format("{} {}", number(entry.time_us()), unit_);
   }
 
   [[nodiscard]] std::string label_of(std::size_t index) const {
@@ -89,9 +89,14 @@ class WorkloadReport {
   [[nodiscard]] std::string share_cell(const Entry& entry) const {
     const std::vector<double> rates = entry.rates(&Rates::bytes_per_second);
     const double l2_bytes = results_.context.value(Json::json_pointer("/gpu/l2_bytes"), 0.0);
-    if (!rates.empty() && 1e-6 * mean(rates) * typical(entry.times_us()).value <= 2 * l2_bytes)
-      return "maybe L2";
+    if (!rates.empty() && 1e-6 * mean(rates) * entry.time_us() <= 2 * l2_bytes) return "maybe L2";
     return scaled(entry.rates(&Rates::share_of_peak), 100, "%");
+  }
+
+  [[nodiscard]] std::string loop_note(const Entry& entry) const {
+    const auto loops = entry.values([](const Row& row) { return row.timing.loop_us.value_or(0); });
+    if (loops.empty() || median(loops) == 0) return "";
+    return fmt::format("host-bound: {} {} in a loop", number(median(loops)), unit_);
   }
 
   [[nodiscard]] std::string notes_of(std::size_t index) const {
@@ -109,6 +114,7 @@ class WorkloadReport {
     if (entry.configuration.shipped_on(results_.gpu_name())) notes.emplace_back("shipped");
     for (const std::string& mark : entry.configuration.marks()) notes.push_back(mark);
     if (any_timing(entry, std::not_fn(&Timing::held))) notes.emplace_back("unheld");
+    if (const std::string loop = loop_note(entry); !loop.empty()) notes.push_back(loop);
     if (below_resolution(entry)) notes.emplace_back("below resolution");
     if (any_timing(entry, std::mem_fn(&Timing::throttled_rounds))) notes.emplace_back("throttled");
     if (any_timing(entry, std::mem_fn(&Timing::contended_rounds))) notes.emplace_back("contended");
@@ -161,7 +167,7 @@ class WorkloadReport {
 
   void add_references(std::vector<std::string>& lines) const {
     const Configuration& own = workload_.first();
-    const double best = typical(workload_.entries[ranking_->best].times_us()).value;
+    const double best = workload_.entries[ranking_->best].time_us();
     for (const WorkloadResults& other : results_.workloads) {
       const Configuration& theirs = other.first();
       const auto& names = theirs.definition->reference_for;
@@ -173,7 +179,7 @@ class WorkloadReport {
         const Entry& entry = other.entries[ranking->best];
         lines.push_back(fmt::format("{} takes {}: the best has {:.3f}x its throughput",
                                     theirs.definition->name, time_of(entry),
-                                    typical(entry.times_us()).value / best));
+                                    entry.time_us() / best));
       }
     }
   }

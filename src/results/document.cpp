@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <iomanip>
 #include <set>
 #include <sstream>
@@ -138,6 +139,8 @@ Json build_document(const Results& results, const std::string& time_unit) {
   Json context = results.context;
   context["completed"] = results.completed;
   context["warnings"] = results.warnings();
+  for (const auto& [phase, seconds] : results.phase_seconds)
+    context["phase_seconds"][phase] = std::round(1e3 * seconds) / 1e3;
   Json document = {{"context", context}, {"benchmarks", std::move(rows)}, {"workloads", summaries}};
   if (Json inventory = inventory_json(results); !inventory.is_null())
     document["inventory"] = std::move(inventory);

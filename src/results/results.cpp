@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <map>
 
+#include "common/statistics.hpp"
+
 namespace warpgauge::detail {
 
 bool Entry::closed() const {
@@ -17,6 +19,10 @@ bool Entry::failed() const {
 
 std::vector<double> Entry::times_us() const {
   return values([](const Row& row) { return row.timing.net_us; });
+}
+
+double Entry::time_us() const {
+  return typical(times_us()).value;
 }
 
 std::vector<double> Entry::rates(double Rates::* rate) const {

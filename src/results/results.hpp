@@ -37,6 +37,8 @@ struct Entry {
     return found;
   }
   [[nodiscard]] std::vector<double> times_us() const;
+  /// Needs a time.
+  [[nodiscard]] double time_us() const;
   /// Of the rows that have the rate.
   [[nodiscard]] std::vector<double> rates(double Rates::* rate) const;
 };
@@ -56,6 +58,7 @@ struct Results {
   std::vector<Json> plain_rows;
   /// Why some configuration could not be traced.
   std::string trace_failure;
+  PhaseSeconds phase_seconds;
   bool completed = false;
 
   [[nodiscard]] std::string gpu_name() const { return context.value("gpu_name", ""); }

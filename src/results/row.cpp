@@ -8,7 +8,9 @@ namespace warpgauge::detail {
 NLOHMANN_JSON_SERIALIZE_ENUM(Verification, {{Verification::none, "none"},
                                             {Verification::passed, "passed"},
                                             {Verification::failed, "failed"}})
-NLOHMANN_JSON_SERIALIZE_ENUM(Timer, {{Timer::events, "events"}, {Timer::graph, "graph"}})
+NLOHMANN_JSON_SERIALIZE_ENUM(Timer, {{Timer::events, "events"},
+                                     {Timer::graph, "graph"},
+                                     {Timer::trace, "trace"}})
 NLOHMANN_JSON_SERIALIZE_ENUM(Operation::Kind,
                              {{Operation::Kind::launch, "launch"},
                               {Operation::Kind::copy, "copy"},
@@ -81,6 +83,8 @@ void list_timing(Fields fields, Timing& timing) {
   fields.always("placements", timing.placements);
   fields.rounded("mean_us", timing.mean_us, 4);
   if (fields.has("burst_us", timing.burst_us)) fields.rounded("burst_us", *timing.burst_us, 4);
+  if (fields.has("host_us", timing.host_us)) fields.rounded("host_us", *timing.host_us, 3);
+  if (fields.has("loop_us", timing.loop_us)) fields.rounded("loop_us", *timing.loop_us, 3);
   fields.unless_empty("energy_j", timing.energy_j);
   fields.rounded("gross_us", timing.gross_us, 4);
   fields.rounded("control_us", timing.control_us, 4);
@@ -90,6 +94,28 @@ void list_timing(Fields fields, Timing& timing) {
   fields.always("throttled_rounds", timing.throttled_rounds);
   fields.always("contended_rounds", timing.contended_rounds);
   fields.each("rounds", timing.rounds, list_round);
+}
+
+void list_costs(Fields fields, Costs& costs, bool memory_alone) {
+  fields.always("peak_memory_bytes", costs.peak_memory_bytes);
+  fields.always("leaked_bytes", costs.leaked_bytes);
+  if (memory_alone) return;
+  fields.always("synchronisations", costs.synchronisations);
+  fields.always("host_copies", costs.host_copies);
+  fields.always("allocations", costs.allocations);
+  fields.always("compilations", costs.compilations);
+}
+
+void list_digest(Fields fields, Digest& digest) {
+  fields.always("name", digest.name);
+  fields.always("type", digest.type);
+  fields.always("count", digest.count);
+  fields.always("values_hash", digest.values_hash);
+  fields.always("not_finite", digest.not_finite);
+  fields.always("mean", digest.mean);
+  fields.always("root_mean_square", digest.root_mean_square);
+  fields.always("sketch", digest.sketch);
+  fields.always("last_values", digest.last_values);
 }
 
 void list_kernel(Fields fields, KernelFacts& kernel) {
@@ -153,6 +179,9 @@ void list_row(Fields fields, Row& row) {
     fields.unless_empty("flops_per_second", row.rates.flops_per_second);
     fields.unless_empty("items_per_second", row.rates.items_per_second);
     fields.always("device_memory_bytes", row.device_memory_bytes);
+    if (fields.has("leaked_bytes", row.costs)) list_costs(fields, *row.costs, row.untraced_costs);
+    fields.unless_empty("inputs_hash", row.inputs_hash);
+    if (!row.inputs_hash.empty()) fields.each("outputs", row.outputs, list_digest);
   }
   fields.always("verification", row.verification);
   if (fields.has("grid", row.kernel)) list_kernel(fields, *row.kernel);
@@ -160,6 +189,7 @@ void list_row(Fields fields, Row& row) {
     list_runtime_kernel(fields, *row.runtime_kernel);
   fields.unless_empty("counters", row.counters);
   fields.unless_empty("warnings", row.warnings);
+  fields.rounded("wall_seconds", row.wall_seconds, 3);
   fields.always("process_id", row.process_id);
 }
 
@@ -168,6 +198,7 @@ void list_for_supervisor(Fields fields, Row& row) {
   fields.unless_empty("doubt", row.doubt);
   fields.unless_empty("may_stray", row.may_stray);
   fields.unless_empty("stray_us", row.stray_us);
+  fields.unless_empty("phase_seconds", row.phase_seconds);
   if (fields.has("operations", row.operations))
     fields.each("operations", *row.operations, list_operation);
 }
@@ -176,6 +207,7 @@ void list_for_supervisor(Fields fields, Row& row) {
 
 Row make_row(Outcome outcome, std::string process_id, double peak_bytes_per_second) {
   Row row{std::move(outcome), std::move(process_id)};
+  for (const auto& [phase, seconds] : row.phase_seconds) row.wall_seconds += seconds;
   if (row.status != Status::measured || row.timing.below_resolution) return row;
   const auto rate = [&](double amount) {
     return amount > 0 ? std::round(amount / (row.timing.net_us * 1e-6)) : 0;

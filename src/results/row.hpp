@@ -19,6 +19,8 @@ struct Rates {
 struct Row : Outcome {
   std::string process_id;
   Rates rates{};
+  /// All that its worker spent on it.
+  double wall_seconds = 0;
   /// The supervisor ended the process, so a longer limit might let it finish.
   bool timed_out = false;
 };

@@ -78,7 +78,8 @@ Json run_context(const Options& options, const Plan& plan) {
   }
 
   Json own = device_fields({});
-  own.update({{"gpu_index", 0}, {"completed", false}, {"warnings", nullptr}});
+  own.update(
+      {{"gpu_index", 0}, {"completed", false}, {"warnings", nullptr}, {"phase_seconds", nullptr}});
   own.update(context);
   const auto reserved = [&](const std::string& key) {
     return key != "git_commit" && own.contains(key);

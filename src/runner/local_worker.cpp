@@ -27,11 +27,13 @@ class LocalWorker : public Worker {
     const ProfilerRange range(configuration.run_name());
     Outcome outcome;
     const ManualRun reported = run_as_benchmark(configuration.base_name(), [&] {
+      const Phase phase(settings.trace ? "tracing" : "sampling");
       outcome = backend_->run(configuration, settings, listener_);
       return ManualRun{std::max<std::size_t>(outcome.timing.samples, 1), outcome.timing.net_us};
     });
     outcome.timing.samples = reported.iterations;
     outcome.timing.net_us = reported.microseconds;
+    outcome.phase_seconds = Phase::take_totals();
     usable_ = !outcome.fatal;
     return make_row(std::move(outcome), process_id(), device_.peak_bytes_per_second);
   }

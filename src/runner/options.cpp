@@ -74,6 +74,8 @@ class Parser {
     app_.add_flag("--plain-buffers", options_.settings.plain_buffers,
                   "Allocate buffers plainly, and never move them to other pages");
     app_.add_flag("--no-kernels", options_.no_kernels, "Do not record which kernels ran");
+    app_.add_flag("--counts", options_.counts,
+                  "Count the work's memory, waits and copies even with --no-kernels");
     app_.add_flag("--kernels-only", options_.settings.trace,
                   "Record them, and neither time nor check them")
         ->group(group_if(can_trace()));

@@ -29,6 +29,7 @@ struct Options {
   /// The work may be traced after the last measurement.
   bool can_trace = false;
   bool no_kernels = false;
+  bool counts = false;
   /// It is, and the result file lists what it did.
   bool record_kernels = false;
   double timeout_seconds = 60;

@@ -31,6 +31,7 @@ Json request_for(const Configuration& configuration, const RunSettings& settings
           {"other_inputs", settings.other_inputs},
           {"trace", settings.trace},
           {"find_stray_work", settings.find_stray_work},
+          {"time_by_trace", settings.time_by_trace},
           {"min_seconds", settings.limits.min_seconds},
           {"min_samples", settings.limits.min_samples},
           {"hopeless_us", settings.limits.hopeless_us},
@@ -52,6 +53,7 @@ Json answer(Worker& worker, const Json& request) {
   request["other_inputs"].get_to(settings.other_inputs);
   request["trace"].get_to(settings.trace);
   request["find_stray_work"].get_to(settings.find_stray_work);
+  request["time_by_trace"].get_to(settings.time_by_trace);
   request["min_seconds"].get_to(settings.limits.min_seconds);
   request["min_samples"].get_to(settings.limits.min_samples);
   request["hopeless_us"].get_to(settings.limits.hopeless_us);

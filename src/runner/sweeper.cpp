@@ -41,16 +41,19 @@ class Sweeper {
         });
         measure_pending(*workload);
       }
+      trace(pass_ + 1 == options_.processes);
     }
-    trace();
   }
 
  private:
-  /// After all the timing, because tracing slows the launches that follow.
-  void trace() {
+  /// After all of a process's timing, because tracing slows the launches that follow.
+  void trace(bool is_last_pass) {
     for (WorkloadResults& workload : results_.workloads) {
       for (Entry& entry : workload.entries) {
-        if (!entry.closed() && needs_trace(entry.rows.back())) workers_.trace(entry);
+        if (entry.closed()) continue;
+        const Row& row = entry.rows.back();
+        const bool examines = is_last_pass && needs_trace(row);
+        if (examines || workers_.is_timed_by_trace(row)) workers_.trace(entry, examines);
       }
     }
   }
@@ -59,7 +62,7 @@ class Sweeper {
   [[nodiscard]] bool needs_trace(const Row& row) const {
     if (options_.record_kernels) return true;
     return options_.can_trace && row.may_stray &&
-           (!options_.no_kernels || !row.timer_fallback.empty());
+           (!options_.no_kernels || options_.counts || !row.timer_fallback.empty());
   }
 
   // Workloads stay whole even when shuffled, since their configurations share inputs.

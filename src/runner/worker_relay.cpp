@@ -40,6 +40,7 @@ void WorkerRelay::open() {
     throw std::runtime_error(
         "the fault left the GPU unusable; without --in-process the sweep would go on");
   }
+  const Stopwatch stopwatch;
   if (open_) worker_ = make_worker();  // waits for the old one to end
   results_.context.update(worker_->start([&] {
     if (!std::exchange(told_of_turns_, true)) {
@@ -48,6 +49,7 @@ void WorkerRelay::open() {
     }
   }));
   results_.context["gpu_index"] = device_;
+  results_.phase_seconds["starting"] += stopwatch.seconds();
   open_ = true;
   spent_ = false;
   has_timed_ = false;
@@ -57,6 +59,7 @@ Row WorkerRelay::measure_once(const Configuration& configuration, const RunSetti
   throw_if_interrupted();
   open();
   Row row = worker_->measure(configuration, settings);
+  for (const auto& [phase, seconds] : row.phase_seconds) results_.phase_seconds[phase] += seconds;
   if (!row.needs_fresh_process) return row;
   next_process();
   return measure_once(configuration, settings);
@@ -92,24 +95,38 @@ void WorkerRelay::add_row(Entry& entry, Row row) {
   publisher_.checkpoint(results_);
 }
 
-void WorkerRelay::trace(Entry& entry) {
+bool WorkerRelay::is_timed_by_trace(const Row& row) const {
+  return options_.can_trace && !row.timing.held && options_.settings.sustained_seconds == 0;
+}
+
+void WorkerRelay::trace(Entry& entry, bool examines) {
+  Row& timed = entry.rows.back();
   RunSettings settings;
   settings.cache = entry.cache;
+  settings.limits = options_.settings.limits;
   settings.plain_buffers = options_.settings.plain_buffers;
   settings.other_inputs = OtherInputs::never;
   settings.trace = true;
-  settings.find_stray_work = entry.rows.back().may_stray;
+  settings.find_stray_work = examines && timed.may_stray;
+  settings.time_by_trace = is_timed_by_trace(timed);
+  const bool records = examines && options_.record_kernels;
   Row row = measure_once(entry.configuration, settings);
-  if (options_.record_kernels && has_timed_ && !is_whole_trace(row)) {
+  if (records && has_timed_ && !is_whole_trace(row)) {
     // A new process sees every kernel being loaded.
     next_process();
     row = measure_once(entry.configuration, settings);
+  }
+  if (row.status == Status::measured) timed.costs = row.costs;
+  if (row.status == Status::measured && settings.time_by_trace) {
+    row.timing.loop_us = timed.timing.net_us;
+    timed.timing = row.timing;
+    timed.rates = row.rates;
   }
   if (row.stray_us != 0) {
     entry.rows.clear();  // Their times lack that work.
     add_row(entry,
             unmeasured_row(Status::failed, describe_stray_work(row.stray_us), row.process_id));
-  } else if (options_.record_kernels) {
+  } else if (records) {
     entry.operations = std::move(row.operations);
     if (row.status != Status::measured) results_.trace_failure = row.message;
   }

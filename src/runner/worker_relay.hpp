@@ -25,9 +25,12 @@ class WorkerRelay {
   void next_process() { spent_ = true; }
   /// Adds a row to `entry`, which is one of the results'. Throws Interrupted.
   void measure(Entry& entry, RunSettings settings);
-  /// Gives a measured `entry` its operations, or fails it for stray work. The process is then unfit
-  /// for timing.
-  void trace(Entry& entry);
+  /// Work that blocks the host is, since events would include the host's delays.
+  [[nodiscard]] bool is_timed_by_trace(const Row& row) const;
+  /// Gives the last row of a measured `entry` its costs, and perhaps its time. If it `examines`,
+  /// the entry also gets its operations, or fails for stray work. The process is then unfit for
+  /// timing.
+  void trace(Entry& entry, bool examines);
 
   Progress& progress() { return progress_; }
 

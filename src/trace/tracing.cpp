@@ -10,10 +10,13 @@
 
 #include <warpgauge/gpu_error.hpp>
 
+#include "common/stopwatch.hpp"
 #include "device/cuda/cubin.hpp"
+#include "trace/busy_time.hpp"
 #include "trace/cupti.hpp"
 #include "trace/kept_code.hpp"
 #include "trace/launch_occupancy.hpp"
+#include "trace/memory_use.hpp"
 
 namespace warpgauge::detail {
 namespace {
@@ -27,7 +30,8 @@ struct Module {
 
 struct Recorded {
   std::vector<TracedSpan> on_device;
-  Operations on_host;
+  double waited_us = 0;
+  Costs costs;
 };
 
 /// CUPTI calls back from any thread, and lives as long as the process.
@@ -36,6 +40,7 @@ struct Findings {
   /// The last one used comes first, because each variant of a Triton kernel has the same symbol.
   std::list<Module> modules;
   Recorded recorded;
+  MemoryUse memory;
   std::atomic<bool> in_work = false;
 };
 
@@ -56,6 +61,7 @@ void on_activity(const Activity& activity) {
   Operation operation = operation_of(activity);
   const std::lock_guard lock(findings().mutex);
   add_code(operation.kernel, code_of(operation.kernel.symbol));
+  if (activity.involves_host) ++findings().recorded.costs.host_copies;
   findings().recorded.on_device.push_back(
       {activity.start_ns, activity.end_ns, activity.stream, activity.call, std::move(operation)});
 }
@@ -74,17 +80,22 @@ void note_module(const CUpti_ResourceData& resource, bool is_new) {
   }
 }
 
-void note_call(const CUpti_CallbackData& call) {
-  // A call of the runtime may make the like call of the driver.
-  thread_local int depth = 0;
-  const bool outermost = call.callbackSite == CUPTI_API_ENTER ? depth++ == 0 : (--depth, false);
-  if (!outermost || !findings().in_work) return;
-  const std::string_view name = call.functionName;
-  const auto has = [&](const char* part) { return name.find(part) != std::string_view::npos; };
+void note_call(Call call, const CUpti_CallbackData& data) {
+  thread_local Stopwatch since_entry;
+  if (data.callbackSite == CUPTI_API_ENTER) {
+    since_entry = {};
+    return;
+  }
+  const double call_us = 1e6 * since_entry.seconds();
+  if (*static_cast<const CUresult*>(data.functionReturnValue) != CUDA_SUCCESS) return;
   const std::lock_guard lock(findings().mutex);
-  Operations& on_host = findings().recorded.on_host;
-  if (has("Synchronize")) on_host.push_back({Kind::synchronisation});
-  if (has("Malloc") || has("MemAlloc")) on_host.push_back({Kind::allocation});
+  findings().memory.note(data);
+  if (!findings().in_work) return;
+  Recorded& recorded = findings().recorded;
+  if (may_wait(call)) recorded.waited_us += call_us;
+  if (call == Call::synchronisation) ++recorded.costs.synchronisations;
+  if (call == Call::allocation) ++recorded.costs.allocations;
+  if (call == Call::compilation) ++recorded.costs.compilations;
 }
 
 void on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
@@ -93,7 +104,7 @@ void on_callback(void* /*user*/, CUpti_CallbackDomain domain, CUpti_CallbackId i
     note_module(*static_cast<const CUpti_ResourceData*>(data),
                 id == CUPTI_CBID_RESOURCE_MODULE_LOADED);
   } else {
-    note_call(*static_cast<const CUpti_CallbackData*>(data));
+    note_call(call_numbered(id), *static_cast<const CUpti_CallbackData*>(data));
   }
 }
 
@@ -103,9 +114,7 @@ bool subscribe() {
   for (const auto id : {CUPTI_CBID_RESOURCE_MODULE_LOADED, CUPTI_CBID_RESOURCE_MODULE_PROFILED}) {
     check_cupti(WARPGAUGE_CUPTI(cuptiEnableCallback)(1, subscriber, CUPTI_CB_DOMAIN_RESOURCE, id));
   }
-  for (const auto domain : {CUPTI_CB_DOMAIN_RUNTIME_API, CUPTI_CB_DOMAIN_DRIVER_API}) {
-    check_cupti(WARPGAUGE_CUPTI(cuptiEnableDomain)(1, subscriber, domain));
-  }
+  enable_calls(subscriber);
   return true;
 }
 
@@ -115,7 +124,12 @@ Recorded collect() {
   check(cudaDeviceSynchronize(), "a traced launch");
   flush_activities();
   const std::lock_guard lock(findings().mutex);
-  return std::exchange(findings().recorded, {});
+  Recorded recorded = std::exchange(findings().recorded, {});
+  MemoryUse& memory = findings().memory;
+  recorded.costs.peak_memory_bytes = memory.peak();
+  recorded.costs.leaked_bytes = std::max<std::int64_t>(memory.net(), 0);
+  memory.restart();
+  return recorded;
 }
 
 template <typename Key>
@@ -140,17 +154,23 @@ void start_tracing() {
   [[maybe_unused]] static const bool started = subscribe();
 }
 
-Operations trace(const std::function<void()>& queue_work, const gpu::DeviceProperties& device) {
+TracedCall trace(const std::function<void()>& queue_work, const gpu::DeviceProperties& device) {
   Recorded recorded = record_in_order_of(&TracedSpan::start_ns, queue_work);
-  kept_code().write();
   Operations operations;
-  for (TracedSpan& span : recorded.on_device) operations.push_back(std::move(span.operation));
-  operations.insert(operations.end(), recorded.on_host.begin(), recorded.on_host.end());
+  BusyTime busy;
+  for (TracedSpan& span : recorded.on_device) {
+    busy.add(span.start_ns, span.end_ns);
+    operations.push_back(std::move(span.operation));
+  }
+  const Costs& costs = recorded.costs;
+  if (costs.synchronisations != 0)
+    operations.push_back({Kind::synchronisation, costs.synchronisations});
+  if (costs.allocations != 0) operations.push_back({Kind::allocation, costs.allocations});
   operations = tallied(operations);
   for (Operation& each : operations) {
     if (each.kind == Kind::launch) add_occupancy(each, device);
   }
-  return operations;
+  return {operations, 1e-3 * static_cast<double>(busy.total_ns()), recorded.waited_us, costs};
 }
 
 std::vector<TracedSpan> trace_spans(const std::function<void()>& queue_work) {

@@ -70,7 +70,7 @@ void print_conclusion(const WorkloadResults& workload, const TuneOptions& option
   const auto ranking = workload.ranking();
   if (!ranking) throw std::runtime_error("no configuration could be measured");
   const auto& entries = workload.entries;
-  const auto time = [](const Entry& entry) { return typical(entry.times_us()).value; };
+  const auto time = [](const Entry& entry) { return entry.time_us(); };
   std::cout << fmt::format(
       "  {} configurations tried, {} dropped early\n", entries.size(),
       std::count_if(entries.begin(), entries.end(), [](const Entry& e) { return e.dropped; }));

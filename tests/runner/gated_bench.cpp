@@ -79,6 +79,12 @@ class GatedBackend : public Backend {
       return outcome;
     }
     outcome.timing = timing_of(step, settings.timer);
+    outcome.may_stray = step.contains("synchronisations");
+    if (settings.trace) outcome.costs = Costs{0, 0, step.value("synchronisations", 0U)};
+    if (settings.time_by_trace && step.contains("traced_us")) {
+      outcome.timing =
+          timing_of({{"time_us", step.at("traced_us")}, {"held", false}}, Timer::trace);
+    }
     if (settings.trace) outcome.operations = operations_of(name, benchmark.at("fingerprint"));
     return outcome;
   }

@@ -1,0 +1,36 @@
+#include "measure/host_time.hpp"
+
+#include <algorithm>
+
+namespace warpgauge::detail {
+namespace {
+
+constexpr std::size_t kMostCalls = 32;
+// The first call finds the host's caches cold.
+constexpr std::size_t kLeastCalls = 3;
+// Calls stop at the first of these once there are enough, and at the second in any case.
+constexpr double kBudgetUs = 1000;
+constexpr double kCapUs = 20'000;
+
+}  // namespace
+
+double undisturbed_us(std::vector<double> calls_us) {
+  std::sort(calls_us.begin(), calls_us.end());
+  return calls_us[calls_us.size() / 4];
+}
+
+void time_host(CaseState& state, Timing& timing) {
+  std::vector<double> calls_us;
+  double spent_us = 0;
+  do {
+    state.queue_reset(timed_stream());
+    calls_us.push_back(state.time_queueing_us(timed_stream()));
+    spent_us += timing.net_us;
+  } while (calls_us.size() < kMostCalls &&
+           spent_us < (calls_us.size() < kLeastCalls ? kCapUs : kBudgetUs));
+  wait_for_device("the launch");
+  timing.host_us = undisturbed_us(calls_us);
+  if (*timing.host_us > timing.net_us) timing.loop_us = timing.host_us;
+}
+
+}  // namespace warpgauge::detail
