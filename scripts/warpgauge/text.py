@@ -19,6 +19,13 @@ def format_time(time_us: float) -> str:
     return f"{time_us * 1e3:.4g} ns"
 
 
+def format_bytes(count: float) -> str:
+    for unit, size in (("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10)):
+        if abs(count) >= size:
+            return f"{count / size:.4g} {unit}"
+    return f"{count:.0f} B"
+
+
 def format_change(fraction: float) -> str:
     return f"{fraction:+.2%}" if abs(fraction) < 0.1 else f"{fraction:+.1%}"
 

@@ -36,7 +36,7 @@ def readings_of(comparison: Comparison) -> Readings:
 
 def _reading(judgement: Judgement) -> Reading:
     if judgement.change is None:
-        times_us = judgement.baseline_us, judgement.candidate_us
+        times_us = judgement.baseline, judgement.candidate
         before_us, after_us = (max(each, EVENT_RESOLUTION_US) for each in times_us)
         change = math.log(after_us / before_us)
     else:

@@ -39,14 +39,16 @@ def run(args: argparse.Namespace) -> int:
     for trend in trends:
         findings = [(f"step at {each.after.label}", each) for each in trend.steps]
         findings += [("drift", each) for each in trend.drifts]
-        if findings:
+        if findings or trend.costs:
             print(printable(trend.timeline.label))
         for what, finding in findings[:_MOST_LISTED]:
             also = f" (also: {'; '.join(finding.environment)})" if finding.environment else ""
             change = format_change(finding.change)
             print(printable(f"  {change:>7} {what}: {finding.series.name}{also}"))
-        if len(findings) > _MOST_LISTED:
-            print(f"  and {len(findings) - _MOST_LISTED:,} more")
+        for cost in trend.costs[:_MOST_LISTED]:
+            print(printable(f"  {cost} at {cost.after.label}: {cost.series.name}"))
+        if more := len(findings[_MOST_LISTED:]) + len(trend.costs[_MOST_LISTED:]):
+            print(f"  and {more:,} more")
         if commands := trend.bisect_commands[:_MOST_LISTED]:
             print("To find the commit behind each slowdown:")
             print("\n".join(printable(f"  {each}") for each in commands))

@@ -23,6 +23,8 @@ from warpgauge.judge.findings import Comparison
 from warpgauge.model.configuration import Configuration, Status
 
 _LIST = "--benchmark_list_tests"
+# Counts have no noise. The second round shows whether they vary all the same.
+_COUNTED_ROUNDS = 2
 
 
 class Harness:
@@ -40,6 +42,7 @@ class Harness:
         # Those that --help lists, which it does only for those that can work.
         self.offered: set[str] = set()
         self._selection: dict[str, Configuration] = {}
+        self._rounds = 0
 
     def prepare(self) -> None:
         # A resident that measured in its own process would give every round the same one.
@@ -60,8 +63,10 @@ class Harness:
 
     def measure(self, names: Set[str] | None) -> list[Output]:
         outputs = []
+        self._rounds += 1
+        counts = ["--counts"] * (self._rounds <= _COUNTED_ROUNDS and "--counts" in self.offered)
         for flags in self._selecting(names):
-            outputs.append(self._run_once(self.timers.added_to(flags)))
+            outputs.append(self._run_once([*counts, *self.timers.added_to(flags)]))
             self.timers.observe(outputs[-1].run)
             if names is None:
                 self._selection |= outputs[-1].run.configurations

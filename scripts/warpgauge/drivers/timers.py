@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Iterable, Sequence
 
 from warpgauge.drivers.flags import exact_filters
-from warpgauge.model.measurement import EVENTS, GRAPH
+from warpgauge.model.measurement import EVENTS, GRAPH, TRACE
 from warpgauge.model.run import Run
 from warpgauge.text import counted
 
@@ -30,7 +30,7 @@ class Timers:
 
     def observe(self, run: Run) -> None:
         for name, each in run.configurations.items():
-            if self._is_graph and each.measured and each.details.get("timer") == EVENTS:
+            if self._is_graph and each.measured and each.details.get("timer") in (EVENTS, TRACE):
                 self._on_events.setdefault(name, each.timer_fallback or "")
 
     def notes(self) -> list[str]:

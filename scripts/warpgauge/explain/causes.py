@@ -52,13 +52,13 @@ def _find_causes(
     waited_us = 0.0
     if judgement.deciding.metric is SPAN:
         span = judgement.deciding
-        idle = span.baseline_us - judgement.baseline_us, span.candidate_us - judgement.candidate_us
+        idle = span.baseline - judgement.baseline, span.candidate - judgement.candidate
         before, after = (format_time(max(each, 0)) for each in idle)
         waited_us = abs(idle[1] - idle[0])
         circumstances.append(
             Cause("the GPU's wait for the host", before, after, Likelihood.WAITING, waited_us)
         )
-    difference_us = judgement.deciding.difference_us
+    difference_us = judgement.deciding.difference
     slower, faster = (candidate, baseline) if difference_us >= 0 else (baseline, candidate)
     if baseline.operations is None or candidate.operations is None:
         causes = _described_kernel_causes(baseline, candidate, slower)

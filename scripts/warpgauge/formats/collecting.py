@@ -6,9 +6,23 @@ from statistics import median
 
 from warpgauge.formats import schema
 from warpgauge.formats.fields import FormatError, is_usable_time
+from warpgauge.model import metric
 from warpgauge.model.configuration import Check, Configuration, Status
 from warpgauge.model.measurement import Measurement, Method
-from warpgauge.model.metric import BATCH_TIME, MEAN_TIME, SPAN, TIME
+from warpgauge.model.metric import TIME
+
+# A row's fields, by the name of their metric.
+_TIMES = {
+    metric.MEAN_TIME.name: "mean_us",
+    metric.BATCH_TIME.name: "batch_us",
+    metric.SPAN.name: "span_us",
+    metric.HOST_TIME.name: "host_us",
+    metric.LOOP_TIME.name: "loop_us",
+}
+_AMOUNTS = {each.name: each.name for each in metric.EXACT_COSTS} | {
+    metric.PEAK_MEMORY.name: "peak_memory_bytes",
+    metric.LEAK.name: "leaked_bytes",
+}
 
 
 class Collector:
@@ -63,12 +77,12 @@ class Collector:
     def _measurement(self, row: schema.Row, time_us: float) -> Measurement:
         origin = self._configuration.origin
         values = {TIME.name: time_us}
-        if row.mean_us and is_usable_time(row.mean_us):
-            values[MEAN_TIME.name] = row.mean_us
-        if row.batch_us and is_usable_time(row.batch_us):
-            values[BATCH_TIME.name] = row.batch_us
-        if row.span_us and is_usable_time(row.span_us):
-            values[SPAN.name] = row.span_us
+        for name, key in _TIMES.items():
+            if (value := getattr(row, key)) and is_usable_time(value):
+                values[name] = value
+        for name, key in _AMOUNTS.items():
+            if (value := getattr(row, key)) is not None:
+                values[name] = value
         # A row without an id, such as an aggregate, is known by its content, as a copy is too.
         process_id = row.process_id or (origin.context.get("date"), self._rows, time_us)
         return Measurement(
@@ -84,6 +98,8 @@ class Collector:
             row.throttled_rounds > 0,
             row.contended_rounds > 0,
             row.timer_fallback,
+            row.outputs,
+            row.inputs_hash,
         )
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct
 
 from warpgauge.model.axes import Axes
+from warpgauge.model.digest import Digest
 from warpgauge.model.inventory import Kernel
 from warpgauge.model.measurement import EVENTS
 from warpgauge.model.origin import EVENT_RESOLUTION_US
@@ -76,6 +77,16 @@ class Row(Struct, gc=False):
     batch_us: float | None = None
     span_us: float | None = None
     part: Part | None = None
+    host_us: float | None = None
+    loop_us: float | None = None
+    peak_memory_bytes: _Amount | None = None
+    leaked_bytes: _Amount | None = None
+    synchronisations: _Amount | None = None
+    host_copies: _Amount | None = None
+    allocations: _Amount | None = None
+    compilations: _Amount | None = None
+    inputs_hash: str = ""
+    outputs: tuple[Digest, ...] = ()
     below_resolution: bool = False
     cache: Literal["cold", "hot"] | None = None
     timing: Literal["held", "unheld"] | None = None

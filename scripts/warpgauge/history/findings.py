@@ -7,6 +7,7 @@ from statistics import median
 
 from warpgauge.history.bisecting import bisect_command
 from warpgauge.history.changes import FEWEST_RUNS, find_changes
+from warpgauge.history.costs import CostStep, cost_steps
 from warpgauge.history.sources import Source
 from warpgauge.history.timeline import Method, Sample, Series, Timeline
 
@@ -52,11 +53,14 @@ class Trend:
     steps: list[Finding]  # newest first
     drifts: list[Finding]  # largest first
     method_changes: list[MethodChange]  # newest first
+    costs: list[CostStep] = field(default_factory=list)  # newest first
 
     @property
     def bisect_commands(self) -> list[str]:
         """One for all the configurations that slowed at one place."""
-        return list(dict.fromkeys(filter(None, (step.bisect_command for step in self.steps))))
+        commands = [step.bisect_command for step in self.steps]
+        commands += [bisect_command(each.before, each.after) for each in self.costs if each.rose]
+        return list(dict.fromkeys(filter(None, commands)))
 
     @property
     def runs_on_other_machines(self) -> list[Source]:
@@ -87,6 +91,7 @@ def _describe(differences: dict[str, tuple[str, str]]) -> list[str]:
 def analyse(timeline: Timeline) -> Trend:
     trend = Trend(timeline, [], [], _method_changes(timeline))
     for series in timeline.series.values():
+        trend.costs += cost_steps(series)
         for samples in _comparable_parts(series):
             sources = [sample.source for sample in samples]
             changes = find_changes(
@@ -101,6 +106,7 @@ def analyse(timeline: Timeline) -> Trend:
             if changes.drift is not None:
                 trend.drifts.append(Finding(series, sources[0], sources[-1], changes.drift))
     trend.steps.sort(key=lambda step: (-step.after.position, -abs(step.change)))
+    trend.costs.sort(key=lambda step: -step.after.position)
     trend.drifts.sort(key=lambda drift: -abs(drift.change))
     return trend
 
@@ -149,6 +155,21 @@ def change_file(trends: list[Trend]) -> dict[str, object]:
     return {
         "changes": [_record(trend, step) for trend in trends for step in reversed(trend.steps)],
         "drifts": [_record(trend, drift) for trend in trends for drift in trend.drifts],
+        "costs": [_cost_record(trend, step) for trend in trends for step in reversed(trend.costs)],
+    }
+
+
+def _cost_record(trend: Trend, step: CostStep) -> dict[str, object]:
+    return {
+        "name": step.series.name,
+        "gpu": trend.timeline.gpu_name,
+        "file": str(step.after.path),
+        "metric": step.metric.name,
+        "unit": step.metric.unit.name,
+        "before": step.values[0],
+        "after": step.values[1],
+        "commit": step.after.commit,
+        "previous_commit": step.before.commit,
     }
 
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 from warpgauge.errors import WarpgaugeError
@@ -11,6 +12,7 @@ from warpgauge.formats.folders import iterate_runs
 from warpgauge.history.sources import Source, forget_throwaway_hosts, number_runs
 from warpgauge.model.axes import Axes
 from warpgauge.model.configuration import Configuration, Workload
+from warpgauge.model.metric import EXACT_COSTS, HOST_TIME
 from warpgauge.model.origin import EVENT_RESOLUTION_US
 from warpgauge.model.run import Run
 
@@ -34,6 +36,9 @@ class Sample:
     error: float  # the mean's relative standard error; 0 for a single process
     below_resolution: bool
     method: Method
+    host_us: float | None = None
+    # One for each of EXACT_COSTS, or None where it was not measured.
+    amounts: tuple[float | None, ...] = ()
 
     @property
     def resolved_us(self) -> float:
@@ -116,6 +121,7 @@ def _add_samples(
     program, version = run.program, str(run.context.get("timing_method", "none"))
     load = "sustained" if run.sustained_seconds else "burst"
     methods: dict[str, Method] = {}  # Shared between the samples, to save memory.
+    shared: dict[tuple[float | None, ...], tuple[float | None, ...]] = {}
     for each in measured:
         key = _Key(each.name, each.method.cache, program)
         if key not in series:
@@ -125,7 +131,12 @@ def _add_samples(
         unresolved = each.below_resolution and estimate.value < EVENT_RESOLUTION_US
         error = 0.0 if unresolved else estimate.error / estimate.value
         method = methods.setdefault(each.method.timer, Method(version, each.method.timer, load))
-        series[key].samples.append(Sample(source, estimate.value, error, unresolved, method))
+        host_us = median(times) if (times := each.values_of(HOST_TIME)) else None
+        amounts = tuple(min(each.values_of(metric), default=None) for metric in EXACT_COSTS)
+        costs = host_us, shared.setdefault(amounts, amounts)
+        series[key].samples.append(
+            Sample(source, estimate.value, error, unresolved, method, *costs)
+        )
 
 
 def _join_programs(by_program: dict[_Key, Series]) -> dict[object, Series]:

@@ -19,7 +19,7 @@ _MOST_METHOD_CHANGES = 5
 
 
 def headline(trends: Sequence[Trend]) -> str:
-    steps = sum(len(trend.steps) for trend in trends)
+    steps = sum(len(trend.steps) + len(trend.costs) for trend in trends)
     drifts = sum(len(trend.drifts) for trend in trends)
     runs = counted(sum(len(trend.timeline.runs) for trend in trends), "run")
     if not steps and not drifts:
@@ -58,7 +58,8 @@ def write_history(trends: Sequence[Trend], directory: Path, notes: Sequence[str]
         directory,
         headline=headline(trends),
         notes=notes,
-        slower=any(each.change > 0 for trend in trends for each in trend.steps + trend.drifts),
+        slower=any(each.change > 0 for trend in trends for each in trend.steps + trend.drifts)
+        or any(each.rose for trend in trends for each in trend.costs),
         trends=list(zip(trends, plots, strict=True)),
     )
 

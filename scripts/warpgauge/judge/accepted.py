@@ -1,16 +1,13 @@
-"""Costs that a team chose. Each names the time that it starts from, and so ends with its merge."""
+"""Costs that a team chose. Each names the value it starts from, and so ends with its merge."""
 
 import math
-import re
 from dataclasses import dataclass
 
 import msgspec
 
 from warpgauge.errors import WarpgaugeError
-from warpgauge.text import format_time
+from warpgauge.model.metric import COSTS, OUTPUTS, TIME, Metric, Tolerance
 
-_TIME = re.compile(r"\s*(\d{1,12}(?:\.\d*)?)\s*(ns|[uµμ]s|ms|s)\s*")
-_MICROSECONDS = {"ns": 1e-3, "ms": 1e3, "s": 1e6}
 # A baseline within this log ratio of the stated one is that baseline on another card or day.
 _SAME_BASELINE = 0.1
 
@@ -19,40 +16,57 @@ class Entry(msgspec.Struct, forbid_unknown_fields=True):
     """As the thresholds file has it."""
 
     name: str
-    before: str = msgspec.field(name="from")
-    after: str = msgspec.field(name="to")
+    before: str | int = msgspec.field(name="from")
+    after: str | int = msgspec.field(name="to")
     why: str = ""
+    metric: str = TIME.name
 
 
 @dataclass(frozen=True)
 class AcceptedCost:
     pattern: str
-    from_us: float
-    to_us: float
+    # TIME stands for every time on the GPU.
+    metric: Metric
+    before: float
+    after: float
     why: str
 
     @classmethod
     def of(cls, entry: Entry, source: str) -> "AcceptedCost":
         source = f"{source}: the accepted cost of {entry.name:.200}"
-        from_us, to_us = (_parse_time(each, source) for each in (entry.before, entry.after))
-        if not 0 < from_us < to_us:
-            raise WarpgaugeError(f"{source}: `to` must be above `from`, and `from` above zero")
-        return cls(entry.name, from_us, to_us, entry.why)
+        known = {TIME.name: TIME} | COSTS
+        if not (metric := known.get(entry.metric)):
+            raise WarpgaugeError(f"{source}: `metric` must be one of {', '.join(known)}")
+        before, after = (parse_amount(e, metric, source) for e in (entry.before, entry.after))
+        if metric is OUTPUTS and before == after:
+            raise WarpgaugeError(f"{source}: `to` must differ from `from`")
+        if metric is not OUTPUTS and not (before < after and (before > 0 or metric.is_exact)):
+            raise WarpgaugeError(f"{source}: `to` must be above `from`, and a time above zero")
+        return cls(entry.name, metric, before, after, entry.why)
 
-    @property
-    def factor(self) -> float:
-        return self.to_us / self.from_us
+    def covers(self, metric: Metric) -> bool:
+        return metric is self.metric or (self.metric is TIME and not metric.is_cost)
 
-    def starts_from(self, baseline_us: float) -> bool:
+    def starts_from(self, baseline: float) -> bool:
         """False once the baseline has paid it."""
-        distance = math.log(baseline_us / self.from_us)
-        return abs(distance) <= _SAME_BASELINE and distance < math.log(self.factor) / 2
+        # Hosts differ by more than any window that would mean something.
+        window = math.inf if self.metric.follows_host else _SAME_BASELINE
+        is_near = math.isclose(baseline, self.before, rel_tol=-math.expm1(-window))
+        return is_near and abs(baseline - self.before) < abs(baseline - self.after)
+
+    def added_to(self, tolerance: Tolerance) -> Tolerance:
+        if self.metric.is_exact:
+            return tolerance._replace(offset=tolerance.offset + self.after - self.before)
+        return tolerance._replace(relative=(1 + tolerance.relative) * self.after / self.before - 1)
 
     def __str__(self) -> str:
-        return f"{format_time(self.from_us)} → {format_time(self.to_us)}"
+        what = f"{self.metric.label} " * self.metric.is_cost
+        return (
+            f"{what}{self.metric.unit.format(self.before)} → {self.metric.unit.format(self.after)}"
+        )
 
 
-def _parse_time(text: str, source: str) -> float:
-    if not (match := _TIME.fullmatch(text)):
-        raise WarpgaugeError(f'{source}: expected a time such as "40.2 us", not {text!r:.40}')
-    return float(match[1]) * _MICROSECONDS.get(match[2], 1.0)
+def parse_amount(value: object, metric: Metric, source: str) -> float:
+    if (amount := metric.unit.parse(str(value))) is None:
+        raise WarpgaugeError(f"{source}: expected {metric.unit.example}, not {value!r:.40}")
+    return amount

@@ -1,6 +1,7 @@
 """The verdicts that times do not decide: failures, absences and outputs that are checked less."""
 
 from warpgauge.judge.findings import ConfigurationVerdict, Judgement, Reason, Verdict
+from warpgauge.judge.outputs import compare_outputs
 from warpgauge.judge.pairing import Pair
 from warpgauge.model.configuration import Configuration, Status
 from warpgauge.text import counted
@@ -32,8 +33,15 @@ def verdict_on(
             )
         found = verdict(judgement.reason, judgement.remark, _job(before) == _job(after))
         found.judgement = judgement
-        fell_us = -judgement.difference_us
-        if after.below_resolution and fell_us > pair.resolution_us and not after.check.verified:
+        fell_us = -judgement.difference
+        outputs = compare_outputs(before, after, pair.thresholds)
+        found.outputs_compared = outputs.compared
+        found.message = "; ".join(filter(None, [outputs.message, found.message]))
+        if outputs.accepted:
+            judgement.accepted += (outputs.accepted,)
+        if outputs.changed:
+            found.reason = Reason.OUTPUT_CHANGED
+        elif after.below_resolution and fell_us > pair.resolution_us and not after.check.verified:
             found.reason = Reason.NO_WORK
             found.message = "the time fell below the timer's resolution, and no output is checked"
         elif lost := _lost_check(before, after):

@@ -67,7 +67,7 @@ def _matches(pair: Pair, curves: list[Curve]) -> dict[tuple[str, str], Match]:
     compared = {(n, n): (baseline[n], each) for n, each in candidate.items() if n in baseline}
     compared |= {(s[0].name, s[1].name): s for curve in curves if (s := curve.shipped)}
     return {
-        names: pair.match(before, after)
+        names: pair.match(before, after, costs=True)
         for names, (before, after) in compared.items()
         if before.measured
         and after.measurements
@@ -109,7 +109,7 @@ def _gate_shipped_only(
 
 def _worst_first(item: Finding) -> tuple[int, float]:
     found = item.judgement and item.judgement.deciding
-    size = found.difference_us / (found.baseline_us or 1) if found else 0.0
+    size = found.difference / (found.baseline or 1) if found else 0.0
     # What cannot affect the exit code must not push what does off the page.
     is_excused = not item.gated and item.verdict in (Verdict.FAILED, Verdict.MISSING)
     rank = _SEVERITY[Verdict.NEW if is_excused else item.verdict]

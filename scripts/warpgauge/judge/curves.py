@@ -182,5 +182,5 @@ def _label(configuration: Configuration) -> str:
 
 
 def _behind(gap: Judgement) -> str:
-    amount = format_time(gap.difference_us) if gap.change is None else f"{gap.change:.1%}"
+    amount = format_time(gap.difference) if gap.change is None else f"{gap.change:.1%}"
     return f"{amount} slower"

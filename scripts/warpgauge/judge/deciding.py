@@ -8,7 +8,7 @@ from warpgauge.judge.pairing import Match
 from warpgauge.judge.tolerance import HOST_DELAY_US
 from warpgauge.model.configuration import Configuration
 from warpgauge.model.metric import MEAN_TIME
-from warpgauge.text import format_change, format_time
+from warpgauge.text import format_change
 
 # A gate looks after every round, so it stops early only on far more than a verdict needs
 # (Haybittle and Peto). Its verdicts then need no correction for the looks.
@@ -22,16 +22,18 @@ def decide(match: Match, family: Family, choices: int = 1) -> Judgement:
     """`choices` is the number of matches among which the data picked this one."""
     time, *others = match.contrasts
     judgement = _judge(time, match, family, family.level / choices)
-    # Another metric has a say only where it reads slower and the time does not explain that.
     for contrast in others:
-        if contrast.change > contrast.limit and judgement.verdict is not Verdict.REGRESSION:
+        if contrast.metric.is_cost and abs(contrast.change) > contrast.limit:
+            _add_cost(judgement, _judge(contrast, match, family, family.level / choices))
+        # Another time has a say only where it reads slower and the first does not explain that.
+        elif contrast.change > contrast.limit and judgement.verdict is not Verdict.REGRESSION:
             other = _judge(contrast, match, family, family.level / choices)
             if other.verdict is Verdict.REGRESSION or contrast.change - time.change > time.limit:
                 _overrule(judgement, other)
     judgement.accepted = match.accepted
     if match.accepted and judgement.reason is Reason.WITHIN_THRESHOLD:
         judgement.reason = Reason.ACCEPTED
-    _heed_methods(judgement, match.before, match.after)
+    _heed_methods(judgement, match)
     return judgement
 
 
@@ -39,7 +41,8 @@ def _judge(contrast: Contrast, match: Match, family: Family, level: float) -> Ju
     change, limit = contrast.change, contrast.limit
     errors = family.errors(contrast) if contrast.noise else []
     reach = margin(errors)
-    assumed = math.log1p(match.assumed_noise_us / (contrast.values[0] + contrast.resolution))
+    assumed_us = 0 if contrast.metric.is_cost else match.assumed_noise_us
+    assumed = math.log1p(assumed_us / (contrast.values[0] + contrast.resolution))
     luck = margin(errors, level) if errors else assumed
 
     if abs(change) - reach > limit and abs(change) > luck:
@@ -56,7 +59,11 @@ def _judge(contrast: Contrast, match: Match, family: Family, level: float) -> Ju
         reason, contrast.metric, match.evidence, contrast.threshold, *contrast.values, processes
     )
     judgement.outliers, judgement.allowances = contrast.strays, match.allowances
-    if contrast.resolution:
+    if contrast.metric.is_exact:
+        judgement.baseline, judgement.candidate = before, after = [*map(round, contrast.values)]
+        judgement.change, judgement.settled = after / before - 1 if before else None, True
+        judgement.threshold = contrast.threshold if before else 0
+    elif contrast.resolution:
         judgement.add_remark("below the timer's resolution: judged by the difference")
     else:
         judgement.change = _fraction(change)
@@ -75,13 +82,31 @@ def _judge(contrast: Contrast, match: Match, family: Family, level: float) -> Ju
     return judgement
 
 
+def _add_cost(time: Judgement, cost: Judgement) -> None:
+    """A cost that rose fails the row, and one that fell excuses nothing."""
+    if cost.verdict not in (Verdict.REGRESSION, Verdict.IMPROVEMENT):
+        if cost.reason is not Reason.READS_SLOWER or time.verdict is Verdict.REGRESSION:
+            return
+    elif cost.verdict is Verdict.REGRESSION:
+        cost.reason = Reason.COSTS_MORE
+    time.costs.append(cost)
+    time.add_remark(_movement(cost))
+    if cost.verdict is not Verdict.IMPROVEMENT and time.verdict is not Verdict.REGRESSION:
+        time.reason, time.overruled_by = cost.reason, cost
+        time.settled = cost.settled and (time.settled or cost.verdict is Verdict.REGRESSION)
+
+
+def _movement(judgement: Judgement) -> str:
+    values = judgement.baseline, judgement.candidate
+    before, after = map(judgement.metric.unit.format, values)
+    change = "" if judgement.change is None else f" ({format_change(judgement.change)})"
+    way = "rose" if judgement.difference > 0 else "fell"
+    return f"the {judgement.metric.label} {way} from {before} to {after}{change}"
+
+
 def _overrule(time: Judgement, other: Judgement) -> None:
     time.reason, time.settled, time.overruled_by = other.reason, other.settled, other
-    change = "" if other.change is None else f" ({format_change(other.change)})"
-    rise = (
-        f"the {other.metric.label} rose from {format_time(other.baseline_us)} to "
-        f"{format_time(other.candidate_us)}{change}"
-    )
+    rise = _movement(other)
     if other.metric is MEAN_TIME:
         slow = "launches stall" if time.verdict is Verdict.REGRESSION else "launches may stall"
         what = "processes are slow" if _is_of_processes(time) else slow
@@ -95,8 +120,9 @@ def _is_of_processes(time: Judgement) -> bool:
     return time.outliers > 0 or (time.high or 0) > (time.overruled_by.change or math.inf)
 
 
-def _heed_methods(judgement: Judgement, before: Configuration, after: Configuration) -> None:
+def _heed_methods(judgement: Judgement, match: Match) -> None:
     """Waiting for the host is a cost, and a time that includes waiting may hide a slowdown."""
+    before, after = match.before, match.after
     for side, each in (("baseline", before), ("candidate", after)):
         if each.left_out:
             count, how = len(each.left_out), each.left_out[0].method
@@ -112,9 +138,9 @@ def _heed_methods(judgement: Judgement, before: Configuration, after: Configurat
         if _is_contended(before) and not _is_contended(after):
             judgement.reason, judgement.settled = Reason.BASELINE_CONTENDED, False
         was_freed = before.method.unheld and not after.method.unheld
-        if was_freed and -judgement.difference_us < HOST_DELAY_US:
+        if was_freed and -judgement.difference < HOST_DELAY_US:
             judgement.reason, judgement.settled = Reason.BASELINE_BLOCKED_HOST, True
-    if after.method.unheld and not before.method.unheld and not judgement.accepted:
+    if after.method.unheld and not before.method.unheld and not match.may_block:
         judgement.reason, judgement.settled = Reason.BLOCKS_HOST, True
         judgement.add_remark(
             "the candidate blocks the host, so its time is unheld and includes the host's delays"

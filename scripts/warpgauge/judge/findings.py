@@ -31,6 +31,7 @@ class Reason(Enum):
 
     ERROR = Verdict.FAILED, "it reports an error"
     WRONG_OUTPUT = Verdict.FAILED, "wrong output"
+    OUTPUT_CHANGED = Verdict.FAILED, "its output is not the baseline's"
     SKIPPED = Verdict.FAILED, "no longer runs"
     NO_WORK = Verdict.FAILED, "seems to do no work"
     ONLY_BASELINE = Verdict.MISSING, "only in the baseline"
@@ -38,6 +39,7 @@ class Reason(Enum):
     SLOWER = Verdict.REGRESSION, "slower beyond noise"
     ALWAYS_SLOWER = Verdict.REGRESSION, "far slower in every process"
     BLOCKS_HOST = Verdict.REGRESSION, "now blocks the host"
+    COSTS_MORE = Verdict.REGRESSION, "costs more"
     READS_SLOWER = Verdict.INCONCLUSIVE, "reads slower, but may be noise"
     NOISY = Verdict.INCONCLUSIVE, "noise could hide a slowdown"
     BASELINE_CONTENDED = Verdict.INCONCLUSIVE, "the baseline shared its card"
@@ -100,8 +102,9 @@ class Judgement:
     metric: Metric
     evidence: Evidence
     threshold: float
-    baseline_us: float
-    candidate_us: float
+    # In the metric's unit.
+    baseline: float
+    candidate: float
     processes: tuple[int, int]
     # Less what the cards are known to differ by.
     change: float | None = None
@@ -116,7 +119,9 @@ class Judgement:
     remark: str = ""
     allowances: tuple[Allowance, ...] = ()
     # What the threshold includes.
-    accepted: AcceptedCost | None = None
+    accepted: tuple[AcceptedCost, ...] = ()
+    # Those of the costs that moved by more than their tolerance.
+    costs: "list[Judgement]" = field(default_factory=list)
     # That of another metric, where it made the verdict worse than the time did.
     overruled_by: "Judgement | None" = None
 
@@ -129,8 +134,13 @@ class Judgement:
         return self.overruled_by or self
 
     @property
-    def difference_us(self) -> float:
-        return self.candidate_us - self.baseline_us
+    def shown(self) -> "Judgement":
+        """Whose figures a row gives. Another time is told of beside the typical one."""
+        return self.deciding if self.deciding.metric.is_cost else self
+
+    @property
+    def difference(self) -> float:
+        return self.candidate - self.baseline
 
     def add_remark(self, text: str) -> None:
         self.remark = "; ".join(filter(None, [self.remark, text]))
@@ -149,6 +159,8 @@ class ConfigurationVerdict:
     gated: bool = True
     # Empty until explain/ has looked for them.
     causes: list[Cause] = field(default_factory=list)
+    # Its outputs that have no reference were held against the baseline's.
+    outputs_compared: bool = False
 
     @property
     def verdict(self) -> Verdict:
@@ -164,7 +176,8 @@ class ConfigurationVerdict:
         if not self.candidate:
             return []
         is_unchecked = self.candidate.measured and self.candidate.check.verified is False
-        return ["its output is not checked"] * is_unchecked + [*self.candidate.warnings]
+        how = "only compared with the baseline's" if self.outputs_compared else "not checked"
+        return [f"its output is {how}"] * is_unchecked + [*self.candidate.warnings]
 
 
 @dataclass(slots=True)
@@ -225,6 +238,7 @@ class Comparison:
             (each, before, after)
             for each in across
             if each.judgement and each.verdict is not Verdict.SAME
+            if not each.judgement.deciding.metric.is_cost
             for before, after in [each.sides]
             if before and after
         ]

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from warpgauge.formats.warnings import grouped, wording_of
 from warpgauge.judge import tolerance
+from warpgauge.judge.accepted import AcceptedCost
 from warpgauge.judge.completeness import incomplete_runs, lost_shards
 from warpgauge.judge.findings import (
     Allowance,
@@ -13,11 +14,11 @@ from warpgauge.judge.findings import (
     ConfigurationVerdict,
     Evidence,
     Options,
-    Reason,
 )
 from warpgauge.judge.pairing import Pair
 from warpgauge.judge.thresholds import matches
 from warpgauge.model.configuration import Configuration
+from warpgauge.model.metric import METRICS, OUTPUTS
 from warpgauge.model.run import Group
 from warpgauge.text import counted, format_change, some_of
 
@@ -68,23 +69,32 @@ def _accepted_notes(comparison: Comparison) -> list[str]:
     """Also counts them for the headline."""
     names = defaultdict(list)
     for each in comparison.findings:
-        if each.judgement and each.reason is Reason.ACCEPTED and (after := each.sides[1]):
-            names[each.judgement.accepted].append(after.short_name)
+        if each.judgement and not comparison.fails_on(each) and (after := each.sides[1]):
+            for cost in each.judgement.accepted:
+                names[cost].append(after.short_name)
     if names:
         comparison.caveats.append(counted(len(names), "accepted cost"))
     notes = []
     for cost in comparison.options.thresholds.accepted:
         named = [v for v in comparison.verdicts if v.baseline and matches(cost.pattern, v.baseline)]
-        times_us = [v.judgement.deciding.baseline_us for v in named if v.judgement]
+        starts = [start for each in named for start in _starting_values(cost, each)]
         if cost in names:
             why = f" ({cost.why})" * bool(cost.why)
             notes.append(f"Accepted for {some_of(list(dict.fromkeys(names[cost])))}: {cost}{why}.")
-        elif times_us and not any(cost.starts_from(each) for each in times_us if each > 0):
+        elif starts and not any(map(cost.starts_from, starts)):
             notes.append(
                 f"The accepted cost of {cost.pattern}, {cost}, does not start from this baseline. "
                 "Once it is merged, it can be removed."
             )
     return notes
+
+
+def _starting_values(cost: AcceptedCost, verdict: ConfigurationVerdict) -> list[float]:
+    if not (baseline := verdict.baseline):
+        return []
+    if cost.metric is OUTPUTS:
+        return [d.root_mean_square for each in baseline.measurements for d in each.outputs]
+    return [value for each in METRICS if cost.covers(each) for value in baseline.values_of(each)]
 
 
 def _pair_notes(pair: Pair) -> list[str]:
@@ -180,8 +190,9 @@ def _allowance_notes(verdicts: Sequence[ConfigurationVerdict]) -> list[str]:
 
 def _unused_pattern_notes(verdicts: Sequence[ConfigurationVerdict], options: Options) -> list[str]:
     configurations = [found for each in verdicts if (found := each.candidate or each.baseline)]
+    of_tolerances = (each.pattern for each in options.thresholds.tolerances if each.pattern)
     return [
         f"The threshold pattern {pattern} matches nothing."
-        for pattern in options.thresholds.patterns
+        for pattern in [*options.thresholds.patterns, *of_tolerances]
         if not any(matches(pattern, configuration) for configuration in configurations)
     ]

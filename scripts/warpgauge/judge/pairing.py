@@ -12,8 +12,13 @@ from warpgauge.judge.thresholds import Thresholds
 from warpgauge.judge.tolerance import DEFAULTS, KNOWN_VERSIONS, SINGLE_PROCESS_NOISE_US, widened
 from warpgauge.model.configuration import Configuration, Status
 from warpgauge.model.estimator import mean
-from warpgauge.model.metric import METRICS, Metric, Tolerance
+from warpgauge.model.measurement import TRACE
+from warpgauge.model.metric import LOOP_TIME, METRICS, SYNCHRONISATIONS, TIME, Metric, Tolerance
 from warpgauge.model.run import Group
+
+# A rise of the host's time by less than this share of the GPU's shows in no application.
+_NEGLIGIBLE_HOST_SHARE = 0.001
+_GPU_TIMES = [each for each in METRICS if not each.is_cost]
 
 
 @dataclass(slots=True)
@@ -28,7 +33,9 @@ class Match:
     allowances: tuple[Allowance, ...]
     # What stands in for the noise where a single process cannot show it.
     assumed_noise_us: float
-    accepted: AcceptedCost | None
+    accepted: tuple[AcceptedCost, ...]
+    # The user has allowed for synchronisations, or for what they do to the time.
+    may_block: bool
 
 
 class Pair:
@@ -43,14 +50,14 @@ class Pair:
         self.gpu = candidate.gpu_name or baseline.gpu_name
         self.cards = Cards(baseline, candidate)
         self.resolution_us = max(run.resolution_us for run in baseline.runs + candidate.runs)
-        self._thresholds = thresholds
+        self.thresholds = thresholds
 
-    def match(self, before: Configuration, after: Configuration) -> Match:
+    def match(self, before: Configuration, after: Configuration, costs: bool = False) -> Match:
         """Of two sides or of one. Refuses methods whose offset from each other is unknown."""
         if before.method != after.method:
             _refuse_unlike(before, after)
         evidence = _evidence(before, after)
-        own = self._thresholds.lookup(after)
+        own = self.thresholds.lookup(after)
         by_default = own is None and self.gpu is not None
         tolerance = Tolerance(DEFAULTS[evidence].relative if own is None else own)
         tolerance = DEFAULTS[evidence] if by_default else tolerance
@@ -62,17 +69,45 @@ class Pair:
         rounds = [[each.round for each in side.measurements] for side in (before, after)]
         paired = rounds[0] == rounds[1] and None not in rounds[0]
         card, is_alone = self.cards.between(before, after), evidence is Evidence.SINGLE_PROCESS
-        costs, accepted, contrasts = self._thresholds.costs_of(after), None, []
-        for metric in METRICS:
+        offered, accepted, contrasts = self.thresholds.costs_of(after), [], []
+        for metric in METRICS if costs else _GPU_TIMES:
             if not (samples := _samples(metric, before, after)):
                 continue
-            allowed = tolerance.at_least(metric.least_alone if is_alone else metric.least)
-            if cost := _cost_in(samples, before, costs):
-                allowed = allowed._replace(relative=(1 + allowed.relative) * cost.factor - 1)
-                accepted = accepted or cost
-            contrasts.append(Contrast(metric, samples, allowed, paired, card, resolution))
+            is_weak = is_alone or (metric.follows_host and not _ran_in_turn(before, after))
+            if metric.is_cost:
+                allowed = self._tolerance_of_cost(metric, is_weak, before, after)
+            else:
+                allowed = tolerance.at_least(metric.least_alone if is_weak else metric.least)
+            if not allowed:
+                continue
+            if cost := _cost_in(metric, samples, before, offered):
+                allowed = cost.added_to(allowed)
+                accepted.append(cost)
+            if metric.is_cost:
+                # One more makes a ratio of an amount that may be zero.
+                shift = 1 if metric.is_exact else 0
+                contrasts.append(Contrast(metric, samples, allowed, paired, resolution=shift))
+            else:
+                contrasts.append(Contrast(metric, samples, allowed, paired, card, resolution))
         assumed_us = SINGLE_PROCESS_NOISE_US if by_default else 0
-        return Match(before, after, evidence, contrasts, allowances, assumed_us, accepted)
+        may_block = bool(self.thresholds.tolerance_of(SYNCHRONISATIONS, after)) or any(
+            each.metric in (TIME, SYNCHRONISATIONS) for each in accepted
+        )
+        taken = tuple(dict.fromkeys(accepted))
+        return Match(before, after, evidence, contrasts, allowances, assumed_us, taken, may_block)
+
+    def _tolerance_of_cost(
+        self, metric: Metric, is_weak: bool, before: Configuration, after: Configuration
+    ) -> Tolerance | None:
+        """None where it is switched off."""
+        usual = metric.least_alone if is_weak else metric.least
+        if metric.follows_host:
+            usual = usual.at_least(
+                Tolerance(absolute=_NEGLIGIBLE_HOST_SHARE * min(before.times_us))
+            )
+        if own := self.thresholds.tolerance_of(metric, after):
+            return None if own.is_off else own.replacing(usual)
+        return usual
 
 
 def match_groups(
@@ -102,25 +137,47 @@ def _evidence(before: Configuration, after: Configuration) -> Evidence:
     return Evidence.SAME_CARD if is_same else Evidence.OTHER_CARD
 
 
+def _ran_in_turn(before: Configuration, after: Configuration) -> bool:
+    first, second = before.measurements[0].round, after.measurements[0].round
+    return bool(first and second and first[0] == second[0])
+
+
 def _samples(
     metric: Metric, before: Configuration, after: Configuration
 ) -> tuple[list[float], list[float]] | None:
-    """None unless every process of both sides has a value."""
-    for name in filter(None, (metric.name, metric.stand_in)):
-        old = [each.values[name] for each in before.measurements if name in each.values]
-        new = [each.values[name] for each in after.measurements if name in each.values]
+    """None unless there is something to judge."""
+    if metric.is_exact:
+        # An autotuner or a cold cache can make a process take more, and only a sure rise counts.
+        old, new = before.values_of(metric), after.values_of(metric)
+        if old and new and (min(new) > max(old) or max(new) < min(old)):
+            return ([max(old)], [min(new)]) if new[0] > old[0] else ([min(old)], [max(new)])
+        return None
+    is_traced = before.method.timer == TRACE, after.method.timer == TRACE
+    if is_traced[0] != is_traced[1]:
+        # Only what events read of the traced side is like the other's time.
+        old, new = (
+            side.values_of(LOOP_TIME if traced else TIME) or side.times_us
+            for side, traced in zip((before, after), is_traced, strict=True)
+        )
+        return (old, new) if metric is TIME else None
+    for each in filter(None, (metric, metric.stand_in)):
+        old, new = before.values_of(each), after.values_of(each)
         if len(old) == len(before.measurements) and len(new) == len(after.measurements):
             return old, new
     return None
 
 
 def _cost_in(
-    samples: tuple[list[float], list[float]], before: Configuration, costs: list[AcceptedCost]
+    metric: Metric,
+    samples: tuple[list[float], list[float]],
+    before: Configuration,
+    costs: list[AcceptedCost],
 ) -> AcceptedCost | None:
-    """One that starts from this metric, or from the time, whose rise the other metrics share."""
+    """One that starts from this metric, or from the time, whose rise the other times share."""
     if not costs or (old := mean(samples[0])) >= mean(samples[1]):
         return None
-    return next((c for c in costs if c.starts_from(old) or c.starts_from(before.time_us)), None)
+    starts = [old] if metric.is_cost else [old, before.time_us]
+    return next((c for c in costs if c.covers(metric) and any(map(c.starts_from, starts))), None)
 
 
 def _with_what_worked(baseline: Group) -> Group:

@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum
+from statistics import median
 from typing import Any
 
 from warpgauge.model.axes import Axes, block_axes_by_name
 from warpgauge.model.estimator import Estimate
 from warpgauge.model.inventory import Operation
 from warpgauge.model.measurement import EVENTS, Measurement, Method
+from warpgauge.model.metric import LOOP_TIME, Metric
 from warpgauge.model.origin import Origin
 from warpgauge.model.part import KERNEL, Part
 
@@ -88,6 +90,18 @@ class Configuration:
     def times_us(self) -> list[float]:
         """One positive, finite time per process."""
         return [measurement.time_us for measurement in self.measurements]
+
+    def values_of(self, metric: Metric) -> list[float]:
+        """Of the processes that measured it."""
+        return [
+            each.values[metric.name] for each in self.measurements if metric.name in each.values
+        ]
+
+    @property
+    def loop_us(self) -> float | None:
+        """What a loop of calls takes for each, if the host sets its pace in most processes."""
+        paces = self.values_of(LOOP_TIME)
+        return median(paces) if 2 * len(paces) > len(self.measurements) else None
 
     @property
     def estimate(self) -> Estimate:

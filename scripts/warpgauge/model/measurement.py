@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from warpgauge.model.digest import Digest
 from warpgauge.model.metric import TIME
 
-EVENTS, GRAPH = "events", "graph"
+EVENTS, GRAPH, TRACE = "events", "graph", "trace"
 
 
 class Method(NamedTuple):
@@ -15,7 +16,7 @@ class Method(NamedTuple):
     # Of warpgauge's way to time work on a GPU.
     version: int | None = None
     timer: str = EVENTS
-    # The work made the host wait, so its time includes the host's delays.
+    # The work made the host wait, so its time includes the host's delays unless a trace took it.
     unheld: bool = False
     # "cold" or "hot", where the tool says.
     cache: str | None = None
@@ -41,6 +42,9 @@ class Measurement:
     contended: bool = False
     # Why events timed it, where the graph timer was asked for.
     timer_fallback: str | None = None
+    # Of the outputs that have no reference, and the hash of what they were made from.
+    outputs: tuple[Digest, ...] = ()
+    inputs_hash: str = ""
 
     @property
     def time_us(self) -> float:

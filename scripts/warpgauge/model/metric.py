@@ -1,6 +1,9 @@
 """What can be measured of a configuration. For every metric, less is better."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
+
+from warpgauge.model.units import BYTES, COUNT, MICROSECONDS, NUMBER, Unit
 
 
 class Tolerance(NamedTuple):
@@ -17,16 +20,27 @@ class Tolerance(NamedTuple):
         return Tolerance(*map(max, self, other))
 
 
-class Metric(NamedTuple):
+_NONE = Tolerance()
+
+
+@dataclass(frozen=True, eq=False)
+class Metric:
     # Its key in `Measurement.values` and in the verdict file.
     name: str
     label: str
-    # The narrowest tolerance, whatever the threshold: with several processes a side, and with one.
-    least: Tolerance = Tolerance()
-    least_alone: Tolerance = Tolerance()
+    # The narrowest tolerance, whatever the threshold: with good evidence, and with weak.
+    least: Tolerance = _NONE
+    least_alone: Tolerance = _NONE
     counts_strays: bool = False
     # The metric whose values serve where a side has none of this one.
-    stand_in: str | None = None
+    stand_in: "Metric | None" = None
+    unit: Unit = MICROSECONDS
+    # It is no time on the GPU, so the threshold is not its tolerance, and the card is no cause.
+    is_cost: bool = False
+    # Evidence is weak with one process a side. For this, it is unless the sides ran in turn.
+    follows_host: bool = False
+    # It has no noise, so one process is enough.
+    is_exact: bool = False
 
 
 # The typical launch of the typical process, in µs. Every measurement has it.
@@ -40,7 +54,7 @@ MEAN_TIME = Metric(
     least=Tolerance(0.06, 0.3),
     least_alone=Tolerance(0.5, 0.3),
     counts_strays=True,
-    stand_in=TIME.name,
+    stand_in=TIME,
 )
 # NVBench's launches back to back, where its time is that of cold ones. A short kernel waits for
 # the host to queue the next, which takes a few µs and varies by about one.
@@ -52,6 +66,40 @@ SPAN = Metric(
     "time from the first launch to the last",
     least=Tolerance(0.05),
     least_alone=Tolerance(0.5),
+    follows_host=True,
 )
 
-METRICS = (TIME, MEAN_TIME, BATCH_TIME, SPAN)
+# To issue the work once. One host can take twice as long as another, or as itself under load.
+HOST_TIME = Metric(
+    "host_time",
+    "host time",
+    least=Tolerance(0.1, 0.5),
+    least_alone=Tolerance(1.5, 10),
+    is_cost=True,
+    follows_host=True,
+)
+
+
+def _exact(name: str, label: str, unit: Unit, least: Tolerance) -> Metric:
+    return Metric(name, label, least, least, unit=unit, is_cost=True, is_exact=True)
+
+
+def _count(name: str, what: str) -> Metric:
+    return _exact(name, f"number of {what}", COUNT, Tolerance(offset=0.5))
+
+
+PEAK_MEMORY = _exact("peak_memory", "peak memory", BYTES, Tolerance(0.05, 256 * 1024))
+LEAK = _exact("leak", "memory leaked by each call", BYTES, Tolerance(0.05))
+SYNCHRONISATIONS = _count("synchronisations", "synchronisations")
+HOST_COPIES = _count("host_copies", "copies between host and device")
+ALLOCATIONS = _count("allocations", "allocations")
+COMPILATIONS = _count("compilations", "compilations")
+EXACT_COSTS = (PEAK_MEMORY, LEAK, SYNCHRONISATIONS, HOST_COPIES, ALLOCATIONS, COMPILATIONS)
+
+METRICS = (TIME, MEAN_TIME, BATCH_TIME, SPAN, HOST_TIME, *EXACT_COSTS)
+
+# What a loop of calls takes for each, where the host sets its pace. It is shown, and not judged.
+LOOP_TIME = Metric("loop_time", "time in a loop")
+# judge/outputs.py judges these. They have a tolerance and can be accepted like a cost.
+OUTPUTS = Metric("outputs", "root mean square", unit=NUMBER, is_cost=True)
+COSTS = {each.name: each for each in (HOST_TIME, *EXACT_COSTS, OUTPUTS)}

@@ -8,6 +8,7 @@ from warpgauge.gate.rounds import Policy, run_rounds
 from warpgauge.judge.findings import Options
 from warpgauge.judge.thresholds import Thresholds
 from warpgauge.model.measurement import Measurement
+from warpgauge.model.metric import COSTS
 from warpgauge.model.run import Group
 from warpgauge.scorecard.pool import Pool, Subject, process_ids
 from warpgauge.scorecard.scenarios import Change, Scenario, Trial, suite_of
@@ -66,7 +67,8 @@ def _changed(processes: list[Process], subject: Subject, generator: random.Rando
 
 
 def _scaled(measurement: Measurement, factor: float) -> Measurement:
-    return replace(measurement, values={k: factor * v for k, v in measurement.values.items()})
+    times = {k: factor * v for k, v in measurement.values.items() if k not in COSTS}
+    return replace(measurement, values=measurement.values | times)
 
 
 class _ReplayedGate:

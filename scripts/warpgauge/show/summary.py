@@ -3,7 +3,7 @@
 from statistics import median
 
 from warpgauge.errors import ExitCode
-from warpgauge.judge.findings import Comparison, FindingKind, Verdict
+from warpgauge.judge.findings import Comparison, FindingKind, Reason, Verdict
 from warpgauge.text import counted
 
 
@@ -27,7 +27,9 @@ def headline(comparison: Comparison) -> str:
     ]
     for kind in (FindingKind.BEST, FindingKind.SHIPPED):
         slower = sum(
-            each.kind is kind and each.verdict is Verdict.REGRESSION for each in comparison.curves
+            each.kind is kind and each.verdict is Verdict.REGRESSION
+            for each in comparison.curves
+            if each.reason is not Reason.COSTS_MORE
         )
         if slower:
             counts.insert(0, f"{counted(slower, f'{kind.value} time')} slower")

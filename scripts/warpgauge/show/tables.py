@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from warpgauge.formats.warnings import grouped
 from warpgauge.judge.findings import (
     Comparison,
+    ConfigurationVerdict,
     CurveFinding,
     Finding,
     FindingKind,
@@ -18,6 +19,7 @@ from warpgauge.show.summary import format_threshold
 from warpgauge.text import format_change, format_time
 
 NUMBERS = ("baseline", "candidate", "change", "90% interval", "threshold")
+_NOTABLE_HOST_LAG_US = 5
 
 
 @dataclass
@@ -86,7 +88,7 @@ class Tables:
             {"verdict": _verdict(each), title: short_name(each)}
             | ({"GPU": str(each.gpu)} if len(gpus) > 1 else {})
             | _numbers(each, with_threshold=len(thresholds) > 1)
-            | {"reason": "" if _is_advice(each) else each.reason.words}
+            | {"reason": "" if _is_advice(each) else _reason(each)}
             for each in findings
         ]
         columns = ["verdict", title, "GPU", *NUMBERS, "reason"]
@@ -109,24 +111,44 @@ class Tables:
 
     def _message(self, finding: Finding) -> str:
         if not isinstance(finding, CurveFinding):
-            return "; ".join(filter(None, [finding.message, *grouped(finding.warnings)]))
+            said = [finding.message, _host_bound(finding), *grouped(finding.warnings)]
+            return "; ".join(filter(None, said))
         if self._kinds[_sides(finding)] > 1:
             return finding.message.replace("shipped", "shipped and best", 1)
         return finding.message
+
+
+def _host_bound(verdict: ConfigurationVerdict) -> str:
+    """Any short launch is, which is news only where the loop is far slower."""
+    after = verdict.candidate
+    if not (after and after.measured and (loop_us := after.loop_us)):
+        return ""
+    is_notable = loop_us - after.time_us > _NOTABLE_HOST_LAG_US
+    return f"bound by the host: {format_time(loop_us)} a call in a loop" * is_notable
 
 
 def _numbers(finding: Finding, with_threshold: bool) -> dict[str, str]:
     judgement = finding.judgement
     if judgement is None or _is_advice(finding):
         return {}
+    judgement = judgement.shown
     bounds = [each for each in (judgement.low, judgement.high) if each is not None]
     return {
-        "baseline": format_time(judgement.baseline_us),
-        "candidate": format_time(judgement.candidate_us),
+        "baseline": judgement.metric.unit.format(judgement.baseline),
+        "candidate": judgement.metric.unit.format(judgement.candidate),
         "change": change_of(judgement),
         "90% interval": " to ".join(map(format_change, bounds)),
-        "threshold": format_threshold(judgement.threshold) * with_threshold,
+        "threshold": format_threshold(judgement.threshold)
+        * (with_threshold and not judgement.metric.is_exact),
     }
+
+
+def _reason(finding: Finding) -> str:
+    """It names the metric whose figures the row gives, where that is not the time."""
+    shown = finding.judgement and finding.judgement.shown
+    if not (shown and shown.metric.is_cost):
+        return finding.reason.words
+    return f"{shown.metric.label}: {finding.reason.words}"
 
 
 def _thresholds(findings: Sequence[Finding]) -> set[str]:
@@ -136,7 +158,8 @@ def _thresholds(findings: Sequence[Finding]) -> set[str]:
 
 def change_of(judgement: Judgement) -> str:
     if judgement.change is None:
-        return "+" * (judgement.difference_us >= 0) + format_time(judgement.difference_us)
+        difference = judgement.difference
+        return "+" * (difference >= 0) + judgement.metric.unit.format(difference)
     return format_change(judgement.change)
 
 

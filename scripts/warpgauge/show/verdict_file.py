@@ -4,31 +4,44 @@ from typing import Any
 
 import msgspec
 
-from warpgauge.judge.findings import Comparison, Finding
+from warpgauge.judge.findings import Comparison, Finding, Judgement
 from warpgauge.model.metric import MEAN_TIME
 from warpgauge.show.summary import headline
 
 
-class _Cause(msgspec.Struct):
+class _Cause(msgspec.Struct, omit_defaults=True):
     what: str
     baseline: str
     candidate: str
+    where: str = ""
 
 
-class _Reading(msgspec.Struct):
+class _Stalls(msgspec.Struct):
+    baseline: float = msgspec.field(name="baseline_us")
+    candidate: float = msgspec.field(name="candidate_us")
+    change: float | None
+
+
+class _Metric(msgspec.Struct):
+    metric: str
+    unit: str
+    verdict: str
+    baseline: float
+    candidate: float
+    change: float | None
+    low: float | None
+    high: float | None
+    threshold: float
+
+
+class _Times(msgspec.Struct):
     baseline_us: float | None = None
     candidate_us: float | None = None
+    difference_us: float | None = None
     change: float | None = None
-
-
-class _Interval(_Reading):
     low: float | None = None
     high: float | None = None
     threshold: float | None = None
-
-
-class _Times(_Interval):
-    difference_us: float | None = None
     detectable: float | None = None
     processes: tuple[int, int] | None = None
     outliers: int | None = None
@@ -61,22 +74,30 @@ def verdict_document(comparison: Comparison) -> dict[str, Any]:
 def _entry(item: Finding) -> dict[str, Any]:
     judgement = item.judgement
     other = judgement.overruled_by if judgement else None
-    return {
+    mean = other if other and other.metric is MEAN_TIME else None
+    entry = {
         "gpu": item.gpu,
         "verdict": item.verdict.value,
         "reason": item.reason.name.lower(),
-        **_fields(judgement or _Times(), _Times),
+        **msgspec.structs.asdict(_times(judgement) if judgement else _Times()),
         "evidence": judgement.evidence.value if judgement else None,
-        "overruled_by": other and {"metric": other.metric.name, **_fields(other, _Interval)},
-        "stalls": _fields(other, _Reading) if other and other.metric is MEAN_TIME else None,
+        "overruled_by": other and _metric(other),
+        "stalls": mean and _Stalls(mean.baseline, mean.candidate, mean.change),
+        "costs": [_metric(each) for each in judgement.costs] if judgement else [],
         "gated": item.gated,
         "message": item.message,
-        "causes": [
-            _fields(cause, _Cause) | ({"where": cause.where} if cause.where else {})
-            for cause in item.causes
-        ],
+        "causes": [_Cause(e.what, e.baseline, e.candidate, e.where) for e in item.causes],
     }
+    plain: dict[str, Any] = msgspec.to_builtins(entry)
+    return plain
 
 
-def _fields(source: object, kind: type[msgspec.Struct]) -> dict[str, Any]:
-    return msgspec.structs.asdict(msgspec.convert(source, kind, from_attributes=True))
+def _times(of: Judgement) -> _Times:
+    interval = of.change, of.low, of.high, of.threshold
+    effort = of.detectable, of.processes, of.outliers
+    return _Times(of.baseline, of.candidate, of.difference, *interval, *effort)
+
+
+def _metric(of: Judgement) -> _Metric:
+    names = of.metric.name, of.metric.unit.name, of.verdict.value
+    return _Metric(*names, of.baseline, of.candidate, of.change, of.low, of.high, of.threshold)

@@ -105,7 +105,7 @@ def test_drift_is_reported_apart_from_steps(tmp_path):
 def test_one_run_is_a_history(tmp_path):
     store(tmp_path / "runs" / "only.json", 0, 40)
     found, page = history(tmp_path)
-    assert found == {"changes": [], "drifts": []}
+    assert found == {"changes": [], "drifts": [], "costs": []}
     assert "No steps and no drift in 1 run" in page
 
 
@@ -239,7 +239,7 @@ def test_a_branch_written_by_version_0_1_goes_on_with_the_new_method(tmp_path, c
         store(tmp_path / "new" / f"{day}.json", day, 44, timing_method=2)
     flags = [f"--remote={remote}", f"--clone={tmp_path / 'runs'}"]
     assert main(["ci-append", str(tmp_path / "new"), *flags]) == 0
-    assert history(tmp_path)[0] == {"changes": [], "drifts": []}
+    assert history(tmp_path)[0] == {"changes": [], "drifts": [], "costs": []}
     printed = capsys.readouterr().out
     assert "in 7 runs" in printed
     assert "timing method 1 → 2 for 1 configuration" in printed
@@ -291,3 +291,18 @@ def test_a_kernel_that_starts_to_block_the_host_is_a_step_in_one_series(tmp_path
         time_us, timing = (5, "held") if day < 6 else (54, "unheld")
         store(tmp_path / f"{day}.json", day, time_us, {"timing": timing})
     assert steps_in(tmp_path) == [(NAME, "commit6")]
+
+
+def test_a_step_in_memory_or_in_host_time_is_named_with_its_commit(tmp_path, capsys):
+    for day in range(16):
+        costs = {"peak_memory_bytes": 2**20 * (4 if day < 3 else 8), "synchronisations": 0}
+        costs["host_us"] = (20 if day < 8 else 50) * (1 + 0.05 * (day % 3))
+        store(tmp_path / "runs" / f"{day}.json", day, 40, costs)
+    changes, page = history(tmp_path)
+    found = [(each["metric"], each["commit"]) for each in changes["costs"]]
+    assert (found, changes["changes"]) == (
+        [("peak_memory", "commit3"), ("host_time", "commit8")],
+        [],
+    )
+    assert "peak memory 4 MiB → 8 MiB" in page
+    assert "peak memory 4 MiB → 8 MiB at commit3" in capsys.readouterr().out

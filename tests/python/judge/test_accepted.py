@@ -90,4 +90,4 @@ def test_a_bad_entry_is_named(tmp_path, capsys, times):
 @given(st.floats(1e-2, 1e8))
 def test_any_time_can_be_copied_from_a_table(time_us):
     cost = AcceptedCost.of(Entry("a", format_time(time_us), format_time(2 * time_us)), "file")
-    assert (cost.from_us, cost.factor) == pytest.approx((time_us, 2), rel=2e-3)
+    assert (cost.before, cost.after) == pytest.approx((time_us, 2 * time_us), rel=2e-3)

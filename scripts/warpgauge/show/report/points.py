@@ -1,12 +1,15 @@
 """One configuration as the report shows it: its time, interval, baseline and verdict."""
 
 from dataclasses import dataclass, field
+from statistics import median
 
 from warpgauge.formats import fields
 from warpgauge.judge.findings import ConfigurationVerdict
 from warpgauge.judge.student import critical_value
 from warpgauge.model.configuration import Configuration
+from warpgauge.model.metric import EXACT_COSTS, HOST_TIME
 from warpgauge.show.report.rates import Quantity, Rate, Work, declared_work
+from warpgauge.text import format_time
 
 CONFIDENCE = 0.9  # as in the verdicts' intervals
 
@@ -71,13 +74,26 @@ class Point:
         warnings = list(self.configuration.warnings)
         conditions = {
             "below the timer's resolution": self.configuration.below_resolution,
-            "timed on an unheld stream": self.configuration.method.unheld,
+            "blocks the host": self.configuration.method.unheld,
             "throttled, or shared the card": any(each.disturbed for each in measurements),
             "output not verified": self.configuration.check.verified is False,
             f"timed with events: {fallback}": fallback,
             "dropped early by the tuner": self.configuration.dropped,
         }
         return [remark for remark, holds in conditions.items() if holds] + warnings
+
+    @property
+    def costs(self) -> list[str]:
+        """What a call takes beside the GPU's time, leaving out what is zero."""
+        found = []
+        for metric in (HOST_TIME, *EXACT_COSTS):
+            if (values := self.configuration.values_of(metric)) and (value := median(values)):
+                found.append(
+                    f"{metric.label.removeprefix('number of ')} {metric.unit.format(value)}"
+                )
+        if loop_us := self.configuration.loop_us:
+            found.append(f"bound by the host: {format_time(loop_us)} a call in a loop")
+        return found
 
     def cost(self, best: "Point") -> float:
         """0.11 is 11% slower than `best`."""
