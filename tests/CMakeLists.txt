@@ -11,6 +11,7 @@ endif()
 add_executable(unit_tests
   common/block_axes_test.cpp
   common/launch_limits_test.cpp
+  common/loaded_libraries_test.cpp
   common/statistics_test.cpp
   device/cards_test.cpp
   device/clock_rate_test.cpp

@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "common/loaded_libraries.hpp"
 #include "device/card_lock.hpp"
 #include "device/profiler_range.hpp"
 #include "results/descriptions.hpp"
@@ -35,6 +36,7 @@ class LocalWorker : public Worker {
     outcome.timing.net_us = reported.microseconds;
     outcome.phase_seconds = Phase::take_totals();
     usable_ = !outcome.fatal;
+    list_loaded_libraries();
     return make_row(std::move(outcome), process_id(), device_.peak_bytes_per_second);
   }
 

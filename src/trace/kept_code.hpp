@@ -1,5 +1,5 @@
 // The machine code that a process loads, which it leaves for a gate in WARPGAUGE_CODE_DIR.
-// scripts/warpgauge/explain/kept_code.py is the other end.
+// scripts/warpgauge/explain/loaded_code.py is the other end.
 //
 //   HASH.cubin     One module, whether it came from the program, a library or a compiler.
 //   HASH.kernels   A line for each of its kernels: the fingerprint, a space and the symbol.

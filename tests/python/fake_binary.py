@@ -38,11 +38,11 @@ def calls(directory):
     return [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
 
 
-def main(times, name, log, shipped=None, stop=None, code=None, leaves=None, **context):
+def main(times, name, log, shipped=None, stop=None, code=None, leaves=None, opens=None, **context):
     """`stop` is the number of a call, and the code with which it exits.
 
     With `code` it has --kernels-only. It maps each benchmark to its kernel's fingerprint, or to
-    None if its trace is empty. A trace `leaves` that cubin for the gate.
+    None if its trace is empty. A trace `leaves` that cubin for the gate. It `opens` that library.
     """
     parser = argparse.ArgumentParser(allow_abbrev=False)
     parser.add_argument("--out-dir", type=Path)
@@ -89,6 +89,8 @@ def main(times, name, log, shipped=None, stop=None, code=None, leaves=None, **co
             kept = Path(os.environ["WARPGAUGE_CODE_DIR"], "module.cubin")
             kept.write_bytes(Path(leaves).read_bytes())
             kept.with_suffix(".kernels").write_text("".join(f"{code[n]} {n}\n" for n in code))
+    if opens:
+        Path(os.environ["WARPGAUGE_CODE_DIR"], "libraries").write_text(f"\n{opens}\n")
     stem = "gpu" + (f"-shard{index}" if count > 1 else "")
     synthetic.write_json(args.out_dir / f"{stem}.json", document)
     return 3 if any(row.get("error_occurred") for row in rows) else 0

@@ -77,6 +77,16 @@ class Executable:
         return any(_holds(each, marks) for each in self.files)
 
 
+def opened_libraries(executable: Executable, folder: Path) -> set[Path]:
+    """The project's libraries of kernels that it opened itself, as it listed them in `folder`."""
+    listed = []
+    with suppress(FileNotFoundError):
+        listed = os.fsdecode((folder / "libraries").read_bytes()).splitlines()
+    paths = {Path(each).resolve() for each in set(listed)} - {*executable.libraries}
+    own = (each for each in paths if not _NOT_THE_PROJECTS.search(str(each)))
+    return {each for each in own if is_compiled(each) and _holds(each, _GPU_CODE)}
+
+
 def binary_hash(executables: Iterable[Executable]) -> str:
     """Of their content now, and their libraries'."""
     digests = "".join(digest_of(file) for each in executables for file in each.files)

@@ -1,11 +1,14 @@
 """Finds code that both sides take from one place, in which no change can show."""
 
-from collections.abc import Set
+from collections.abc import Sequence, Set
 from pathlib import Path
 from typing import NamedTuple
 
-from warpgauge.drivers.executables import Executable
+from warpgauge.drivers.command import Command
+from warpgauge.drivers.detection import detect
+from warpgauge.drivers.executables import Executable, digest_of, opened_libraries
 from warpgauge.judge.findings import Comparison
+from warpgauge.judge.notes import SAME_BINARY
 from warpgauge.settings import Settings
 from warpgauge.text import some_of
 
@@ -34,6 +37,22 @@ def note_shared_libraries(
 ) -> None:
     if old and new:
         note_shared(comparison, Loaded.by(old), Loaded.by(new), settings)
+
+
+def note_opened_libraries(
+    comparison: Comparison, commands: Sequence[Command], folders: Sequence[Path]
+) -> None:
+    """Of two compiled programs, which have listed in `folders` what they loaded."""
+    sides = []
+    for command, folder in zip(commands, folders, strict=True):
+        if command.is_folder or not (executable := detect(command).executable):
+            return
+        opened = set(map(str, opened_libraries(executable, folder)))
+        sides.append(Loaded.by(executable)._replace(files=opened))
+    old, new = sides
+    note_shared(comparison, old, new, commands[1].settings)
+    if len({frozenset(digest_of(Path(file)) for file in each.files) for each in sides}) > 1:
+        comparison.notes[:] = [each for each in comparison.notes if each != SAME_BINARY]
 
 
 def note_shared(comparison: Comparison, old: Loaded, new: Loaded, settings: Settings) -> None:

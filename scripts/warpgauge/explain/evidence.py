@@ -11,6 +11,7 @@ from warpgauge.code.architectures import capability_of
 from warpgauge.code.tools import require_tools
 from warpgauge.drivers.command import Command
 from warpgauge.drivers.driver import at_once
+from warpgauge.drivers.shared_code import note_opened_libraries
 from warpgauge.errors import WarpgaugeError
 from warpgauge.explain.causes import explain
 from warpgauge.explain.kept_evidence import FOLDER, clear_evidence, keep_evidence
@@ -73,6 +74,7 @@ def _explain_gate(
     after: Recording,
 ) -> None:
     """The evidence goes into the recordings' inventories, so the kept files repeat the causes."""
+    note_opened_libraries(comparison, [each.driver.command for each in (before, after)], scratch)
     changes = comparison.changes
     pairs = [(old, new) for each, old, new in changes if each.verdict is Verdict.REGRESSION]
     if pairs and before.driver.can_trace and after.driver.can_trace:

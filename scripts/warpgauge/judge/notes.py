@@ -22,6 +22,10 @@ from warpgauge.model.metric import METRICS, OUTPUTS
 from warpgauge.model.run import Group
 from warpgauge.text import counted, format_change, some_of
 
+SAME_BINARY = (
+    "Both sides are the same binary. If you changed the code, check the paths and rebuild."
+)
+
 
 def annotate(comparison: Comparison, baseline: Sequence[Group], pairs: Sequence[Pair]) -> None:
     problems, options = comparison.problems, comparison.options
@@ -110,9 +114,7 @@ def _pair_notes(pair: Pair) -> list[str]:
     if before.gpu_name and after.gpu_name and before.gpu_name != after.gpu_name:
         notes.append(f"The baseline ran on {before.label}, the candidate on {after.label}.")
     if _is_same_build(before, after):
-        notes.append(
-            "Both sides are the same binary. If you changed the code, check the paths and rebuild."
-        )
+        notes.append(SAME_BINARY)
     return notes
 
 

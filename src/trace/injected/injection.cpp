@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "common/loaded_libraries.hpp"
 #include "device/cuda/cubin.hpp"
 #include "trace/cupti.hpp"
 #include "trace/injected/books.hpp"
@@ -61,6 +62,7 @@ void finish() {
   try {
     const std::string trace = whole_trace();
     kept_code().write();
+    list_loaded_libraries();
     folder->write_trace(trace);
   } catch (const std::exception& error) {
     folder->write_trace(summary_of_failure(error.what()));

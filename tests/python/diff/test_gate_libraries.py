@@ -95,3 +95,22 @@ def test_a_library_elsewhere_is_a_dependency_unless_it_was_rebuilt(
     result, _ = gate(tmp_path, *programs)
     assert result.code == code
     assert "both sides load the same libkernels.so" in result.document["summary"]
+
+
+@pytest.mark.parametrize(("opened_before", "code"), [("old", 0), ("new", 3)])
+def test_a_library_that_is_opened_counts_like_a_linked_one(builds, tmp_path, opened_before, code):
+    source = PROGRAM.replace("script()", 'getenv("SCRIPT")').replace("<unistd.h>", "<stdlib.h>")
+    (tmp_path / "main.c").write_text(f"#include <unistd.h>\n{source}")
+    run(tmp_path, "cc", "main.c", "-o", "bench")
+    commands = []
+    for side, opened in (("old", opened_before), ("new", "new")):
+        library = str(builds / opened / "lib/libkernels.so")
+        script = fake_binary.install(
+            tmp_path / side, {"add/64": 40}, opens=library, binary_hash="1"
+        )
+        program = shutil.copy(tmp_path / "bench", builds / side / "opening")
+        commands.append(f"SCRIPT={script} {program}")
+    result, notes = gate(tmp_path, *commands)
+    assert result.code == code
+    assert ("load the same libkernels.so" in result.document["summary"]) == bool(code)
+    assert bool(code) or "same binary" not in notes

@@ -11,6 +11,7 @@ from warpgauge.judge.findings import (
     FindingKind,
     Verdict,
 )
+from warpgauge.model.cause import listed
 from warpgauge.model.configuration import Configuration, Workload
 from warpgauge.show.report.wording import describe, title_of
 from warpgauge.text import counted
@@ -101,5 +102,5 @@ def _setback(rows: list[ConfigurationVerdict], total: int, findings: list[CurveF
         after,
         [each.kind.value for each in findings if (each.reference, each.subject) == (before, after)],
         f"Of {counted(total, 'configuration')}: {extent}" if rows and total > 1 else "",
-        [str(cause) for cause in leading.causes],
+        listed(leading.causes),
     )
