@@ -97,6 +97,7 @@ add_library(warpgauge STATIC
   runner/progress.cpp
   runner/publisher.cpp
   runner/remote_worker.cpp
+  runner/resident.cpp
   runner/run.cpp
   runner/sweeper.cpp
   runner/worker_relay.cpp

@@ -1,6 +1,6 @@
-"""Gates ten real regressions and scores the causes shown, then times gates over the whole suite.
+"""Gates ten real regressions and scores the causes shown.
 
-    PYTHONPATH=scripts python3 benchmarks/performance/cause_score.py [causes] [diff] [times]
+    PYTHONPATH=scripts python3 benchmarks/performance/cause_score.py [causes] [diff]
 
 Run it after scripts/test has built everything. Only the step `diff` needs no GPU.
 """
@@ -33,7 +33,7 @@ IN_CODE = {
     "sigmoid": RIGHT["stray_double"],
     "outer_products": RIGHT["spills"],
 }
-STEPS = ("causes", "diff", "times")
+STEPS = ("causes", "diff")
 
 
 def gate(programs: list[str], out: Path, pattern: str, *flags: str) -> tuple[float, dict[str, Any]]:
@@ -76,14 +76,6 @@ def score_diff(programs: list[str], out: Path) -> None:
     print(f"`diff` alone is right about {right} of {len(IN_CODE)}, in {timing.seconds:.2f} s.")
 
 
-def time_gates(programs: list[str], out: Path) -> None:
-    """The whole suite and one regressed kernel."""
-    pattern = f"-^({'|'.join(name for name in RIGHT if name != 'stray_double')})/"
-    for flags in (["--no-counters"], ["--no-counters", "--changed-only"]):
-        seconds, document = gate(programs, out / flags[-1].strip("-"), pattern, *flags)
-        print(f"{' '.join(flags)}: {seconds:.1f} s. {document['summary']}. {document['notes'][0]}")
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("steps", nargs="*", metavar="STEP", help=f"some of {', '.join(STEPS)}")
@@ -92,7 +84,7 @@ def main() -> None:
     args = parser.parse_args()
     args.out_dir.mkdir(parents=True, exist_ok=True)
     programs = [str(args.build / f"regressed_{side}") for side in (0, 1)]
-    actions = dict(zip(STEPS, (score_causes, score_diff, time_gates), strict=True))
+    actions = dict(zip(STEPS, (score_causes, score_diff), strict=True))
     for step in args.steps or STEPS:
         actions[step](programs, args.out_dir)
 

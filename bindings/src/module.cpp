@@ -32,8 +32,10 @@ void register_definitions(const std::vector<detail::Definition>& definitions) {
   detail::registry().assign(definitions.begin(), definitions.end());
 }
 
-void set_interpreter(std::string command, std::string script_hash, std::string git_commit) {
-  detail::interpreter() = {std::move(command), std::move(script_hash), std::move(git_commit), {}};
+void set_interpreter(std::string command, std::string script_hash, std::string git_commit,
+                     std::string path, std::vector<std::string> sources) {
+  detail::interpreter() = {std::move(command), std::move(script_hash), std::move(git_commit), {},
+                           std::move(path),    std::move(sources)};
 }
 
 int run_program(const std::vector<nb::bytes>& words, std::optional<nb::object> fork_child) {

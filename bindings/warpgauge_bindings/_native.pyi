@@ -172,7 +172,9 @@ class Session:
 def register(definitions: Sequence[Definition], /) -> None:
     """Replaces the benchmarks that run() knows."""
 
-def set_interpreter(command: str, script_hash: str, git_commit: str, /) -> None: ...
+def set_interpreter(
+    command: str, script_hash: str, git_commit: str, path: str, sources: Sequence[str], /
+) -> None: ...
 def run(words: Sequence[bytes], fork_child: Callable[[], int] | None, /) -> int:
     """A benchmark program's main(). The child of `fork_child` must call it again, and exit."""
 

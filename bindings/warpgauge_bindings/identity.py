@@ -37,7 +37,9 @@ def describe_script(folder: Path | None = None) -> None:
             digest.update(size if is_installed(file) else Path(file).read_bytes())
     if script is None:
         digest.update(os.urandom(8))  # No file shows what was typed.
-    _native.set_interpreter(sys.executable, digest.hexdigest()[:16], commit)
+    files = [str(script.resolve()) if script else "", *own_sources()]
+    path, *sources = (os.fsencode(each).decode(errors="replace") for each in files)
+    _native.set_interpreter(sys.executable, digest.hexdigest()[:16], commit, path, sources)
 
 
 def own_sources() -> list[str]:

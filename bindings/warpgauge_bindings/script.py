@@ -14,7 +14,6 @@ from warpgauge_bindings import _native, frameworks
 from warpgauge_bindings.failures import Guard
 from warpgauge_bindings.identity import describe_script, script_path
 from warpgauge_bindings.registration import registered
-from warpgauge_bindings.serving import serve_gate
 
 _BROKEN = 3
 _CUDA_STARTED = (
@@ -53,13 +52,9 @@ def _supervise(flags: list[str]) -> int:
     else:
         print(_CUDA_STARTED.format("this process measures"), file=sys.stderr)
         flags = ["--in-process", *flags]
-
-    def run(flags: list[str]) -> int:
-        _flush()
-        words = [os.fsencode(word) for word in (sys.argv[0], *flags)]
-        return _native.run(words, _fork_worker if forks else None)
-
-    return 0 if serve_gate(run, flags, forks) else run(flags)
+    _flush()
+    words = [os.fsencode(word) for word in (sys.argv[0], *flags)]
+    return _native.run(words, _fork_worker if forks else None)
 
 
 def _fork_worker() -> int:

@@ -36,9 +36,12 @@ std::string host_name() {
 }
 
 std::string binary_hash() {
-  std::ostringstream bytes;
-  bytes << std::ifstream("/proc/self/exe", std::ios::binary).rdbuf();
-  return hash_text(bytes.str());
+  static const std::string kHash = [] {
+    std::ostringstream bytes;
+    bytes << std::ifstream("/proc/self/exe", std::ios::binary).rdbuf();
+    return hash_text(bytes.str());
+  }();
+  return kHash;
 }
 
 }  // namespace

@@ -36,6 +36,21 @@ auto* register_manual(const std::string& name, F function) {
   return benchmark::RegisterBenchmark(name.c_str(), function)->UseManualTime();
 }
 
+void never_run(benchmark::State& /*state*/) {}
+using StandIns = std::vector<decltype(register_manual("", &never_run))>;
+
+/// At least `count` benchmarks that are never run. A gate's many requests use the same ones, which
+/// keep their list alive until the registry is cleared.
+std::shared_ptr<StandIns> stand_ins(std::size_t count) {
+  static std::weak_ptr<StandIns> earlier;
+  std::shared_ptr<StandIns> list = earlier.lock();
+  if (!list) earlier = list = std::make_shared<StandIns>();
+  while (list->size() < count)
+    list->push_back(
+        register_manual("DISABLED_", [list](benchmark::State& state) { never_run(state); }));
+  return list;
+}
+
 }  // namespace
 
 void set_benchmark_flags(const std::vector<std::string>& flags) {
@@ -50,17 +65,13 @@ void set_benchmark_flags(const std::vector<std::string>& flags) {
 }
 
 Matches match(const std::vector<Configuration>& all, const std::string& filter) {
-  const auto never_run = [](benchmark::State& /*state*/) {};
-  std::vector<decltype(register_manual("", never_run))> registered;
-  registered.reserve(all.size());
-  for (const Configuration& configuration : all) {
-    registered.push_back(register_manual(configuration.base_name(), never_run));
-  }
+  const std::shared_ptr<StandIns> registered = stand_ins(all.size());
+  for (std::size_t i = 0; i < all.size(); ++i) (*registered)[i]->Name(all[i].base_name());
   set_benchmark_flags({"--benchmark_list_tests=true", "--benchmark_filter=" + filter});
   Collector listing;
   benchmark::RunSpecifiedBenchmarks(&listing);
   // One benchmark cannot be unregistered, but this prefix keeps it out of the plain ones' run.
-  for (auto* entry : registered) entry->Name("DISABLED_");
+  for (auto* entry : *registered) entry->Name("DISABLED_");
   if (listing.errors.str().find("Could not compile") != std::string::npos) {
     throw UsageError(fmt::format("--benchmark_filter '{}' is not a regular expression", filter));
   }

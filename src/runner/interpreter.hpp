@@ -6,6 +6,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 namespace warpgauge::detail {
 
@@ -18,6 +19,9 @@ struct Interpreter {
   /// Forks a child that calls run(), and returns its number in the parent alone. Where it is empty,
   /// a child starts afresh.
   std::function<pid_t()> fork_child;
+  /// For a gate: the script, and the files of its modules that no installer put there.
+  std::string path;
+  std::vector<std::string> sources;
 };
 
 /// Nothing in a compiled program.

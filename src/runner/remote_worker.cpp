@@ -4,10 +4,12 @@
 #include <fmt/format.h>
 
 #include <cstdio>
+#include <utility>
 
 #include "common/errors.hpp"
 #include "results/descriptions.hpp"
 #include "runner/child.hpp"
+#include "runner/interpreter.hpp"
 #include "runner/worker.hpp"
 #include "sweep/registry.hpp"
 
@@ -65,7 +67,7 @@ Json answer(Worker& worker, const Json& request) {
 
 class RemoteWorker : public Worker {
  public:
-  RemoteWorker(int device, double timeout_seconds) : timeout_seconds_(timeout_seconds) {
+  explicit RemoteWorker(int device) : device_(device) {
     child_.channel().send({{"device", device}});
   }
   RemoteWorker(const RemoteWorker&) = delete;
@@ -116,6 +118,8 @@ class RemoteWorker : public Worker {
   }
 
   [[nodiscard]] bool usable() const override { return idle_; }
+  [[nodiscard]] int device() const { return device_; }
+  void set_timeout(double seconds) { timeout_seconds_ = seconds; }
 
  private:
   Row lose_child(bool timed_out, Doubt doubt) {
@@ -135,16 +139,33 @@ class RemoteWorker : public Worker {
     return row;
   }
 
-  double timeout_seconds_;
+  int device_;
+  double timeout_seconds_ = 0;
   Child child_;
   std::string process_id_;
   bool idle_ = false;
 };
 
+/// It outlives a run, for a gate's next request.
+std::unique_ptr<RemoteWorker> spare;
+
 }  // namespace
 
 std::unique_ptr<Worker> make_remote_worker(int device, double timeout_seconds) {
-  return std::make_unique<RemoteWorker>(device, timeout_seconds);
+  std::unique_ptr<RemoteWorker> worker = std::move(spare);
+  if (!worker || worker->device() != device) worker = std::make_unique<RemoteWorker>(device);
+  worker->set_timeout(timeout_seconds);
+  return worker;
+}
+
+void start_spare_worker(int device) {
+  // A script that cannot be forked uses the card before it calls main().
+  if (interpreter() && !interpreter()->fork_child) return;
+  if (!spare) spare = std::make_unique<RemoteWorker>(device);
+}
+
+void end_spare_worker() {
+  spare.reset();
 }
 
 void serve_measurements(Channel& channel, const Json& first, std::unique_ptr<Backend> backend) {

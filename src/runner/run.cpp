@@ -3,6 +3,7 @@
 #include "runner/run.hpp"
 
 #include <iostream>
+#include <memory>
 
 #include <warpgauge/main.hpp>
 
@@ -12,6 +13,7 @@
 #include "runner/interrupt.hpp"
 #include "runner/plain.hpp"
 #include "runner/publisher.hpp"
+#include "runner/resident.hpp"
 #include "runner/sweeper.hpp"
 
 namespace warpgauge::detail {
@@ -81,8 +83,14 @@ bool serve_supervisor(const BackendFactory& make_backend,
 }
 
 int run(int argc, char** argv, const BackendFactory& make_backend) {
-  return exit_code_of([&] {
-    return serve_supervisor(make_backend) ? kPassed : supervise(argc, argv, make_backend);
+  const auto run_once = [&](int count, char** words) {
+    return exit_code_of([&] { return supervise(count, words, make_backend); });
+  };
+  return exit_code_of([&]() -> int {
+    if (serve_supervisor(make_backend)) return kPassed;
+    const std::shared_ptr<void> until_return(nullptr,
+                                             [](void* /*nothing*/) { end_spare_worker(); });
+    return serve_gate(argc, argv, run_once) ? kPassed : run_once(argc, argv);
   });
 }
 

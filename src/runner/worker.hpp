@@ -27,9 +27,13 @@ class Worker {
 std::unique_ptr<Worker> make_local_worker(int device, std::unique_ptr<Backend> backend,
                                           Listener listener = {});
 
-/// Measures in a child, which calls serve_measurements(). The child loads the driver at once, so it
-/// pays to make it before the last one is destroyed; it leaves the card alone until start().
+/// Measures in a child, which calls serve_measurements(). The child loads the driver at once, but
+/// leaves the card alone until start().
 std::unique_ptr<Worker> make_remote_worker(int device, double timeout_seconds);
+
+/// Starts the child of the next make_remote_worker(), so that it loads while another measures.
+void start_spare_worker(int device);
+void end_spare_worker();
 
 /// Answers a remote worker's `first` request and those after it, until it hangs up.
 void serve_measurements(Channel& channel, const Json& first, std::unique_ptr<Backend> backend);

@@ -7,6 +7,7 @@
 #include "measure/stray_work.hpp"
 #include "runner/heuristic_rows.hpp"
 #include "runner/interrupt.hpp"
+#include "runner/resident.hpp"
 
 namespace warpgauge::detail {
 namespace {
@@ -50,6 +51,8 @@ void WorkerRelay::open() {
   }));
   results_.context["gpu_index"] = device_;
   results_.phase_seconds["starting"] += stopwatch.seconds();
+  if (!options_.in_process && (++opened_ < options_.processes || serves_gate()))
+    start_spare_worker(device_);
   open_ = true;
   spent_ = false;
   has_timed_ = false;

@@ -47,6 +47,7 @@ class WorkerRelay {
   Progress progress_;
   Doubts doubts_;
   std::unique_ptr<Worker> worker_;
+  int opened_ = 0;
   bool open_ = false;
   bool spent_ = false;
   bool has_timed_ = false;

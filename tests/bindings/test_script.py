@@ -153,7 +153,7 @@ def test_a_gate_asks_a_silent_script_for_main(tmp_path):
 def test_the_hash_follows_the_code_and_not_the_folder(tmp_path):
     report = (
         "import helper, unittest.mock, warpgauge_bindings.identity as identity\n"
-        "identity._native = unittest.mock.Mock(set_interpreter=lambda *facts: print(*facts[1:]))\n"
+        "identity._native = unittest.mock.Mock(set_interpreter=lambda *facts: print(*facts[1:3]))\n"
         "identity.describe_script()\n"
     )
 

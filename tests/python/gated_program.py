@@ -6,6 +6,7 @@
 import json
 import os
 import random
+import shlex
 import signal
 import subprocess
 import sys
@@ -34,6 +35,16 @@ def install(path, times, runner=None, **behaviour):
     )
     path.chmod(0o755)
     return str(path)
+
+
+def command(log, times, cards=("GPU", "GPU"), **marks):
+    """The runner itself, which stays for the whole gate. `log` gets each key that it runs."""
+    from programs import program
+
+    steps = {key: _step(outcome, key, 0) for key, outcome in times.items()}
+    script = {"log": str(log), "steps": steps, "cards": list(cards)}
+    script["benchmarks"] = _benchmarks(steps, **marks)
+    return shlex.join([f"GATED_SCRIPT={json.dumps(script)}", program("tests/gated_bench")])
 
 
 def calls(directory):
@@ -71,6 +82,8 @@ def main(runner, path, times, noise=None, stop=None, hides=None, status=None, **
     }
     script = {"log": log, "steps": steps, "benchmarks": _benchmarks(steps, **marks)}
     os.environ["GATED_SCRIPT"] = json.dumps(script)
+    # Each call has a script of its own, so the runner must not stay.
+    os.environ.pop("WARPGAUGE_GATE_SOCKET", None)
     if hides and "--help" in flags:
         print(subprocess.check_output([runner, *flags], text=True).replace(hides, ""))
     elif status and measures:

@@ -3,12 +3,15 @@
 
 #include <benchmark/benchmark.h>
 
+#include <chrono>
 #include <cstdlib>
-#include <cstring>
 #include <fstream>
+#include <string>
+#include <thread>
 
 #include <warpgauge/warpgauge.hpp>
 
+#include "common/errors.hpp"
 #include "runner/run.hpp"
 
 namespace warpgauge::detail {
@@ -27,6 +30,10 @@ const Json& script() {
 const Json& step_for(const std::string& key) {
   std::ofstream(script().at("log").get<std::string>(), std::ios::app) << key << '\n';
   return script().at("steps").at(key);
+}
+
+void pause_for(int milliseconds) {
+  std::this_thread::sleep_for(std::chrono::milliseconds(milliseconds));
 }
 
 Timing timing_of(const Json& step, Timer timer) {
@@ -48,10 +55,13 @@ Operations operations_of(const std::string& name, const Json& fingerprint) {
 
 class GatedBackend : public Backend {
  public:
-  DeviceInfo identify(int /*device*/) override {
+  DeviceInfo identify(int device) override {
+    const auto models = script().value("cards", std::vector<std::string>(2, "GPU"));
+    if (device >= static_cast<int>(models.size())) throw NoGpuError("there is no such device");
+    pause_for(script().value("start_ms", 0));
     DeviceInfo info;
-    std::strncpy(info.properties.name, "GPU", sizeof(info.properties.name));
-    info.uuid = "GPU-0-gated";
+    models[device].copy(info.properties.name, sizeof(info.properties.name) - 1);
+    info.uuid = "GPU-" + std::to_string(device) + "-gated";
     return info;
   }
 
@@ -62,6 +72,7 @@ class GatedBackend : public Backend {
     const std::string& name = configuration.definition->name;
     const Json& benchmark = script().at("benchmarks").at(name);
     const Json& step = step_for(name + "/" + configuration.tuning.get<std::string>("block"));
+    pause_for(step.value("takes_ms", 0));
     Outcome outcome;
     outcome.kernel.emplace();
     outcome.kernel->block = {configuration.tuning.get<unsigned>("block"), 1, 1};

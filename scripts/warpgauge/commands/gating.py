@@ -22,6 +22,8 @@ from warpgauge.model.configuration import Configuration
 from warpgauge.settings import without_credentials
 
 DEFAULT_POLICY = Policy()
+# What shows the verdicts, and is imported while the programs measure.
+_LATER_IMPORTS = ("warpgauge.show.terminal", "warpgauge.show.comment", "warpgauge.show.junit")
 
 
 def add_driving_arguments(parser: argparse.ArgumentParser) -> None:
@@ -82,7 +84,8 @@ def bare_gate_from(args: argparse.Namespace) -> BareGate:
             else nullcontext((baseline, candidate, lambda *_: None))
         )
         with sides as (old, new, afterwards):
-            return run_gate(both_sides(old, new, driving), options, policy, out_dir, afterwards)
+            programs = both_sides(old, new, driving)
+            return run_gate(programs, options, policy, out_dir, afterwards, _LATER_IMPORTS)
 
     return gate
 

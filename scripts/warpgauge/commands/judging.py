@@ -6,10 +6,6 @@ from pathlib import Path
 from warpgauge import outputs
 from warpgauge.judge.findings import Comparison, Options
 from warpgauge.judge.thresholds import load_thresholds
-from warpgauge.show.annotations import annotate_causes
-from warpgauge.show.comment import render_comment
-from warpgauge.show.junit import render_junit
-from warpgauge.show.verdict_file import verdict_document
 
 
 def add_threshold_arguments(parser: argparse.ArgumentParser) -> None:
@@ -62,7 +58,11 @@ def options_from(args: argparse.Namespace) -> Options:
 
 def publish(comparison: Comparison, args: argparse.Namespace) -> int:
     """Writes every output that was asked for, and returns the exit code."""
+    from warpgauge.show.annotations import annotate_causes
+    from warpgauge.show.comment import render_comment
+    from warpgauge.show.junit import render_junit
     from warpgauge.show.terminal import print_comparison
+    from warpgauge.show.verdict_file import verdict_document
 
     if args.json:
         outputs.VERDICTS.write_json(args.json, verdict_document(comparison), indent=None)

@@ -23,6 +23,8 @@ class Output(NamedTuple):
     file_name: str
     document: dict[str, Any]
     run: Run
+    # Which of the gate's cards it ran on, counted from 0.
+    lane: int = 0
 
     @classmethod
     def of(cls, parts: Mapping[str, Any], command: Command) -> "Output":

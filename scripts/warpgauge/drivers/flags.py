@@ -48,10 +48,10 @@ class BinaryFlags:
         return cls(*map(tuple, found.values()))
 
     def selecting(self, names: Iterable[str] | None) -> list[list[str]]:
-        """One process's flags per entry. None keeps the user's own selection."""
+        """For each process, its flags beside the common ones. None is the user's selection."""
         if names is None:
-            return [[*self.common, *self.filter, *self.shard]]
-        return [[*self.common, f"--benchmark_filter={each}"] for each in exact_filters(names)]
+            return [[*self.filter, *self.shard]]
+        return [[f"--benchmark_filter={each}"] for each in exact_filters(names)]
 
 
 def names_to_select(wanted: Set[str], selection: Collection[Configuration]) -> list[str] | None:

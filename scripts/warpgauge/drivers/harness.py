@@ -1,5 +1,6 @@
 """Drives a program that is built on warpgauge, through its public flags and result file alone."""
 
+import os
 import re
 import tempfile
 from collections.abc import Iterator, Sequence, Set
@@ -45,10 +46,8 @@ class Harness:
         self._rounds = 0
 
     def prepare(self) -> None:
-        # A resident that measured in its own process would give every round the same one.
-        if "--in-process" not in self.flags.common:
-            # Unlike --help, a script's own parser passes this flag on.
-            self.program.invite_to_stay(_LIST)
+        # Unlike --help, a program's own parser passes the first flag on.
+        self.program.invite_to_stay([_LIST, *self.flags.common])
         ended = self.program.run(["--help"], wants_output=True)
         self.offered = set(re.findall(r"--[\w-]+", ended.output * (ended.status == 0)))
         self.timers = Timers(self.flags.common, "--timer" in self.offered)
@@ -66,7 +65,7 @@ class Harness:
         self._rounds += 1
         counts = ["--counts"] * (self._rounds <= _COUNTED_ROUNDS and "--counts" in self.offered)
         for flags in self._selecting(names):
-            outputs.append(self._run_once([*counts, *self.timers.added_to(flags)]))
+            outputs.append(self._run_once([*counts, *flags, *self.timers.flags()]))
             self.timers.observe(outputs[-1].run)
             if names is None:
                 self._selection |= outputs[-1].run.configurations
@@ -76,7 +75,8 @@ class Harness:
         return [self._run_once([*flags, "--kernels-only"]) for flags in self._selecting(names)]
 
     def profiling_command(self, names: Set[str]) -> list[str]:
-        return [*self.command.words, *self._selecting(names)[0], "--profile", "--plain-buffers"]
+        flags = [*self.flags.common, *self._selecting(names)[0]]
+        return [*self.command.words, *flags, "--profile", "--plain-buffers"]
 
     def leave_out(self, names: Set[str]) -> None:
         if names:
@@ -87,10 +87,15 @@ class Harness:
         self.program.stop()
 
     def list_names(self, flags: list[str]) -> list[str]:
-        ended = self.program.run([_LIST, *flags], wants_output=True)
+        ended = self.program.run([_LIST, *self._common, *flags], wants_output=True)
         if ended.status != ExitCode.PASSED:
             raise self._failure(ended, 0)
         return ended.output.removesuffix("\n").split("\n") if ended.output else []
+
+    @property
+    def _common(self) -> Sequence[str]:
+        """A resident has them already, since its own main() may take some of them."""
+        return () if self.program.resident else self.flags.common
 
     def _selecting(self, names: Set[str] | None) -> list[list[str]]:
         listed = None if names is None else names_to_select(names, self._selection.values())
@@ -102,7 +107,7 @@ class Harness:
         with tempfile.TemporaryDirectory(prefix="warpgauge-") as directory:
             # A gate traces when it needs to, and not after each of its processes.
             own = ["--out-dir", directory, "--processes", "1", "--no-kernels"]
-            ended = self.program.run([*own, *flags])
+            ended = self.program.run([*own, *self._common, *flags])
             files = list(Path(directory).glob("*.json"))
             if ended.status == ExitCode.INTERRUPTED:
                 raise KeyboardInterrupt
@@ -147,7 +152,11 @@ def harnesses(
 ) -> Iterator[Drivers]:
     """Both programs, on one timer and one shard. Each hides the other's settings too."""
     settings = baseline.settings | candidate.settings
-    old, new = (Harness(c.also_hiding(settings), flags, timeout_s) for c in (baseline, candidate))
+    tuning = tempfile.TemporaryDirectory(prefix="warpgauge-", ignore_cleanup_errors=True)
+    old, new = (
+        Harness(_for_scripts(each, tuning.name).also_hiding(settings), flags, timeout_s)
+        for each in (baseline, candidate)
+    )
 
     def annotate(comparison: Comparison) -> None:
         comparison.notes += new.timers.notes()
@@ -166,11 +175,19 @@ def harnesses(
         yield Drivers(old, new, annotate, again)
     finally:
         at_once({old: old.program.close, new: new.program.close})
+        tuning.cleanup()
+
+
+def _for_scripts(command: Command, tuning_folder: str) -> Command:
+    """See compiling.py and autotuning.py in bindings/warpgauge_bindings."""
+    defaults = {"PYTORCH_NVML_BASED_CUDA_CHECK": "1"}
+    unset = {name: value for name, value in defaults.items() if name not in os.environ}
+    return command.with_environment(WARPGAUGE_TUNING_DIR=tuning_folder, **unset)
 
 
 def _share_of_shard(baseline: Harness, candidate: Harness) -> list[str]:
     flags = candidate.flags
-    whole = [*flags.common, *flags.filter]
+    whole = list(flags.filter)
     shard = set(candidate.list_names([*whole, *flags.shard]))
     if share := baseline_share(baseline.list_names(whole), candidate.list_names(whole), shard):
         return share

@@ -9,7 +9,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -52,8 +52,12 @@ class Ended(NamedTuple):
         return WarpgaugeError(f"{command.name} {what}" + f": {quoted}" * bool(quoted), code)
 
 
+def _scratch_folder() -> "tempfile.TemporaryDirectory[str]":
+    return tempfile.TemporaryDirectory(prefix="warpgauge-")
+
+
 class Program:
-    """Close it, to end a script that stayed."""
+    """Close it, to end a program that stayed."""
 
     def __init__(self, command: Command, timeout_s: float = DEFAULT_TIMEOUT_S) -> None:
         self.command = command
@@ -63,13 +67,13 @@ class Program:
         self._lock = threading.Lock()
         self._process: subprocess.Popen[bytes] | None = None
         self._is_stopped = self._has_group = False
+        self._until_closed = ExitStack()
+        # A resident's output files stay the same, since its next worker has them open already.
+        self._resident_folder = ""
 
-    def invite_to_stay(self, flag: str) -> None:
-        """A script becomes resident. `flag` ends any other program at once."""
-        with (
-            tempfile.TemporaryDirectory(prefix="warpgauge-") as directory,
-            socket.socket(socket.AF_UNIX) as listener,
-        ):
+    def invite_to_stay(self, flags: list[str]) -> None:
+        """A benchmark becomes resident, and keeps `flags`. They end any other program at once."""
+        with _scratch_folder() as directory, socket.socket(socket.AF_UNIX) as listener:
             address = str(Path(directory, "gate"))
             try:
                 listener.bind(address)
@@ -78,8 +82,10 @@ class Program:
             listener.listen()
             with self._watched():
                 unread = subprocess.DEVNULL
-                process = self._start([flag], unread, unread, **{SOCKET_VARIABLE: address})
+                process = self._start(flags, unread, unread, **{SOCKET_VARIABLE: address})
                 self.resident = Resident.wait_for(listener, process)
+        if self.resident:
+            self._resident_folder = self._until_closed.enter_context(_scratch_folder())
 
     def run(
         self, flags: list[str], wants_output: bool = False, quotes_output: bool = False
@@ -101,7 +107,9 @@ class Program:
         `with_children` gives it a process group, all of which is ended afterwards.
         """
         # Not pipes: reading one can miss a signal, and waits for the program's own children.
-        with tempfile.TemporaryDirectory(prefix="warpgauge-") as directory:
+        with (
+            nullcontext(self._resident_folder) if self.resident else _scratch_folder() as directory
+        ):
             stdout = Path(directory, "stdout") if wants_output else Path(os.devnull)
             stderr = Path(directory, "stderr")
             self._has_group = with_children
@@ -150,6 +158,7 @@ class Program:
             with suppress(subprocess.TimeoutExpired):
                 self.resident.process.wait(_STOP_WAIT_S)
         self.stop()
+        self._until_closed.close()
 
     def _start(
         self, flags: list[str], stdout: IO[bytes] | int, stderr: IO[bytes] | int, **settings: str

@@ -1,11 +1,12 @@
-"""The gate's end of a Python benchmark that stays alive, so that it imports its modules once.
+"""The gate's end of a benchmark that stays alive, so that it starts only once.
 
-bindings/warpgauge_bindings/serving.py is the other end, and describes the messages.
+src/runner/resident.hpp is the other end, and describes the messages.
 """
 
 import json
 import select
 import socket
+import struct
 import subprocess
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,8 @@ from warpgauge.settings import Settings
 
 SOCKET_VARIABLE = "WARPGAUGE_GATE_SOCKET"
 _POLL_S = 0.002
+# Its process, user and group.
+_PEER = struct.Struct("iII")
 
 
 class Resident:
@@ -24,6 +27,7 @@ class Resident:
         self._connection = connection
         self._lines = connection.makefile("rb")
         greeting = self._receive()
+        self.is_script = "script" in greeting
         self.forks: bool = greeting.get("forks", True)
         self.script: str = greeting.get("script", "")
         # The files of the imported modules that no installer put there.
@@ -33,10 +37,15 @@ class Resident:
     def wait_for(
         cls, listener: socket.socket, process: subprocess.Popen[bytes]
     ) -> "Resident | None":
-        """None once the process has ended without connecting, as a compiled program does."""
+        """None once the process has ended without staying."""
         while process.poll() is None:
             if select.select([listener], [], [], _POLL_S)[0]:
-                return cls(listener.accept()[0], process)
+                resident = cls(listener.accept()[0], process)
+                # A launcher that waits for it may hold a lock or a time limit that is meant for
+                # one run. Only a script's imports are worth that risk.
+                if resident.is_script or resident._pid() == process.pid:
+                    return resident
+                resident.hang_up()
         return None
 
     def run(self, flags: list[str], stdout: Path, stderr: Path) -> int:
@@ -50,9 +59,15 @@ class Resident:
         return status
 
     def hang_up(self) -> None:
-        """The script then returns from its main()."""
+        """The program then returns from its main()."""
         self._lines.close()
         self._connection.close()
+
+    def _pid(self) -> int:
+        pid: int = _PEER.unpack(
+            self._connection.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, _PEER.size)
+        )[0]
+        return pid
 
     def _receive(self) -> dict[str, Any]:
         message: dict[str, Any] = json.loads(self._lines.readline() or "{}")
@@ -61,6 +76,8 @@ class Resident:
 
 def annotate(comparison: Comparison, old: Resident, new: Resident, settings: Settings) -> None:
     """Adds what a gate's reader should know of two scripts."""
+    if not (old.is_script and new.is_script):
+        return
     if not (old.forks and new.forks):
         comparison.notes.append(
             "A script starts CUDA before warpgauge.main(), so every round imported its modules "

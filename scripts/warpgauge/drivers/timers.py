@@ -14,19 +14,17 @@ class Timers:
 
     def __init__(self, flags: Sequence[str], all_have_graph: bool) -> None:
         """Takes the --timer in the user's `flags`, or else the finest that the binaries have."""
-        chosen = _parse(flags)[0].timer
+        chosen = _chosen_timer(flags)
         self._is_graph = chosen == GRAPH if chosen else all_have_graph
         # Run name -> why it fell back, or "" where it was told to.
         self._on_events: dict[str, str] = {}
 
-    def added_to(self, flags: list[str]) -> list[str]:
-        """The flags for the next process of either side."""
+    def flags(self) -> list[str]:
+        """For the next process of either side. They follow the user's."""
         if not self._is_graph:
-            return flags
-        given, others = _parse(flags)
-        patterns = given.events_for + _one_pattern(self._on_events)
-        events_for = ["--events-for", "|".join(patterns)] if patterns else []
-        return [*others, "--timer", GRAPH, *events_for]
+            return []
+        patterns = _one_pattern(self._on_events)
+        return ["--timer", GRAPH, *["--events-for"] * len(patterns), *patterns]
 
     def observe(self, run: Run) -> None:
         for name, each in run.configurations.items():
@@ -44,11 +42,11 @@ class Timers:
         ]
 
 
-def _parse(flags: Sequence[str]) -> tuple[argparse.Namespace, list[str]]:
+def _chosen_timer(flags: Sequence[str]) -> str | None:
     parser = argparse.ArgumentParser("warpgauge gate", add_help=False, allow_abbrev=False)
     parser.add_argument("--timer", choices=(EVENTS, GRAPH))
-    parser.add_argument("--events-for", action="append", default=[])
-    return parser.parse_known_args(flags)
+    chosen: str | None = parser.parse_known_args(flags)[0].timer
+    return chosen
 
 
 def _one_pattern(names: Iterable[str]) -> list[str]:

@@ -1,7 +1,7 @@
 """Joins the result files of single processes into one (docs/reference/results.md)."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean, median
@@ -52,8 +52,13 @@ def merge_documents(documents: Sequence[Row], added_context: Mapping[str, Any]) 
 def merged_context(documents: Sequence[Row]) -> Row:
     """The first document covers the whole selection, so its shard and plan are the result's."""
     contexts = [document["context"] for document in documents]
+    phases: Counter[str] = Counter()
+    for each in contexts:
+        if isinstance(seconds := each.get("phase_seconds"), dict):
+            phases.update(seconds)
     return {
         **contexts[0],
+        **({"phase_seconds": dict(phases)} if phases else {}),
         "completed": all(context.get("completed", True) for context in contexts),
         "warnings": summed(text for each in contexts for text in each.get("warnings") or []),
     }

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import partial
 
 from warpgauge.drivers.driver import at_once
+from warpgauge.gate.phases import Phases
 from warpgauge.gate.recording import Recording
 from warpgauge.model.configuration import Configuration, Status
 from warpgauge.model.inventory import is_same_work
@@ -16,8 +17,8 @@ _MOST_NAMED = 5
 class Changes:
     """Traces both binaries, the first time that it is asked."""
 
-    def __init__(self, before: Recording, after: Recording) -> None:
-        self._sides = before, after
+    def __init__(self, before: Recording, after: Recording, phases: Phases) -> None:
+        self._sides, self._phases = (before, after), phases
         self.notes: list[str] = []
 
     def untouched(self) -> set[str]:
@@ -25,7 +26,8 @@ class Changes:
         if not all(side.driver.can_trace for side in self._sides):
             return set()
         if not any(side.traced for side in self._sides):
-            at_once({side.driver: partial(side.trace, None) for side in self._sides})
+            with self._phases.within("tracing"):
+                at_once({side.driver: partial(side.trace, None) for side in self._sides})
         before, after = (side.traced for side in self._sides)
         return {
             name for name in before.keys() & after.keys() if _is_same(before[name], after[name])

@@ -6,7 +6,7 @@ import sys
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any, NoReturn, Protocol
@@ -17,6 +17,7 @@ from warpgauge.drivers.command import Command
 from warpgauge.drivers.driver import Drivers
 from warpgauge.gate.changes import Changes
 from warpgauge.gate.kept_files import SIDES, KeptFiles
+from warpgauge.gate.phases import Phases
 from warpgauge.gate.recording import Recording
 from warpgauge.gate.rounds import Policy, run_rounds
 from warpgauge.judge import student
@@ -45,29 +46,37 @@ def run_gate(
     policy: Policy,
     out_dir: Path,
     afterwards: Afterwards,
+    later_imports: Sequence[str] = (),
 ) -> tuple[Comparison, Drivers]:
     """Starting the programs is outside the budget, since a script's imports can take longer."""
-    threading.Thread(target=_import_while_measuring).start()
+    phases = Phases("preparing")
     with signals_as_interrupt(), driver_kept_open(), programs as drivers:
-        gate = _Gate(drivers, out_dir)
+        gate = _Gate(drivers, out_dir, phases)
+        # Only now, since it holds the interpreter's lock, for which each small step would wait.
+        threading.Thread(target=_import_while_measuring, args=[later_imports]).start()
         try:
+            phases.turn_to("judging")
             comparison, rounds = gate.measure(options, policy)
+            phases.turn_to("causes")
             drivers.annotate(comparison)
             afterwards(comparison, *gate.sides)
         except BaseException:
-            gate.files.set_aside_complete({side.file_name for side in gate.sides} - {""})
-            gate.save({"completed": False})
+            gate.save({"completed": False}, is_complete=False)
             raise
         _ignore_interrupts()
-        kept = gate.save({"processes": rounds})
+        kept = gate.save({"processes": rounds, "gate_seconds": phases.seconds()})
     comparison.notes[0] += f" The results are in {kept[0]} and {kept[1]}."
     return comparison, drivers
 
 
 class _Gate:
-    def __init__(self, drivers: Drivers, out_dir: Path) -> None:
+    def __init__(self, drivers: Drivers, out_dir: Path, phases: Phases) -> None:
         gate_id = uuid.uuid4().hex
-        self.sides = Recording(drivers.baseline, gate_id), Recording(drivers.candidate, gate_id)
+        self.sides = (
+            Recording(drivers.baseline, gate_id, phases),
+            Recording(drivers.candidate, gate_id, phases),
+        )
+        self._phases = phases
         inputs = drivers.baseline.command.files + drivers.candidate.command.files
         self.files = KeptFiles(out_dir, gate_id, inputs)
 
@@ -78,7 +87,7 @@ class _Gate:
         def elapsed_s() -> float:
             return time.monotonic() - started
 
-        progress, changes = _Progress(), Changes(*self.sides)
+        progress, changes = _Progress(), Changes(*self.sides, self._phases)
         if policy.changed_only:
             changes.skip_untouched_workloads()
         outcome = run_rounds(
@@ -96,24 +105,32 @@ class _Gate:
         outcome.comparison.notes[:0] = [effort, *changes.notes]
         return outcome.comparison, outcome.rounds
 
-    def save(self, context: dict[str, Any]) -> list[Path]:
+    def save(self, context: dict[str, Any], is_complete: bool = True) -> list[Path]:
+        """Returns each side's file, or its folder if it has several."""
         before, after = self.sides
-        if before.file_name and after.file_name:
+        shards = {}
+        for lane in before.lanes.keys() & after.lanes.keys():
             # The baseline ran the candidate's shard, so all shards' files compare as one run.
-            (run,) = after.results().runs
-            if run.shard and run.shard.total > 1:
-                before.file_name = after.file_name
-                context = context | {"shard": run.context["shard"]}
-        return [
-            side.save(self.files.path(folder, side.file_name), context)
-            for folder, side in zip(SIDES, self.sides, strict=True)
-            if side.file_name
-        ]
+            if (run := after.lanes[lane].run()).shard and run.shard.total > 1:
+                before.lanes[lane].file_name = after.lanes[lane].file_name
+                shards[lane] = {"shard": run.context["shard"]}
+        if not is_complete:
+            self.files.set_aside_complete(
+                {rows.file_name for side in self.sides for rows in side.lanes.values()}
+            )
+        kept: list[Path] = []
+        for folder, side in zip(SIDES, self.sides, strict=True):
+            paths = {at: self.files.path(folder, rows.file_name) for at, rows in side.lanes.items()}
+            for lane, path in paths.items():
+                side.save(lane, path, context | shards.get(lane, {}))
+            kept += {path if len(paths) == 1 else path.parent for path in paths.values()}
+        return kept
 
 
-def _import_while_measuring() -> None:
+def _import_while_measuring(modules: Sequence[str]) -> None:
     student.load()
-    importlib.import_module("rich.table")
+    for module in modules:
+        importlib.import_module(module)
 
 
 class _Progress:

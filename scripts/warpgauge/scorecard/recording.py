@@ -42,16 +42,16 @@ def record_pool(
         name: Harness(Command.of_file(binaries / name), replace(flags, filter=(_filter_of(name),)))
         for name in counts
     }
-    programs[base].prepare()
-    for program in programs.values():
-        program.timers = programs[base].timers
     order = sorted(((i + 0.5) / n, name) for name, n in counts.items() for i in range(n))
     documents: dict[str, list[dict[str, Any]]] = defaultdict(list)
     whole_s, costs = [], None
     try:
+        for program in programs.values():
+            program.prepare()
+            program.timers = programs[base].timers
         for done, (_, name) in enumerate(order, 1):
             started = time.monotonic()
-            ((_, document, run),) = programs[name].measure(None)
+            ((_, document, run, _),) = programs[name].measure(None)
             whole_s.append(time.monotonic() - started)
             _refuse_failures(run)
             documents[name].append(document)
@@ -60,6 +60,8 @@ def record_pool(
             if done % 20 == 0:
                 print(f"recorded {done} of {len(order)} processes", file=sys.stderr)
     finally:
+        for program in programs.values():
+            program.program.close()
         # GPU time is dear: an interrupted recording is still a smaller pool.
         if costs and documents.keys() == counts.keys():
             for name, kept in documents.items():

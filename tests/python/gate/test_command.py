@@ -69,7 +69,7 @@ def test_a_gate_compares_two_commands(tmp_path, capsys):
 def said_of_scripts(*sides):
     """A side is the script's folder and the module that it imports."""
     scripts = [
-        SimpleNamespace(forks=True, script=f"{folder}/bench.py", sources={source})
+        SimpleNamespace(is_script=True, forks=True, script=f"{folder}/bench.py", sources={source})
         for folder, source in sides
     ]
     comparison = Comparison(Options())
