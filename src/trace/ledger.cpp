@@ -28,20 +28,23 @@ Account* Ledger::enter(const std::string& name) {
   }
   Account* account = is_selected ? &whole_ : &ranges_[name];
   has_changed_ |= open_[account].depth++ == 0;
+  set_memory(memory_bytes_);
   return account;
 }
 
 void Ledger::leave(Account* account) {
   if (account == nullptr || --open_[account].depth > 0) return;
   open_.erase(account);
+  if (account == &whole_) costs_.host_ns = open_host_ns_;
   has_changed_ = true;
 }
 
 void Ledger::note_call(std::uint32_t call) {
   latest_call_ = std::max(latest_call_, unwrapped(call));
+  costs_.host_ns = open_host_ns_;
   if (!std::exchange(has_changed_, false)) return;
   Period period{latest_call_, {}};
-  if (open_.count(&whole_) != 0) {
+  if (is_whole_open()) {
     for (auto& [account, open] : open_) {
       if (!open.visit) {
         open.visit = std::make_shared<Visit>(Visit{account});
@@ -56,8 +59,12 @@ void Ledger::note_call(std::uint32_t call) {
 }
 
 void Ledger::count(Operation::Kind kind) {
-  if (open_.count(&whole_) == 0) return;
+  if (!is_whole_open()) return;
   for (auto& [account, open] : open_) account->tally.count(kind);
+}
+
+void Ledger::count_compilation() {
+  if (is_whole_open()) ++costs_.compilations;
 }
 
 void Ledger::add(const Activity& activity) {
@@ -71,11 +78,22 @@ void Ledger::add(const Activity& activity) {
   for (const auto& visit : std::prev(next)->visits) {
     Account& account = *visit->account;
     account.tally.add(activity);
+    if (&account == &whole_ && activity.involves_host) ++costs_.host_copies;
     account.overall.cover(activity);
     account.span_ns -= visit->stretch.length_ns();
     visit->stretch.cover(activity);
     account.span_ns += visit->stretch.length_ns();
   }
+}
+
+void Ledger::set_host_time(std::uint64_t ns) {
+  if (is_whole_open()) open_host_ns_ += ns - host_time_ns_;
+  host_time_ns_ = ns;
+}
+
+void Ledger::set_memory(std::int64_t bytes) {
+  memory_bytes_ = bytes;
+  if (is_whole_open()) costs_.peak_memory_bytes = std::max(costs_.peak_memory_bytes, bytes);
 }
 
 std::int64_t Ledger::unwrapped(std::uint32_t call) const {

@@ -36,6 +36,16 @@ struct Account {
   std::uint64_t span_ns = 0;
 };
 
+/// What the whole costs besides its time on the GPU.
+struct Costs {
+  /// Up to the last work that was asked for, or to the end of each selected range.
+  std::uint64_t host_ns = 0;
+  /// The most that was held, whenever it was taken: a caching allocator takes it beforehand.
+  std::int64_t peak_memory_bytes = 0;
+  std::size_t host_copies = 0;
+  std::size_t compilations = 0;
+};
+
 /// Work belongs to the ranges that were open when the host asked for it, on whichever thread:
 /// PyTorch launches a backward pass from a thread of its own.
 class Ledger {
@@ -55,9 +65,15 @@ class Ledger {
   /// The host asks for work, whose activities will carry this number.
   void note_call(std::uint32_t call);
   void count(Operation::Kind kind);
+  void count_compilation();
   void add(const Activity& activity);
+  /// The readings of the host's clock and of the device memory that is held. Each holds for the
+  /// calls above, until the next.
+  void set_host_time(std::uint64_t ns);
+  void set_memory(std::int64_t bytes);
 
   Account& whole() { return whole_; }
+  [[nodiscard]] const Costs& costs() const { return costs_; }
   std::map<std::string, Account>& ranges() { return ranges_; }
   [[nodiscard]] bool has_too_many_names() const { return has_too_many_names_; }
   /// Activities that came without a time, or too late to tell their ranges.
@@ -78,6 +94,7 @@ class Ledger {
     std::vector<std::shared_ptr<Visit>> visits;
   };
 
+  [[nodiscard]] bool is_whole_open() { return open_.count(&whole_) != 0; }
   /// CUPTI's numbers wrap around.
   [[nodiscard]] std::int64_t unwrapped(std::uint32_t call) const;
 
@@ -90,6 +107,11 @@ class Ledger {
   std::int64_t latest_call_ = 0;
   bool has_too_many_names_ = false;
   std::size_t unusable_ = 0;
+  Costs costs_;
+  std::uint64_t host_time_ns_ = 0;
+  /// How much of it passed while the whole was open.
+  std::uint64_t open_host_ns_ = 0;
+  std::int64_t memory_bytes_ = 0;
 };
 
 }  // namespace warpgauge::detail

@@ -2,10 +2,13 @@
 
 #include <cupti.h>
 #include <dlfcn.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <cstdint>
 #include <cstdlib>
 #include <cstring>
+#include <ctime>
 #include <map>
 #include <set>
 #include <utility>
@@ -14,6 +17,9 @@ namespace {
 
 constexpr CUpti_CallbackId kLaunch = CUPTI_DRIVER_TRACE_CBID_cuLaunchKernel;
 constexpr CUpti_CallbackId kSynchronise = CUPTI_DRIVER_TRACE_CBID_cuStreamSynchronize;
+constexpr CUpti_CallbackId kAllocate = CUPTI_DRIVER_TRACE_CBID_cuMemAlloc_v2;
+constexpr CUpti_CallbackId kRelease = CUPTI_DRIVER_TRACE_CBID_cuMemFree_v2;
+constexpr CUpti_CallbackId kLoad = CUPTI_DRIVER_TRACE_CBID_cuModuleLoadData;
 
 CUpti_CallbackFunc on_callback = nullptr;
 CUpti_BuffersCallbackRequestFunc lend = nullptr;
@@ -24,8 +30,17 @@ std::size_t used = 0;
 std::size_t dropped = 0;
 std::uint32_t last_call = 0;
 std::uint64_t clock_ns = 1'000'000;
+CUdeviceptr last_address = 0;
 
-void call(CUpti_CallbackId id) {
+const char* name_of(CUpti_CallbackId id) {
+  if (id == kLaunch) return "cuLaunchKernel";
+  if (id == kSynchronise) return "cuStreamSynchronize";
+  if (id == kAllocate) return "cuMemAlloc_v2";
+  if (id == kRelease) return "cuMemFree_v2";
+  return id == kLoad ? "cuModuleLoadData" : nullptr;
+}
+
+void call(CUpti_CallbackId id, const void* parameters = nullptr, double us = 0) {
   if (last_call++ == 0) {
     const char* path = std::getenv("CUDA_INJECTION64_PATH");
     void* library = path != nullptr ? dlopen(path, RTLD_NOW) : nullptr;
@@ -34,10 +49,13 @@ void call(CUpti_CallbackId id) {
   CUresult result = CUDA_SUCCESS;
   CUpti_CallbackData data{};
   data.correlationId = last_call;
+  data.functionName = name_of(id);
+  data.functionParams = parameters;
   data.functionReturnValue = &result;
   for (const auto site : {CUPTI_API_ENTER, CUPTI_API_EXIT}) {
     data.callbackSite = site;
     if (on_callback != nullptr) on_callback(nullptr, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+    if (site == CUPTI_API_ENTER) pretend::idle(us);
   }
 }
 
@@ -45,14 +63,14 @@ void call(CUpti_CallbackId id) {
 
 void pretend::launch(const std::string& symbol, double us, int block) {
   static auto& symbols = *new std::set<std::string>;
-  call(kLaunch);
+  const std::uint64_t start_ns = clock_ns;
+  call(kLaunch, nullptr, us);
   if (lend == nullptr) return;
   CUpti_ActivityKernel9 record{};
   record.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL;
   record.name = symbols.insert(symbol).first->c_str();
   record.correlationId = last_call;
-  record.start = clock_ns;
-  idle(us);
+  record.start = start_ns;
   record.end = clock_ns;
   record.gridX = record.gridY = record.gridZ = record.blockY = record.blockZ = 1;
   record.blockX = block;
@@ -70,6 +88,29 @@ void pretend::synchronise() {
 
 void pretend::idle(double us) {
   clock_ns += static_cast<std::uint64_t>(1e3 * us);
+}
+
+void pretend::allocate(std::size_t bytes) {
+  const cuMemAlloc_v2_params parameters{&++last_address, bytes};
+  call(kAllocate, &parameters);
+}
+
+void pretend::release() {
+  const cuMemFree_v2_params parameters{last_address--};
+  call(kRelease, &parameters);
+}
+
+void pretend::load_module() {
+  call(kLoad);
+}
+
+// It stands in for the C library's, so that the host's time is made up too.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+int clock_gettime(clockid_t clock, timespec* time) noexcept {
+  if (clock != CLOCK_MONOTONIC) return static_cast<int>(syscall(SYS_clock_gettime, clock, time));
+  *time = {static_cast<time_t>(clock_ns / 1'000'000'000),
+           static_cast<long>(clock_ns % 1'000'000'000)};
+  return 0;
 }
 
 void pretend::drop() {
@@ -116,8 +157,8 @@ CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext, std::uint32_t, std::siz
 }
 
 CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain, std::uint32_t id, const char** name) {
-  *name = id == kLaunch ? "cuLaunchKernel" : "cuStreamSynchronize";
-  return id == kLaunch || id == kSynchronise ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_PARAMETER;
+  *name = name_of(id);
+  return *name != nullptr ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_PARAMETER;
 }
 
 CUptiResult cuptiGetCallbackState(std::uint32_t* is_enabled, CUpti_SubscriberHandle,

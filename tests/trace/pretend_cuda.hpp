@@ -1,6 +1,7 @@
 // Stands in for NVIDIA's driver and CUPTI, so that the injected library runs without a GPU.
 #pragma once
 
+#include <cstddef>
 #include <string>
 
 namespace pretend {
@@ -8,7 +9,12 @@ namespace pretend {
 /// Records a kernel on a made-up clock. Its first call loads CUDA_INJECTION64_PATH.
 void launch(const std::string& symbol, double us, int block);
 void synchronise();
+/// The host is busy, on the same clock, and the GPU is not.
 void idle(double us);
+/// A release is of the latest allocation that is still held.
+void allocate(std::size_t bytes);
+void release();
+void load_module();
 /// CUPTI finds no room for a record.
 void drop();
 /// As a profiler in the program does.

@@ -79,6 +79,23 @@ def test_a_range_can_be_the_whole():
     assert found["range/step*"]["real_time"] == found["range/step*"]["span_us"] == 20
 
 
+def costs(row):
+    counts = row["synchronisations"], row["allocations"], row["compilations"]
+    return row["host_us"], row["peak_memory_bytes"] / 2**20, *counts
+
+
+def test_the_whole_has_its_costs_from_the_first_work_to_the_last():
+    steps = "alloc:8 idle:900 module f:10 idle:30 alloc:4 free sync alloc:2 f:10 idle:900 free"
+    assert costs(rows(steps)["command"]) == (30, 12, 1, 3, 1)
+    assert costs(rows(f"fork {steps} _exit {steps}")["command"]) == (60, 24, 2, 6, 2)
+
+
+def test_a_range_costs_what_happens_in_it_and_the_memory_that_is_held():
+    step = "push:step idle:5 f:10 sync idle:2 pop idle:900"
+    steps = f"module alloc:8 alloc:64 f:1 sync free idle:900 {step} {step} alloc:64 f:1"
+    assert costs(rows(steps, "step")["range/step"]) == (14, 8, 2, 0, 0)
+
+
 @pytest.mark.parametrize("end", ["_exit", "term"])
 def test_children_count_however_they_end(end):
     assert times(f"fork f:7 {end} f:1")["command"] == 8

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import msgspec
+from msgspec.structs import astuple
 
 from warpgauge.formats.fields import FormatError
 from warpgauge.model.inventory import Operation
 
-_FORMAT = 1
+_FORMAT = 2
 
 
 class Account(msgspec.Struct):
@@ -29,6 +30,18 @@ class Account(msgspec.Struct):
     def launches(self) -> int:
         return sum(each.count for each in self.operations if each.kernel)
 
+    def count(self, kind: str) -> int:
+        return sum(each.count for each in self.operations if each.kind == kind)
+
+
+class Costs(msgspec.Struct):
+    """Of the whole. Those of several processes add up, even their peaks."""
+
+    host_ns: int
+    peak_memory_bytes: int
+    host_copies: int
+    compilations: int
+
 
 class Card(msgspec.Struct, frozen=True, order=True):
     name: str
@@ -39,6 +52,7 @@ class Card(msgspec.Struct, frozen=True, order=True):
 
 class Trace(msgspec.Struct):
     whole: Account
+    costs: Costs
     ranges: dict[str, Account]
     has_too_many_names: bool
     driver_version: str
@@ -74,6 +88,7 @@ def joined(traces: Sequence[Trace], is_one_visit: bool) -> Trace:
     names = sorted({name for each in traces for name in each.ranges})
     return Trace(
         whole,
+        Costs(*map(sum, zip(*(astuple(each.costs) for each in traces), strict=True))),
         {n: _joined([each.ranges[n] for each in traces if n in each.ranges]) for n in names},
         any(each.has_too_many_names for each in traces),
         traces[0].driver_version,

@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterator
+from statistics import fmean
 from typing import Any
 
 from warpgauge.formats.converting import Row, named, timed
@@ -21,7 +22,8 @@ def rows_of(trace: Trace, only_range: str | None) -> Iterator[tuple[Row, Operati
     """Each with what it launched. Work that took no time has no row."""
     whole = trace.whole
     name = _WHOLE if only_range is None else f"{RANGE}/{only_range}"
-    yield _account_row(name, whole) | {"verification": "none"}, whole.operations
+    facts = {"verification": "none", "includes_setup": only_range is None}
+    yield _account_row(name, whole) | facts | _costs(trace), whole.operations
 
     def part(kind: str, job: str) -> Row:
         return {"part": {"kind": kind, "job": job, "whole_us": whole.busy_ns / 1e3}}
@@ -50,6 +52,17 @@ def _account_row(name: str, account: Account) -> Row:
     return _row(name, account.busy_ns / 1e3) | measures
 
 
+def _costs(trace: Trace) -> Row:
+    return {
+        "host_us": trace.costs.host_ns / 1e3,
+        "peak_memory_bytes": trace.costs.peak_memory_bytes,
+        "synchronisations": trace.whole.count("synchronisation"),
+        "host_copies": trace.costs.host_copies,
+        "allocations": trace.whole.count("allocation"),
+        "compilations": trace.costs.compilations,
+    }
+
+
 def _kernel_row(full_name: str, launches: Operations) -> Row:
     """It describes the shape that took longest."""
     longest = max(launches, key=lambda each: each.time_us)
@@ -60,6 +73,8 @@ def _kernel_row(full_name: str, launches: Operations) -> Row:
     facts: dict[str, Any] = {
         "kernel": full_name,
         "launches": _count(launches),
+        # Each shape counts alike, so that it does not depend on how often each was launched.
+        "launch_us": round(fmean(each.time_us / each.count for each in launches), 3),
         "grid": longest.grid and list(longest.grid),
         "block": longest.block and list(longest.block),
         "registers": longest.kernel.registers,

@@ -87,18 +87,21 @@ void begin_at_first_work() {
 }
 
 void before_call(Call call, const CUpti_CallbackData& data) {
+  const bool is_work = call == Call::kernel || call == Call::work || call == Call::copy;
   if (call == Call::context) wait_for_turn();
-  if (call != Call::kernel && call != Call::work && call != Call::copy) return;
-  begin_at_first_work();
+  if (is_work) begin_at_first_work();
   const std::lock_guard lock(books().mutex);
-  books().ledger.note_call(data.correlationId);
+  books().clock.enter_driver();
+  if (!is_work) return;
+  books().clock.start();
+  books().ledger_now().note_call(data.correlationId);
   if (data.context != nullptr) books().contexts.insert(data.context);
 }
 
 void after_call(Call call, const CUpti_CallbackData& data) {
-  if (call == Call::work || call == Call::copy) return;
   const CUresult result = *static_cast<const CUresult*>(data.functionReturnValue);
   const std::lock_guard lock(books().mutex);
+  books().clock.leave_driver();
   // A capture that went wrong ends all the same.
   if (call == Call::capture_ends && books().captures > 0) --books().captures;
   if (result != CUDA_SUCCESS) return;
@@ -106,6 +109,11 @@ void after_call(Call call, const CUpti_CallbackData& data) {
   if (call == Call::kernel && books().captures == 0) ++books().launched;
   if (call == Call::synchronisation) books().ledger.count(Kind::synchronisation);
   if (call == Call::allocation) books().ledger.count(Kind::allocation);
+  if (call == Call::compilation) books().ledger.count_compilation();
+  if (call == Call::allocation || call == Call::release || call == Call::mapping) {
+    books().memory.note(data);
+    books().ledger.set_memory(books().memory.net());
+  }
 }
 
 void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {

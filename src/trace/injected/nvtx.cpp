@@ -66,7 +66,7 @@ template <typename Text>
 int push_in(nvtxDomainHandle_t domain, Text text) {
   const std::lock_guard lock(books().mutex);
   std::vector<Account*>& stack = ranges().pushed[{pthread_self(), domain}];
-  stack.push_back(books().ledger.enter(text_of(text)));
+  stack.push_back(books().ledger_now().enter(text_of(text)));
   return static_cast<int>(stack.size()) - 1;
 }
 
@@ -74,7 +74,7 @@ int pop_in(nvtxDomainHandle_t domain) {
   const std::lock_guard lock(books().mutex);
   const auto found = ranges().pushed.find({pthread_self(), domain});
   if (found == ranges().pushed.end()) return -1;
-  books().ledger.leave(found->second.back());
+  books().ledger_now().leave(found->second.back());
   found->second.pop_back();
   const int depth = static_cast<int>(found->second.size());
   if (depth == 0) ranges().pushed.erase(found);
@@ -84,13 +84,13 @@ int pop_in(nvtxDomainHandle_t domain) {
 template <typename Text>
 nvtxRangeId_t start_in(nvtxDomainHandle_t /*domain*/, Text text) {
   const std::lock_guard lock(books().mutex);
-  ranges().started[++ranges().last_id] = books().ledger.enter(text_of(text));
+  ranges().started[++ranges().last_id] = books().ledger_now().enter(text_of(text));
   return ranges().last_id;
 }
 
 void end_in(nvtxDomainHandle_t /*domain*/, nvtxRangeId_t id) {
   const std::lock_guard lock(books().mutex);
-  if (const auto range = ranges().started.extract(id)) books().ledger.leave(range.mapped());
+  if (const auto range = ranges().started.extract(id)) books().ledger_now().leave(range.mapped());
 }
 
 /// The same function, in the default domain.

@@ -13,7 +13,7 @@
 namespace warpgauge::detail {
 namespace {
 
-constexpr int kFormat = 1;
+constexpr int kFormat = 2;
 constexpr std::array kKindNames{"launch", "copy", "fill", "synchronisation", "allocation"};
 
 /// A launch's record does not tell which of several kernels with one symbol it was, as with
@@ -31,8 +31,14 @@ class Summary {
   explicit Summary(Books& books) : books_(books) {}
 
   Json whole() {
+    const Costs& costs = books_.ledger.costs();
     Json json = {{"format", kFormat},
                  {"whole", account(books_.ledger.whole())},
+                 {"costs",
+                  {{"host_ns", costs.host_ns},
+                   {"peak_memory_bytes", costs.peak_memory_bytes},
+                   {"host_copies", costs.host_copies},
+                   {"compilations", costs.compilations}}},
                  {"ranges", Json::object()},
                  {"has_too_many_names", books_.ledger.has_too_many_names()},
                  {"driver_version", nvidia_driver_version()},
