@@ -49,7 +49,13 @@ def test_launches_copies_and_waits_are_counted():
     assert launch.kernel.fingerprint
     assert launch.occupancy > 0
     assert launch.time_us >= 900
+    assert (trace.costs.peak_memory_bytes, trace.costs.host_copies) == (2 << 20, 1)
     assert trace.cards[0].uuid.startswith("GPU-")
+
+
+def test_a_host_that_waits_for_room_in_the_queue_is_not_busy():
+    trace = plain("floods")
+    assert 0 < trace.costs.host_ns < trace.whole.busy_ns / 4
 
 
 def test_a_graph_counts_when_it_runs_and_not_when_it_is_captured():

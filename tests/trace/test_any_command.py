@@ -210,6 +210,42 @@ def test_work_that_moves_between_kernels_is_judged_as_a_whole():
     )
 
 
+@pytest.mark.parametrize(
+    ("before", "after", "metric"),
+    [
+        ("alloc:100 f:100", "alloc:100 alloc:2 module sync f:100", None),
+        ("alloc:100 f:100", "alloc:110 f:100", "peak_memory"),
+        ("f:100 " * 20, "f:100 sync " * 20, "synchronisations"),
+        ("f:9000 idle:100 f:9000", "f:9000 idle:120 f:9000", "host_time"),
+    ],
+)
+def test_a_cost_fails_the_command_unless_it_is_a_little_more_setting_up(before, after, metric):
+    code, verdicts = gate(before, after)
+    assert code == bool(metric)
+    assert (verdicts["command"].get("overruled_by") or {}).get("metric") == metric
+
+
+def test_in_a_range_one_more_synchronisation_fails():
+    assert gate("push:a f:100 pop", "push:a f:100 sync pop", "--range", "a")[0] == 1
+
+
+@pytest.mark.parametrize(("us", "code", "verdict"), [(12, 1, "regression"), (5, 0, "improvement")])
+def test_work_that_is_repeated_for_a_set_time_is_judged_by_the_launch(us, code, verdict):
+    def repeating(us):
+        # A few repetitions more in each process.
+        count = f"$((6000 / {us} + $(echo >>log{us}; wc -l <log{us}) % 3))"
+        return line(f"$(seq {count} | sed 's/.*/f:{us} sync/')")
+
+    Path("old.sh").write_text(repeating(10))
+    Path("new.sh").write_text(repeating(us))
+    ended = warpgauge("gate", "sh old.sh", "sh new.sh", "--json", "verdicts.json")
+    assert ended.returncode == code, ended.stdout + ended.stderr
+    found = {e["name"]: e for e in json.loads(Path("verdicts.json").read_text())["verdicts"]}
+    assert found["command"]["verdict"] == "same"
+    assert found["kernel/f"]["verdict"] == verdict
+    assert found["kernel/f"]["candidate_us"] == pytest.approx(us)
+
+
 def test_a_gate_of_one_range_ignores_the_loading():
     assert (
         gate("load:10 push:step f:10 pop", "load:99 push:step f:10 pop", "--range", "step")[0] == 0

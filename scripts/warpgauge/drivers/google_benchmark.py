@@ -13,11 +13,11 @@ from warpgauge.formats.instances import find_instances
 from warpgauge.formats.reading import parse_runs
 from warpgauge.formats.schema import MICROSECONDS
 from warpgauge.model.configuration import Configuration
+from warpgauge.model.measurement import FASTEST_REPETITION
 
 _FILTER = "--benchmark_filter"
 # Most such benchmarks time the host's delay in launching too. That comes in spells which outlast a
 # repetition, so a process has several, apart in time, and its time is that of the fastest.
-METHOD = f"{TOOL}'s fastest repetition"
 _REPEATED = "--benchmark_repetitions=6"
 # No version refuses seconds without a unit. A first iteration that loads a kernel or a library can
 # outlast so short a time, and would then be the only one. Before 1.6.2 nothing warms up.
@@ -95,7 +95,7 @@ def _repetitions_by_first_row(rows: list[Row]) -> dict[int, list[Row]]:
 
 def _row(configuration: Configuration, repetitions: list[Row]) -> Row:
     """The mean is judged too, so that what is slow only now and then cannot hide."""
-    row = row_of(configuration, METHOD)
+    row = row_of(configuration, FASTEST_REPETITION)
     times_us = [
         each["real_time"] * MICROSECONDS[each.get("time_unit", "ns")]
         for each in repetitions

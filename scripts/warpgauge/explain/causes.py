@@ -9,7 +9,7 @@ from warpgauge.judge.findings import Comparison, Judgement, Verdict
 from warpgauge.model.cause import Cause, Likelihood
 from warpgauge.model.configuration import Configuration
 from warpgauge.model.environment import LIBRARY_VERSION, differences
-from warpgauge.model.metric import SPAN
+from warpgauge.model.metric import LAUNCH_TIME, SPAN
 from warpgauge.model.origin import Origin
 from warpgauge.text import format_extent, format_time
 
@@ -59,6 +59,8 @@ def _find_causes(
             Cause("the GPU's wait for the host", before, after, Likelihood.WAITING, waited_us)
         )
     difference_us = judgement.deciding.difference
+    if judgement.metric is LAUNCH_TIME:
+        difference_us *= baseline.time_us / judgement.baseline
     slower, faster = (candidate, baseline) if difference_us >= 0 else (baseline, candidate)
     if baseline.operations is None or candidate.operations is None:
         causes = _described_kernel_causes(baseline, candidate, slower)

@@ -16,6 +16,7 @@ _TIMES = {
     metric.MEAN_TIME.name: "mean_us",
     metric.BATCH_TIME.name: "batch_us",
     metric.SPAN.name: "span_us",
+    metric.LAUNCH_TIME.name: "launch_us",
     metric.HOST_TIME.name: "host_us",
     metric.LOOP_TIME.name: "loop_us",
 }
@@ -34,6 +35,7 @@ class Collector:
         self._warnings: dict[str, None] = {}
         self._failure = self._skip_message = ""
         self._rows = 0
+        self._later_launches: set[int | None] = set()
 
     def add(self, row: schema.Row) -> None:
         if row.time_unit not in schema.MICROSECONDS:
@@ -43,6 +45,9 @@ class Collector:
         time_us = (row.real_time or 0.0) * schema.MICROSECONDS[row.time_unit]
         self._rows += 1
         self._configuration.part = row.part
+        self._configuration.includes_setup = row.includes_setup
+        if self._rows > 1 and row.tool:
+            self._later_launches.add(row.launches)
         self._verifications.add(row.verification)
         if row.warnings:
             self._warnings |= dict.fromkeys(row.warnings)
@@ -63,6 +68,7 @@ class Collector:
             if repetitions:
                 first.values[TIME.name] = median(each.time_us for each in (first, *repetitions))
         configuration.take_measurements([each[0] for each in self._by_process.values()])
+        configuration.launches_vary = len(self._later_launches) > 1
         configuration.warnings = tuple(self._warnings)
         gaps = Counter(gap for text in self._warnings for gap in schema.GAPS if gap in text)
         verified = "passed" in seen if seen != {None} else None

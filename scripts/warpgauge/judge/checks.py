@@ -4,6 +4,7 @@ from warpgauge.judge.findings import ConfigurationVerdict, Judgement, Reason, Ve
 from warpgauge.judge.outputs import compare_outputs
 from warpgauge.judge.pairing import Pair
 from warpgauge.model.configuration import Configuration, Status
+from warpgauge.model.metric import LAUNCH_TIME
 from warpgauge.text import counted
 
 
@@ -31,7 +32,9 @@ def verdict_on(
             judgement.add_remark(
                 f"the baseline failed in a process ({before.message}); judged on {worked}"
             )
-        found = verdict(judgement.reason, judgement.remark, _job(before) == _job(after))
+        # The whole cannot answer for a kernel that is judged by its launch.
+        gated = _job(before) == _job(after) or judgement.metric is LAUNCH_TIME
+        found = verdict(judgement.reason, judgement.remark, gated)
         found.judgement = judgement
         fell_us = -judgement.difference
         outputs = compare_outputs(before, after, pair.thresholds)

@@ -9,11 +9,26 @@ from warpgauge.judge.cards import Cards, cards_of
 from warpgauge.judge.findings import Allowance, Evidence
 from warpgauge.judge.interval import Contrast
 from warpgauge.judge.thresholds import Thresholds
-from warpgauge.judge.tolerance import DEFAULTS, KNOWN_VERSIONS, SINGLE_PROCESS_NOISE_US, widened
+from warpgauge.judge.tolerance import (
+    DEFAULTS,
+    DEFAULTS_BY_TOOL,
+    KNOWN_VERSIONS,
+    SINGLE_PROCESS_NOISE_US,
+    widened,
+)
 from warpgauge.model.configuration import Configuration, Status
 from warpgauge.model.estimator import mean
 from warpgauge.model.measurement import TRACE
-from warpgauge.model.metric import LOOP_TIME, METRICS, SYNCHRONISATIONS, TIME, Metric, Tolerance
+from warpgauge.model.metric import (
+    LAUNCH_TIME,
+    LOOP_TIME,
+    METRICS,
+    PEAK_MEMORY,
+    SYNCHRONISATIONS,
+    TIME,
+    Metric,
+    Tolerance,
+)
 from warpgauge.model.run import Group
 
 # A rise of the host's time by less than this share of the GPU's shows in no application.
@@ -60,17 +75,21 @@ class Pair:
         own = self.thresholds.lookup(after)
         by_default = own is None and self.gpu is not None
         tolerance = Tolerance(DEFAULTS[evidence].relative if own is None else own)
-        tolerance = DEFAULTS[evidence] if by_default else tolerance
+        if by_default:
+            of_tool = DEFAULTS_BY_TOOL.get(before.method.tool, Tolerance())
+            tolerance = DEFAULTS[evidence].at_least(of_tool)
         tolerance, allowances = widened(tolerance, before, after, own is not None)
         resolution = self.resolution_us if before.below_resolution or after.below_resolution else 0
         tolerance = tolerance.at_least(Tolerance(absolute=resolution))
         if before.part:
             tolerance = tolerance.at_least(before.part.least)
+        if _is_judged_by_launch(before, after):
+            tolerance = Tolerance(tolerance.fraction_of(before.time_us))
         rounds = [[each.round for each in side.measurements] for side in (before, after)]
         paired = rounds[0] == rounds[1] and None not in rounds[0]
         card, is_alone = self.cards.between(before, after), evidence is Evidence.SINGLE_PROCESS
         offered, accepted, contrasts = self.thresholds.costs_of(after), [], []
-        for metric in METRICS if costs else _GPU_TIMES:
+        for metric in _metrics(before, after, costs):
             if not (samples := _samples(metric, before, after)):
                 continue
             is_weak = is_alone or (metric.follows_host and not _ran_in_turn(before, after))
@@ -101,6 +120,8 @@ class Pair:
     ) -> Tolerance | None:
         """None where it is switched off."""
         usual = metric.least_alone if is_weak else metric.least
+        if before.includes_setup:
+            usual = usual.at_least(metric.least_with_setup)
         if metric.follows_host:
             usual = usual.at_least(
                 Tolerance(absolute=_NEGLIGIBLE_HOST_SHARE * min(before.times_us))
@@ -135,6 +156,21 @@ def _evidence(before: Configuration, after: Configuration) -> Evidence:
     cards = cards_of(before)
     is_same = None not in cards and cards == cards_of(after)
     return Evidence.SAME_CARD if is_same else Evidence.OTHER_CARD
+
+
+def _is_judged_by_launch(*sides: Configuration) -> bool:
+    """A slower kernel that is repeated for a set time takes no longer in all."""
+    has_times = all(len(each.values_of(LAUNCH_TIME)) == len(each.measurements) for each in sides)
+    return any(each.launches_vary for each in sides) and has_times
+
+
+def _metrics(before: Configuration, after: Configuration, costs: bool) -> Sequence[Metric]:
+    if _is_judged_by_launch(before, after):
+        return [LAUNCH_TIME]
+    if costs and (before.launches_vary or after.launches_vary):
+        # A faster kernel may be repeated more often, which raises every other cost.
+        return [*_GPU_TIMES, PEAK_MEMORY]
+    return METRICS if costs else _GPU_TIMES
 
 
 def _ran_in_turn(before: Configuration, after: Configuration) -> bool:

@@ -2,6 +2,7 @@
 
 from warpgauge.judge.findings import Allowance, Evidence
 from warpgauge.model.configuration import Configuration
+from warpgauge.model.measurement import FASTEST_REPETITION
 from warpgauge.model.metric import Tolerance
 
 # For a GPU's times, in µs. Two machines can read a short kernel 0.1 µs apart.
@@ -10,6 +11,9 @@ DEFAULTS = {
     Evidence.OTHER_CARD: Tolerance(0.03, 0.1),
     Evidence.SINGLE_PROCESS: Tolerance(0.05),
 }
+# A loop between two CUDA events also times the host's delay in launching. That shifts all of a
+# process's times by about this much, in the fastest repetition too.
+DEFAULTS_BY_TOOL = {FASTEST_REPETITION: Tolerance(absolute=0.2)}
 # The noise that is assumed of a single process on a GPU, unless the user sets a threshold.
 SINGLE_PROCESS_NOISE_US = 1.5
 # An unheld time includes the host's delay in launching, which is well under this.

@@ -68,6 +68,9 @@ class Configuration:
     operations: tuple[Operation, ...] | None = None
     # As its last process has it, since a first one may do more to fill caches.
     part: Part | None = None
+    # Between its processes after the first, as when a command repeats its work for a set time.
+    launches_vary: bool = False
+    includes_setup: bool = False
 
     def take_measurements(self, measurements: list[Measurement]) -> None:
         """Makes a sample of the commonest method. On a tie, that is the held one, and events."""

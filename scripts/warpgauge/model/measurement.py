@@ -7,6 +7,8 @@ from warpgauge.model.digest import Digest
 from warpgauge.model.metric import TIME
 
 EVENTS, GRAPH, TRACE = "events", "graph", "trace"
+# The tool of a Google Benchmark program that a gate ran.
+FASTEST_REPETITION = "Google Benchmark's fastest repetition"
 
 
 class Method(NamedTuple):

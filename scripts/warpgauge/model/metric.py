@@ -1,6 +1,6 @@
 """What can be measured of a configuration. For every metric, less is better."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from warpgauge.model.units import BYTES, COUNT, MICROSECONDS, NUMBER, Unit
@@ -41,6 +41,8 @@ class Metric:
     follows_host: bool = False
     # It has no noise, so one process is enough.
     is_exact: bool = False
+    # For a row that includes a program's setting up, which any edit may change a little.
+    least_with_setup: Tolerance = _NONE
 
 
 # The typical launch of the typical process, in µs. Every measurement has it.
@@ -68,6 +70,8 @@ SPAN = Metric(
     least_alone=Tolerance(0.5),
     follows_host=True,
 )
+# Of a command's kernel. It takes the time's place where the number of launches varies.
+LAUNCH_TIME = Metric("launch_time", "time of a launch")
 
 # To issue the work once. One host can take twice as long as another, or as itself under load.
 HOST_TIME = Metric(
@@ -85,7 +89,8 @@ def _exact(name: str, label: str, unit: Unit, least: Tolerance) -> Metric:
 
 
 def _count(name: str, what: str) -> Metric:
-    return _exact(name, f"number of {what}", COUNT, Tolerance(offset=0.5))
+    exact = _exact(name, f"number of {what}", COUNT, Tolerance(offset=0.5))
+    return replace(exact, least_with_setup=Tolerance(0.05, 8))
 
 
 PEAK_MEMORY = _exact("peak_memory", "peak memory", BYTES, Tolerance(0.05, 256 * 1024))

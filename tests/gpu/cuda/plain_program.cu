@@ -169,6 +169,7 @@ std::function<void(int)> then(void (*end)()) {
 int main(int count, char** words) {
   const std::map<std::string, std::function<void(int)>> cases{
       {"spin", [](int us) { launch(50, us); }},
+      {"floods", [](int /*unused*/) { launch(4000); }},
       {"transfers", transfers},
       {"graph", graph},
       {"streams", streams},

@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from judged import compare
 from synthetic import curve, document, noisy, rows
+from warpgauge.model.measurement import FASTEST_REPETITION
 from warpgauge.model.units import BYTES, COUNT, NUMBER
 
 MIB = 2**20
@@ -147,3 +148,12 @@ def test_a_traced_time_meets_an_earlier_releases_by_what_events_read(tmp_path, e
 @given(st.integers(0, 2**45), st.sampled_from([BYTES, COUNT, NUMBER]))
 def test_any_amount_can_be_copied_from_a_table(amount, unit):
     assert unit.parse(unit.format(amount)) == pytest.approx(amount, rel=1e-3)
+
+
+@pytest.mark.parametrize(("time_us", "code"), [(8.15, 0), (8.3, 1)])
+def test_a_google_benchmark_loop_may_move_by_the_hosts_delay_in_launching(tmp_path, time_us, code):
+    def looped(time_us):
+        tool = {"tool": FASTEST_REPETITION}
+        return document([row | tool for row in rows(noisy(time_us, noise=0.0005))])
+
+    assert compare(tmp_path, looped(8), looped(time_us)).code == code
