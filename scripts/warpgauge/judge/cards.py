@@ -1,12 +1,19 @@
-"""Measures how two cards of one model differ, on the kernels that both sides have unchanged."""
+"""Measures how two cards of one model differ, on the kernels that both sides have unchanged.
+
+    candidate's time = factor × (baseline's time + offset)
+
+The offset is the machine's: what a launch costs there is not quite what the control's does.
+"""
 
 import math
 from collections import defaultdict
+from collections.abc import Callable
 from statistics import median, stdev
 
 from warpgauge.judge.interval import Card
 from warpgauge.model.configuration import Configuration
 from warpgauge.model.inventory import is_same_work
+from warpgauge.model.origin import EVENT_RESOLUTION_US
 from warpgauge.model.run import Group
 
 # Cards differ most in their memory, so kernels from this share of its peak are measured apart.
@@ -14,32 +21,57 @@ _MEMORY_BOUND_FROM = 0.75
 # The deviation between H100s, for where it cannot be measured. No measurement claims less than
 # that of the other kernels.
 _MEMORY_BOUND_ERROR, _OTHER_ERROR = 0.015, 0.004
-# A benchmark has one vote, so that one whose arguments changed cannot excuse itself.
-_FEWEST_BENCHMARKS = 3
+_FEWEST_BENCHMARKS, _FEWEST_SHORT_BENCHMARKS = 3, 2
 # A larger change is the work's own, even where its code is the same.
-_LARGEST_CHANGE = 0.06
+_LARGEST_CHANGE, _LARGEST_OFFSET_US = 0.06, 0.3
+# In shorter kernels, the offset outweighs the factor.
+_SHORT_US = 10
 
 
 class Cards:
     def __init__(self, baseline: Group, candidate: Group) -> None:
-        changes: dict[bool, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-        for name, after in candidate.configurations.items():
-            before = baseline.configurations.get(name)
-            if before and are_on_other_cards(before, after) and _is_unchanged(before, after):
-                change = math.log(after.time_us / before.time_us)
-                if abs(change) <= _LARGEST_CHANGE:
-                    changes[_is_memory_bound(before)][before.benchmark].append(change)
+        unchanged = [
+            (before, after)
+            for name, after in candidate.configurations.items()
+            if (before := baseline.configurations.get(name))
+            if are_on_other_cards(before, after) and _is_unchanged(before, after)
+        ]
+        short = [(old, new) for old, new in unchanged if old.time_us < _SHORT_US]
+        votes = _votes(short, lambda old, new: new.time_us - old.time_us, _LARGEST_OFFSET_US)
+        self.offset_us = median(votes) if len(votes) >= _FEWEST_SHORT_BENCHMARKS else 0.0
         # By whether it is for memory-bound kernels.
         self.measured: dict[bool, Card] = {}
-        for kind, by_benchmark in changes.items():
-            if len(votes := list(map(median, by_benchmark.values()))) >= _FEWEST_BENCHMARKS:
+        for kind in (True, False):
+            alike = [(old, new) for old, new in unchanged if _is_memory_bound(old) is kind]
+            if len(votes := _votes(alike, self._factor, _LARGEST_CHANGE)) >= _FEWEST_BENCHMARKS:
                 self.measured[kind] = Card(median(votes), max(stdev(votes), _OTHER_ERROR))
 
     def between(self, before: Configuration, after: Configuration) -> Card:
         if not are_on_other_cards(before, after):
             return Card()
         kind = _is_memory_bound(before)
-        return self.measured.get(kind, Card(0, _MEMORY_BOUND_ERROR if kind else _OTHER_ERROR))
+        card = self.measured.get(kind, Card(0, _MEMORY_BOUND_ERROR if kind else _OTHER_ERROR))
+        return card._replace(change=card.change + self._offset_in(before))
+
+    def _offset_in(self, before: Configuration) -> float:
+        """As a log ratio."""
+        return math.log1p(self.offset_us / max(before.time_us, EVENT_RESOLUTION_US))
+
+    def _factor(self, before: Configuration, after: Configuration) -> float:
+        return math.log(after.time_us / before.time_us) - self._offset_in(before)
+
+
+def _votes(
+    pairs: list[tuple[Configuration, Configuration]],
+    difference: Callable[[Configuration, Configuration], float],
+    largest: float,
+) -> list[float]:
+    """A benchmark has one, so that one whose arguments changed cannot excuse itself."""
+    by_benchmark = defaultdict(list)
+    for before, after in pairs:
+        if abs(found := difference(before, after)) <= largest:
+            by_benchmark[before.benchmark].append(found)
+    return list(map(median, by_benchmark.values()))
 
 
 def cards_of(configuration: Configuration) -> set[str | None]:

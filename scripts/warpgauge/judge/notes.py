@@ -25,6 +25,7 @@ from warpgauge.text import counted, format_change, some_of
 SAME_BINARY = (
     "Both sides are the same binary. If you changed the code, check the paths and rebuild."
 )
+_NOTABLE_OFFSET_US = 0.02
 
 
 def annotate(comparison: Comparison, baseline: Sequence[Group], pairs: Sequence[Pair]) -> None:
@@ -111,6 +112,11 @@ def _pair_notes(pair: Pair) -> list[str]:
         "baseline's. That is taken out of such kernels' changes."
         for is_memory_bound, card in sorted(pair.cards.measured.items(), reverse=True)
     ]
+    if abs(offset_us := pair.cards.offset_us) >= _NOTABLE_OFFSET_US:
+        notes.append(
+            f"Short unchanged kernels read {offset_us:+.2f} µs against the baseline's card. That "
+            "is taken out of every change."
+        )
     if before.gpu_name and after.gpu_name and before.gpu_name != after.gpu_name:
         notes.append(f"The baseline ran on {before.label}, the candidate on {after.label}.")
     if _is_same_build(before, after):

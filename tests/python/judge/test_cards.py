@@ -20,6 +20,10 @@ def suite(card, memory_factor=1.0, code="same", **factors):
             share_of_peak=0.9 if name in MEMORY_BOUND else 0.1,
         )
     ]
+    return traced(benchmarks, card, code)
+
+
+def traced(benchmarks, card, code="same"):
     facts = {"registers": 16, "static_shared_bytes": 0, "local_bytes": 0, "fingerprint": code}
     launch = {"kind": "launch", "count": 1, "kernel": 0}
     inventory = {
@@ -54,3 +58,17 @@ def test_a_slowdown_of_everything_is_not_taken_for_the_card(tmp_path):
 
 def test_one_card_explains_nothing(tmp_path):
     assert compare(tmp_path, suite("a"), suite("a", 1.02)).verdicts.count("regression") == 4
+
+
+@pytest.mark.parametrize("offset_us", [-0.2, 0.2])
+def test_a_machine_that_reads_every_launch_longer_or_shorter_hides_and_fakes_nothing(
+    tmp_path, offset_us
+):
+    def side(card, offset_us=0, slowdown=1):
+        times = {"a": 2.0 * slowdown, "b": 1.0, "c": 4.0}
+        made = [r for n, t in times.items() for r in rows(noisy(t + offset_us, seed=card), n)]
+        return traced(made, card)
+
+    assert compare(tmp_path, side("a"), side("b", offset_us)).verdicts == ["same"] * 3
+    slowed = compare(tmp_path, side("a"), side("b", offset_us, 1.1))
+    assert slowed.verdicts == ["regression", "same", "same"]
