@@ -33,6 +33,10 @@ class Pages {
   std::size_t bytes_ = 0;
 };
 
+/// Takes `bytes` where the driver keeps the `__device__` variables of the code that it loads next.
+/// Null where that cannot be done. Needs a context.
+std::shared_ptr<void> take_room_of_globals(std::size_t bytes);
+
 /// Which other GPUs may reach a range, of those that can. Each one makes a move slower.
 enum class Peers { all, in_use };
 

@@ -74,6 +74,10 @@ class GpuBackend : public Backend {
     }
     if (std::exchange(spoiled_, false)) store_->clear();
     workload_ = configuration.workload_name();
+    if (!settings.plain_buffers && !std::exchange(shifted_globals_, true)) {
+      const Phase phase("globals");
+      store_->placement().shift_globals();
+    }
     store_->allow_moving(!settings.plain_buffers);
     const bool reused = !store_->empty();
     Attempt last = attempt_within_memory(configuration, settings, listener);
@@ -191,6 +195,7 @@ class GpuBackend : public Backend {
   std::optional<WorkloadStore> store_;
   /// The store holds something that the next configuration must not inherit.
   bool spoiled_ = false;
+  bool shifted_globals_ = false;
 };
 
 }  // namespace

@@ -58,6 +58,15 @@ void Placement::shift() {
   small_spacer_ = try_allocate_device(random_() % kSharedBelowBytes);
 }
 
+void Placement::shift_globals() {
+  // They share a page. Few sizes, because the driver keeps what it has compiled on disk.
+  constexpr std::size_t kStepBytes = 32 << 10;
+  constexpr std::size_t kSteps = 31;
+  constexpr int kSpacers = 2;
+  for (int i = 0; i < kSpacers; ++i)
+    spacers_of_globals_.push_back(take_room_of_globals(kStepBytes * (1 + random_() % kSteps)));
+}
+
 void Placement::economize() {
   spacer_ = {};
   small_spacer_.reset();

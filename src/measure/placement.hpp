@@ -50,6 +50,8 @@ class Placement {
 
   /// Makes later allocations, the benchmark's own included, start at another random place.
   void shift();
+  /// The same for the `__device__` variables of code that is not loaded yet.
+  void shift_globals();
   /// Until the next shift(), holds no memory that the work does not need.
   void economize();
   [[nodiscard]] bool economizing() const { return economizing_; }
@@ -75,6 +77,7 @@ class Placement {
   std::mt19937_64 random_{std::random_device()()};
   Pages spacer_;
   DeviceMemory small_spacer_;
+  std::vector<std::shared_ptr<void>> spacers_of_globals_;
   bool economizing_ = false;
 };
 

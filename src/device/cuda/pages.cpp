@@ -1,6 +1,7 @@
 #include "device/pages.hpp"
 
 #include <map>
+#include <string>
 #include <utility>
 #include <vector>
 
@@ -117,6 +118,18 @@ Pages::Pages(int device, std::size_t bytes) : bytes_(bytes) {
 void Pages::Release::operator()(const std::uint64_t* handle) const {
   WARPGAUGE_DRIVER(cuMemRelease)(*handle);
   delete handle;
+}
+
+std::shared_ptr<void> take_room_of_globals(std::size_t bytes) {
+  const std::string ptx = ".version 7.0\n.target sm_50\n.address_size 64\n.visible .global .b8 room[" +
+                          std::to_string(bytes) + "];\n";
+  CUmodule module = nullptr;
+  // A machine may have switched the compiler of PTX off.
+  if (WARPGAUGE_DRIVER(cuModuleLoadData)(&module, ptx.c_str()) != CUDA_SUCCESS) return nullptr;
+  std::shared_ptr<void> owner(module, WARPGAUGE_DRIVER(cuModuleUnload));
+  CUdeviceptr address = 0;
+  CHECK_DRIVER(cuModuleGetGlobal_v2, &address, nullptr, module, "room");
+  return owner;
 }
 
 std::unique_ptr<AddressRange> reserve_addresses(int device, std::size_t bytes) {

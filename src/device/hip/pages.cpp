@@ -31,6 +31,10 @@ void Pages::Release::operator()(const std::uint64_t* handle) const {
   delete handle;
 }
 
+std::shared_ptr<void> take_room_of_globals(std::size_t /*bytes*/) {
+  return nullptr;
+}
+
 std::unique_ptr<AddressRange> reserve_addresses(int /*device*/, std::size_t /*bytes*/) {
   throw std::logic_error("buffers do not move on HIP");
 }
