@@ -31,6 +31,8 @@ struct RunSettings {
   bool plain_buffers = false;
   /// Checks ten times as many launches.
   bool check_thoroughly = false;
+  /// An earlier process has checked it in full, so the timed launches count as its extra checks.
+  bool known_right = false;
   OtherInputs other_inputs = OtherInputs::second;
   double min_warm_up_seconds = 0;
   /// One unheld launch, for profilers.

@@ -15,12 +15,14 @@ constexpr double kSlackTicks = 1.5;
 constexpr double kEventSlackUs = 1.5;
 // A context switch strikes fewer launches than this, and a stall that matters strikes more.
 constexpr std::size_t kLaunchesPerExcusedStall = 32;
+// Among fewer, the slowest launch may be the only sign of a stall that matters.
+constexpr std::size_t kFewestToExcuse = 8;
 
 double mean_without_slowest(std::vector<double> samples_us) {
   std::sort(samples_us.begin(), samples_us.end());
   const std::size_t excused =
       std::max<std::size_t>(samples_us.size() / kLaunchesPerExcusedStall, 1);
-  if (samples_us.size() > excused) samples_us.resize(samples_us.size() - excused);
+  if (samples_us.size() >= kFewestToExcuse) samples_us.resize(samples_us.size() - excused);
   return mean(samples_us);
 }
 

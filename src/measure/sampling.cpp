@@ -22,7 +22,7 @@ struct Policy {
 // Eight samples are a whole cycle of the launch positions in event_brackets.cpp.
 constexpr Policy kEventPolicy{kMostRoundSamples, 6, 10, 0.002, 0.04};
 constexpr Policy kGraphPolicy{4, 16, 96, 0.0012, 0.004};
-constexpr double kRoundSeconds = 0.004;
+constexpr double kRoundSeconds = 0.002;
 // Long rounds need not be as many. Memory-bound kernels swing by up to 1% over a few milliseconds,
 // which these span.
 constexpr std::size_t kLeastLongRounds = 4;

@@ -87,7 +87,7 @@ class Trial {
                                    : "");
     state_.was_right = true;
     digest_unchecked_buffers(state_);
-    note_changed_inputs(state_);
+    if (!settings_.known_right) note_changed_inputs(state_);
     verifier_.change_poison();
     check_on_other_inputs(state_, verifier_);
   }
@@ -170,7 +170,8 @@ class Trial {
         settings_.check_thoroughly ? 10 * kCheckedLaunches : kCheckedLaunches;
     const double seconds =
         settings_.check_thoroughly ? 10 * kExtraChecksSeconds : kExtraChecksSeconds;
-    const auto affordable = static_cast<std::size_t>(1e6 * seconds / timing.gross_us);
+    auto affordable = static_cast<std::size_t>(1e6 * seconds / timing.gross_us);
+    if (settings_.known_right) affordable -= std::min(affordable, done);
     // A hot round's own check has no poison before it.
     const std::size_t least = plan_.cache == Cache::hot ? 1 : 0;
     const std::size_t more = std::max(least, std::min(wanted - std::min(wanted, done), affordable));

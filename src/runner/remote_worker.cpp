@@ -30,6 +30,7 @@ Json request_for(const Configuration& configuration, const RunSettings& settings
           {"watch_graphs", settings.watch_graphs},
           {"sustained_seconds", settings.sustained_seconds},
           {"plain_buffers", settings.plain_buffers},
+          {"known_right", settings.known_right},
           {"other_inputs", settings.other_inputs},
           {"trace", settings.trace},
           {"find_stray_work", settings.find_stray_work},
@@ -52,6 +53,7 @@ Json answer(Worker& worker, const Json& request) {
   request["watch_graphs"].get_to(settings.watch_graphs);
   request["sustained_seconds"].get_to(settings.sustained_seconds);
   request["plain_buffers"].get_to(settings.plain_buffers);
+  request["known_right"].get_to(settings.known_right);
   request["other_inputs"].get_to(settings.other_inputs);
   request["trace"].get_to(settings.trace);
   request["find_stray_work"].get_to(settings.find_stray_work);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
 #include "measure/stray_work.hpp"
 #include "runner/heuristic_rows.hpp"
@@ -11,6 +12,12 @@
 
 namespace warpgauge::detail {
 namespace {
+
+/// Run names. A gate asks one supervisor for a run in each round.
+std::set<std::string>& right_in_this_gate() {
+  static std::set<std::string> names;
+  return names;
+}
 
 bool is_whole_trace(const Row& row) {
   const auto lacks_code = [](const Operation& each) {
@@ -73,7 +80,9 @@ void WorkerRelay::measure(Entry& entry, RunSettings settings) {
   std::vector<Row>& rows = entry.rows;
   const std::string fallback = rows.empty() ? "" : rows.back().timer_fallback;
   if (!fallback.empty()) settings.timer = Timer::events;
-  if (!rows.empty()) settings.other_inputs = OtherInputs::never;
+  const std::string name = entry.configuration.run_name();
+  settings.known_right = !rows.empty() || right_in_this_gate().count(name) != 0;
+  if (settings.known_right) settings.other_inputs = OtherInputs::never;
   bool tried = false;
   const auto try_once = [&](const RunSettings& own, bool afresh) -> std::optional<Row> {
     if (std::exchange(tried, true) && options_.in_process && !worker_->usable()) return {};
@@ -82,6 +91,7 @@ void WorkerRelay::measure(Entry& entry, RunSettings settings) {
   };
   Row row = doubts_.settle(entry.configuration, settings, try_once);
   has_timed_ = true;
+  if (serves_gate() && row.status == Status::measured) right_in_this_gate().insert(name);
   if (!fallback.empty()) row.timer_fallback = fallback;
   if (fallback.empty() && !row.timer_fallback.empty()) rows.clear();
   entry.operations = std::exchange(row.operations, std::nullopt);

@@ -121,8 +121,9 @@ void Pages::Release::operator()(const std::uint64_t* handle) const {
 }
 
 std::shared_ptr<void> take_room_of_globals(std::size_t bytes) {
-  const std::string ptx = ".version 7.0\n.target sm_50\n.address_size 64\n.visible .global .b8 room[" +
-                          std::to_string(bytes) + "];\n";
+  const std::string ptx =
+      ".version 7.0\n.target sm_50\n.address_size 64\n.visible .global .b8 room[" +
+      std::to_string(bytes) + "];\n";
   CUmodule module = nullptr;
   // A machine may have switched the compiler of PTX off.
   if (WARPGAUGE_DRIVER(cuModuleLoadData)(&module, ptx.c_str()) != CUDA_SUCCESS) return nullptr;
