@@ -119,7 +119,7 @@ need_build_tools() {
 }
 
 need_test_tools() {
-  need_python pytest pytest-benchmark hypothesis
+  need_python pytest pytest-benchmark hypothesis jsonschema
   need_build_tools
   need_program git git
   have pkg-config || apt_install pkg-config || true # Its test is skipped without it.

@@ -13,6 +13,7 @@ from pathlib import Path
 import pytest
 from programs import BUILD, program
 
+from schemas import mismatches
 from warpgauge.drivers import starting, tracer
 from warpgauge.drivers.command import Command
 from warpgauge.drivers.injected import traced_command
@@ -34,6 +35,7 @@ def line(steps):
 def rows(steps, only_range=None):
     with traced_command(Command.parse(line(steps)), [], 60, only_range) as driver:
         (output,) = driver.measure(None)
+    assert mismatches("results", output.document) == []
     return {row["name"]: row for row in output.document["benchmarks"]}
 
 

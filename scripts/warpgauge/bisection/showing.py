@@ -1,4 +1,4 @@
-"""A search's result, for the terminal and as JSON."""
+"""A search's result, for the terminal."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -73,37 +73,3 @@ def _change(span: Span) -> str:
 
 def _titled(version: Version) -> str:
     return f"{version.label} {version.title}"
-
-
-def result_document(result: Result) -> dict[str, object]:
-    culprit = _version(result.culprit) if result.culprit else {}
-    return {
-        "outcome": result.outcome.name.lower(),
-        "commit": culprit.get("commit"),
-        "command": culprit.get("command"),
-        "good": _version(result.good),
-        "bad": _version(result.bad),
-        "steps": [
-            _span(each)
-            | {"causes": each.causes, "merged_by": each.merged_by and _version(each.merged_by)}
-            for each in result.steps
-        ],
-        "gradual": list(map(_span, result.spans)),
-        "unexplained": [{"name": s, "change": c} for s, c in result.unexplained.items()],
-        "skipped": [_version(each) | {"reason": why} for each, why in result.skipped.items()],
-    }
-
-
-def _span(span: Span) -> dict[str, object]:
-    return {
-        "name": span.subject,
-        "change": span.change,
-        "before": _version(span.before),
-        "candidates": list(map(_version, span.candidates)),
-    }
-
-
-def _version(version: Version) -> dict[str, object]:
-    if isinstance(version.id, str):
-        return {"commit": version.id, "subject": version.title}
-    return {"command": version.title, "place": version.id}

@@ -1,11 +1,10 @@
-"""A comparison of device code for the terminal, for a pull-request comment, and as JSON."""
+"""A comparison of device code for the terminal and for a pull-request comment."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict
 
 from warpgauge import markdown
 from warpgauge.code import wording
-from warpgauge.code.model import CodeDiff, Direction, KernelDiff, Kind, Place, Status
+from warpgauge.code.model import CodeDiff, Direction, Kind, Status
 from warpgauge.text import printable
 
 _MARKS = {Direction.WORSE: "worse", Direction.NEUTRAL: "", Direction.BETTER: "better"}
@@ -58,44 +57,6 @@ def render_comment(diff: CodeDiff, fail_on: Sequence[Kind]) -> str:
             "",
         ]
     )
-
-
-def to_json(diff: CodeDiff) -> dict[str, object]:
-    return {
-        "kernels": [_kernel_json(each) for each in diff.kernels if each.is_kernel],
-        "device_functions": [_kernel_json(each) for each in diff.kernels if not each.is_kernel],
-        "not_compared": [
-            {"name": each.name, "architecture": each.architecture, "reason": each.reason}
-            for each in diff.gaps
-        ],
-        "notes": list(wording.notes(diff)),
-    }
-
-
-def _kernel_json(kernel: KernelDiff) -> dict[str, object]:
-    return {
-        "name": kernel.name,
-        "architecture": kernel.architecture,
-        "status": kernel.status.value,
-        "differences": [
-            {
-                "kind": each.kind.value,
-                "direction": each.direction.value,
-                "text": each.text,
-                "places": list(map(_place_json, each.places)),
-            }
-            for each in kernel.differences
-        ],
-        "old": kernel.old and asdict(kernel.old),
-        "new": kernel.new and asdict(kernel.new),
-        "old_name": kernel.old_name,
-        "old_architecture": kernel.old_architecture,
-    }
-
-
-def _place_json(place: Place) -> dict[str, object]:
-    first, *callers = (line._asdict() for line in place.lines)
-    return {**first, "inlined_at": callers, "build": "old" if place.is_old else "new"}
 
 
 def _row(entry: wording.Entry) -> str:

@@ -8,7 +8,8 @@ from warpgauge.bisection.gates import Gates
 from warpgauge.bisection.investigation import investigate
 from warpgauge.bisection.lines import Commands, Commits, Line
 from warpgauge.bisection.readings import Journal
-from warpgauge.bisection.showing import print_result, result_document
+from warpgauge.bisection.result_file import result_document
+from warpgauge.bisection.showing import print_result
 from warpgauge.builds.cache import BuildCache, claimed, default_folder, digest
 from warpgauge.commands.building import add_recipe_arguments, benchmark_recipe_from
 from warpgauge.commands.gating import add_effort_arguments, bare_gate_from, driving_from

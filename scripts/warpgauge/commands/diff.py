@@ -79,13 +79,14 @@ def compare_builds(
 def publish(
     diff: CodeDiff, args: argparse.Namespace, *, markdown_file: Path | None, json_file: Path | None
 ) -> int:
-    from warpgauge.code.outputs import render_comment, terminal_lines, to_json
+    from warpgauge.code.diff_file import diff_document
+    from warpgauge.code.outputs import render_comment, terminal_lines
 
     print("\n".join(terminal_lines(diff, args.fail_on, everything=args.all)))
     if markdown_file:
         outputs.COMMENT.write(markdown_file, render_comment(diff, args.fail_on))
     if json_file:
-        outputs.CODE_DIFF.write_json(json_file, to_json(diff))
+        outputs.CODE_DIFF.write_json(json_file, diff_document(diff))
     if diff.worsened(args.fail_on):
         return ExitCode.REGRESSION
     return ExitCode.BROKEN if diff.cannot_check(args.fail_on) else ExitCode.PASSED

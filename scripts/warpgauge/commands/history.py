@@ -21,7 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from warpgauge.history.findings import analyse, change_file
+    from warpgauge.history.change_file import change_file
+    from warpgauge.history.findings import analyse
     from warpgauge.history.timeline import load_timelines
     from warpgauge.history.writing import caveats, headline, write_history
 

@@ -148,39 +148,3 @@ def _method_changes(timeline: Timeline) -> list[MethodChange]:
                 Finding(series, before.source, after.source, new_us / old_us - 1)
             )
     return sorted(found.values(), key=lambda change: -change.source.position)
-
-
-def change_file(trends: list[Trend]) -> dict[str, object]:
-    """The content of `--json`, oldest step first."""
-    return {
-        "changes": [_record(trend, step) for trend in trends for step in reversed(trend.steps)],
-        "drifts": [_record(trend, drift) for trend in trends for drift in trend.drifts],
-        "costs": [_cost_record(trend, step) for trend in trends for step in reversed(trend.costs)],
-    }
-
-
-def _cost_record(trend: Trend, step: CostStep) -> dict[str, object]:
-    return {
-        "name": step.series.name,
-        "gpu": trend.timeline.gpu_name,
-        "file": str(step.after.path),
-        "metric": step.metric.name,
-        "unit": step.metric.unit.name,
-        "before": step.values[0],
-        "after": step.values[1],
-        "commit": step.after.commit,
-        "previous_commit": step.before.commit,
-    }
-
-
-def _record(trend: Trend, finding: Finding) -> dict[str, object]:
-    return {
-        "name": finding.series.name,
-        "gpu": trend.timeline.gpu_name,
-        "file": str(finding.after.path),
-        "change": finding.change,
-        "commit": finding.after.commit,
-        "previous_commit": finding.before.commit,
-        "environment": list(finding.after.differences(finding.before)),
-        "bisect": finding.bisect_command,
-    }

@@ -3,29 +3,37 @@
 from typing import Any
 
 import msgspec
+from msgspec import Struct
 
-from warpgauge.judge.findings import Comparison, Finding, Judgement
+from warpgauge.judge.findings import (
+    Comparison,
+    Evidence,
+    Finding,
+    FindingKind,
+    Judgement,
+    Verdict,
+)
 from warpgauge.model.metric import MEAN_TIME
 from warpgauge.show.summary import headline
 
 
-class _Cause(msgspec.Struct, omit_defaults=True):
+class Cause(Struct, omit_defaults=True):
     what: str
     baseline: str
     candidate: str
     where: str = ""
 
 
-class _Stalls(msgspec.Struct):
-    baseline: float = msgspec.field(name="baseline_us")
-    candidate: float = msgspec.field(name="candidate_us")
+class Stalls(Struct):
+    baseline_us: float
+    candidate_us: float
     change: float | None
 
 
-class _Metric(msgspec.Struct):
+class Metric(Struct):
     metric: str
     unit: str
-    verdict: str
+    verdict: Verdict
     baseline: float
     candidate: float
     change: float | None
@@ -34,7 +42,10 @@ class _Metric(msgspec.Struct):
     threshold: float
 
 
-class _Times(msgspec.Struct):
+class Entry(Struct, kw_only=True):
+    gpu: str | None
+    verdict: Verdict
+    reason: str
     baseline_us: float | None = None
     candidate_us: float | None = None
     difference_us: float | None = None
@@ -45,59 +56,93 @@ class _Times(msgspec.Struct):
     detectable: float | None = None
     processes: tuple[int, int] | None = None
     outliers: int | None = None
+    evidence: Evidence | None = None
+    overruled_by: Metric | None = None
+    stalls: Stalls | None = None
+    costs: list[Metric] = []
+    gated: bool
+    message: str
+    causes: list[Cause]
+
+
+class ConfigurationEntry(Entry):
+    name: str
+    warnings: list[str]
+
+
+class CurveEntry(Entry):
+    kind: FindingKind
+    workload: str
+    reference: str
+    subject: str
+
+
+class VerdictFile(Struct):
+    exit_code: int
+    summary: str
+    problems: list[str]
+    notes: list[str]
+    absent_gpus: list[str]
+    verdicts: list[ConfigurationEntry]
+    curves: list[CurveEntry]
 
 
 def verdict_document(comparison: Comparison) -> dict[str, Any]:
-    return {
-        "exit_code": int(comparison.exit_code),
-        "summary": headline(comparison),
-        "problems": comparison.problems,
-        "notes": comparison.notes,
-        "absent_gpus": comparison.absent_gpus,
-        "verdicts": [
-            {"name": each.name} | _entry(each) | {"warnings": each.warnings}
+    file = VerdictFile(
+        int(comparison.exit_code),
+        headline(comparison),
+        list(comparison.problems),
+        list(comparison.notes),
+        list(comparison.absent_gpus),
+        [
+            ConfigurationEntry(each.name, list(each.warnings), **_entry(each))
             for each in comparison.verdicts
         ],
-        "curves": [
-            {
-                "kind": each.kind.value,
-                "workload": each.workload,
-                "reference": each.reference.name,
-                "subject": each.subject.name,
-            }
-            | _entry(each)
+        [
+            CurveEntry(
+                each.kind, each.workload, each.reference.name, each.subject.name, **_entry(each)
+            )
             for each in comparison.curves
         ],
-    }
-
-
-def _entry(item: Finding) -> dict[str, Any]:
-    judgement = item.judgement
-    other = judgement.overruled_by if judgement else None
-    mean = other if other and other.metric is MEAN_TIME else None
-    entry = {
-        "gpu": item.gpu,
-        "verdict": item.verdict.value,
-        "reason": item.reason.name.lower(),
-        **msgspec.structs.asdict(_times(judgement) if judgement else _Times()),
-        "evidence": judgement.evidence.value if judgement else None,
-        "overruled_by": other and _metric(other),
-        "stalls": mean and _Stalls(mean.baseline, mean.candidate, mean.change),
-        "costs": [_metric(each) for each in judgement.costs] if judgement else [],
-        "gated": item.gated,
-        "message": item.message,
-        "causes": [_Cause(e.what, e.baseline, e.candidate, e.where) for e in item.causes],
-    }
-    plain: dict[str, Any] = msgspec.to_builtins(entry)
+    )
+    plain: dict[str, Any] = msgspec.to_builtins(file)
     return plain
 
 
-def _times(of: Judgement) -> _Times:
-    interval = of.change, of.low, of.high, of.threshold
-    effort = of.detectable, of.processes, of.outliers
-    return _Times(of.baseline, of.candidate, of.difference, *interval, *effort)
+def _entry(item: Finding) -> dict[str, Any]:
+    return (_judged(item.judgement) if item.judgement else {}) | {
+        "gpu": item.gpu,
+        "verdict": item.verdict,
+        "reason": item.reason.name.lower(),
+        "gated": item.gated,
+        "message": item.message,
+        "causes": [Cause(e.what, e.baseline, e.candidate, e.where) for e in item.causes],
+    }
 
 
-def _metric(of: Judgement) -> _Metric:
-    names = of.metric.name, of.metric.unit.name, of.verdict.value
-    return _Metric(*names, of.baseline, of.candidate, of.change, of.low, of.high, of.threshold)
+def _judged(of: Judgement) -> dict[str, Any]:
+    other = of.overruled_by
+    mean = other if other and other.metric is MEAN_TIME else None
+    alike = (
+        "change",
+        "low",
+        "high",
+        "threshold",
+        "detectable",
+        "processes",
+        "outliers",
+        "evidence",
+    )
+    return {name: getattr(of, name) for name in alike} | {
+        "baseline_us": of.baseline,
+        "candidate_us": of.candidate,
+        "difference_us": of.difference,
+        "overruled_by": other and _metric(other),
+        "stalls": mean and Stalls(mean.baseline, mean.candidate, mean.change),
+        "costs": list(map(_metric, of.costs)),
+    }
+
+
+def _metric(of: Judgement) -> Metric:
+    names = of.metric.name, of.metric.unit.name, of.verdict
+    return Metric(*names, of.baseline, of.candidate, of.change, of.low, of.high, of.threshold)

@@ -8,6 +8,7 @@ import pytest
 
 import fake_binary
 from pipeline import commit_all, git
+from schemas import mismatches
 from warpgauge.cli import main
 
 # It has the benchmarks a and b, whose times are its first arguments.
@@ -62,7 +63,9 @@ class Project:
         status = main(
             ["bisect", "--as=gbench", "--threshold=1%", f"--json={file}", *recipe, *words]
         )
-        return status, json.loads(file.read_text()) if file.exists() else None
+        result = json.loads(file.read_text()) if file.exists() else None
+        assert result is None or mismatches("bisect", result) == []
+        return status, result
 
     def lines(self, log):
         file = self.directory / log

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 import pytest
 
+from schemas import mismatches
 from warpgauge.cli import main
 from warpgauge.code.tools import require_tools
 from warpgauge.errors import WarpgaugeError
@@ -71,4 +72,6 @@ def diff(old, new, *flags):
     with contextlib.redirect_stdout(printed):
         arguments = [old, new, "--json", document, "--markdown", comment, *flags]
         code = main(["diff", *map(str, arguments)])
-    return Diffed(code, printed.getvalue(), json.loads(document.read_text()), comment.read_text())
+    written = json.loads(document.read_text())
+    assert mismatches("diff", written) == []
+    return Diffed(code, printed.getvalue(), written, comment.read_text())

@@ -10,6 +10,7 @@ from matplotlib.text import Text
 
 import synthetic
 from pipeline import released_history_branch
+from schemas import mismatches
 from warpgauge.cli import main
 from warpgauge.history.findings import analyse
 from warpgauge.history.plot import Line, draw_trend
@@ -34,7 +35,9 @@ def history(tmp_path):
     changes = tmp_path / "changes.json"
     flags = ["--out", str(tmp_path / "out"), "--json", str(changes)]
     assert main(["history", str(tmp_path / "runs"), *flags]) == 0
-    return json.loads(changes.read_text()), (tmp_path / "out" / "index.html").read_text()
+    found = json.loads(changes.read_text())
+    assert mismatches("history", found) == []
+    return found, (tmp_path / "out" / "index.html").read_text()
 
 
 def store_foreign(directory, day, time_us, **context):

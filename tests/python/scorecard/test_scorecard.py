@@ -7,6 +7,7 @@ import pytest
 
 import fake_binary
 from recorded import recorded_pool
+from schemas import mismatches
 from warpgauge.cli import main
 from warpgauge.scorecard import replay as replay_module
 from warpgauge.scorecard import scenarios
@@ -82,6 +83,7 @@ def test_the_steps_run_apart_and_analysis_needs_no_binaries(tmp_path, monkeypatc
     ]
     assert judged_again == [0, 1]
     card = json.loads((tmp_path / "data" / "scorecard.json").read_text())
+    assert mismatches("scorecard", card) == []
     rates = {
         each.scenario: rate
         for each, rate in zip(RATES, card["rates"], strict=True)
