@@ -1,9 +1,10 @@
 """How large a change must be to count, given the evidence and the two sides' methods."""
 
 from warpgauge.judge.findings import Allowance, Evidence
+from warpgauge.judge.thresholds import Thresholds
 from warpgauge.model.configuration import Configuration
 from warpgauge.model.measurement import FASTEST_REPETITION
-from warpgauge.model.metric import Tolerance
+from warpgauge.model.metric import LAUNCH_TIME, Metric, Tolerance
 
 # For a GPU's times, in µs. Two machines can read a short kernel 0.1 µs apart.
 DEFAULTS = {
@@ -18,6 +19,8 @@ DEFAULTS_BY_TOOL = {FASTEST_REPETITION: Tolerance(absolute=0.2)}
 SINGLE_PROCESS_NOISE_US = 1.5
 # An unheld time includes the host's delay in launching, which is well under this.
 HOST_DELAY_US = 50.0
+# A rise of the host's time by less than this share of the GPU's shows in no application.
+_NEGLIGIBLE_HOST_SHARE = 0.001
 
 # The versions of warpgauge's timing method whose offsets from each other are known.
 KNOWN_VERSIONS = (None, 1, 2)
@@ -29,7 +32,56 @@ SHORT_PLACEMENT_BIAS, LONG_PLACEMENT_BIAS = 0.12, 0.06
 TIMER_OFFSET_US = 0.2
 
 
-def widened(
+class Tolerances:
+    """Of the metrics of two configurations."""
+
+    def __init__(
+        self,
+        before: Configuration,
+        after: Configuration,
+        evidence: Evidence,
+        thresholds: Thresholds,
+        on_gpu: bool,
+    ) -> None:
+        self._before, self._after, self._thresholds = before, after, thresholds
+        self._is_alone = evidence is Evidence.SINGLE_PROCESS
+        own = thresholds.lookup(after)
+        threshold = Tolerance(DEFAULTS[evidence].relative if own is None else own)
+        self.assumed_noise_us = 0.0
+        if own is None and on_gpu:
+            of_tool = DEFAULTS_BY_TOOL.get(before.method.tool, Tolerance())
+            threshold = DEFAULTS[evidence].at_least(of_tool)
+            self.assumed_noise_us = SINGLE_PROCESS_NOISE_US
+        threshold, self.allowances = _widened(threshold, before, after, own is not None)
+        self._threshold = threshold.at_least(before.part.least) if before.part else threshold
+
+    def of(self, metric: Metric, resolution_us: float) -> Tolerance | None:
+        """None where it is switched off. `resolution_us` is 0 for times that are resolved."""
+        is_weak = self._is_alone or (metric.follows_host and not self._ran_in_turn())
+        least = metric.least_alone if is_weak else metric.least
+        if metric.is_cost:
+            return self._of_cost(metric, least)
+        threshold = self._threshold.at_least(Tolerance(absolute=resolution_us))
+        if metric is LAUNCH_TIME:
+            return Tolerance(threshold.fraction_of(self._before.time_us))
+        return threshold.at_least(least)
+
+    def _of_cost(self, metric: Metric, usual: Tolerance) -> Tolerance | None:
+        if self._before.includes_setup:
+            usual = usual.at_least(metric.least_with_setup)
+        if metric.follows_host:
+            negligible_us = _NEGLIGIBLE_HOST_SHARE * min(self._before.times_us)
+            usual = usual.at_least(Tolerance(absolute=negligible_us))
+        if own := self._thresholds.tolerance_of(metric, self._after):
+            return None if own.is_off else own.replacing(usual)
+        return usual
+
+    def _ran_in_turn(self) -> bool:
+        first, second = self._before.measurements[0].round, self._after.measurements[0].round
+        return bool(first and second and first[0] == second[0])
+
+
+def _widened(
     tolerance: Tolerance, before: Configuration, after: Configuration, is_users: bool
 ) -> tuple[Tolerance, tuple[Allowance, ...]]:
     """By the known offsets between the two configurations' methods."""
