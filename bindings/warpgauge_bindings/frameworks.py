@@ -1,7 +1,6 @@
 """Points PyTorch and CuPy, if the script has imported them, at the harness's stream."""
 
 import ctypes
-import importlib
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -65,12 +64,7 @@ class _ForeignStream:
 
 
 def prepare_to_fork() -> None:
-    """Does once what every worker would, and ends threads that a worker would wait for in vain."""
-    if "triton" in sys.modules:
-        with suppress(ImportError, AttributeError):  # It hashes the whole compiler.
-            sys.modules["triton"].runtime.cache.triton_key()
-        with suppress(ImportError):  # The first launch would.
-            importlib.import_module("triton.experimental.gluon")
+    """Ends threads that a worker would wait for in vain."""
     if any_torch := sys.modules.get("torch"):
         with suppress(AttributeError):  # Only a build with OpenMP has it.
             ctypes.CDLL(any_torch._C.__file__).omp_pause_resource_all(_OMP_PAUSE_HARD)

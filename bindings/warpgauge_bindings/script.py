@@ -2,23 +2,28 @@
 
 import faulthandler
 import gc
+import itertools
 import os
 import signal
 import sys
+import uuid
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
-from warpgauge_bindings import _native, frameworks
+from warpgauge_bindings import _native, autotuning, compiling, frameworks
 from warpgauge_bindings.failures import Guard
 from warpgauge_bindings.identity import describe_script, script_path
 from warpgauge_bindings.registration import registered
 
 _BROKEN = 3
+# Names a gate's side, also to the workers that start afresh.
+_SIDE_VARIABLE = "WARPGAUGE_SIDE"
+_forks = itertools.count()
 _CUDA_STARTED = (
     "warpgauge: CUDA was started before main(), so workers cannot be forked, and {}. "
-    "Make tensors, and call torch.cuda.is_available(), inside the benchmarks."
+    "Make tensors, and ask about the GPU, inside the benchmarks."
 )
 
 # A worker that starts afresh runs the script's own allocations, and those must vary too.
@@ -33,16 +38,38 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
     `argv` replaces sys.argv[1:], for a script that has flags of its own.
     """
     flags = list(sys.argv[1:] if argv is None else argv)
+    if _started_cuda_needlessly():
+        _flush()
+        os.execve(sys.executable, sys.orig_argv, os.environ | {compiling.NVML_CHECK: "1"})
     guard = Guard()
     _native.register([each._definition(guard, seeds=True) for each in registered])
+    if not _native.is_worker():
+        describe_script()
+    compiling.preload()
+    if "WARPGAUGE_GATE_SOCKET" in os.environ:
+        os.environ[_SIDE_VARIABLE] = uuid.uuid4().hex
+    if side := os.environ.get(_SIDE_VARIABLE):
+        compiling.keep_graphs_apart(side)
     try:
-        sys.exit(_serve_supervisor() if _native.is_worker() else _supervise(flags))
+        with autotuning.times_kept():
+            sys.exit(_serve_supervisor() if _native.is_worker() else _supervise(flags))
     finally:
         _native.register([])  # They hold Python objects, which cannot outlive the interpreter.
 
 
+def _started_cuda_needlessly() -> bool:
+    """Many packages ask PyTorch for a GPU when they are imported. The script then starts anew."""
+    torch = frameworks.torch()
+    return bool(
+        torch
+        and compiling.NVML_CHECK not in os.environ
+        and not (_native.is_worker() or torch.cuda.is_initialized())
+        and script_path()
+        and _native.cuda_started()
+    )
+
+
 def _supervise(flags: list[str]) -> int:
-    describe_script()
     forks = not _native.cuda_started()
     if forks:
         frameworks.prepare_to_fork()
@@ -58,6 +85,7 @@ def _supervise(flags: list[str]) -> int:
 
 
 def _fork_worker() -> int:
+    is_first = next(_forks) == 0
     with warnings.catch_warnings():
         # Python warns of any other thread, and the frameworks' idle pools are such.
         warnings.simplefilter("ignore", DeprecationWarning)
@@ -68,6 +96,8 @@ def _fork_worker() -> int:
         for number in (signal.SIGTERM, signal.SIGHUP):
             if signal.getsignal(number) is not signal.SIG_IGN:
                 signal.signal(number, signal.SIG_DFL)
+        if not is_first:
+            compiling.compile_without_pool()
         exit_code = _serve_supervisor()
     finally:
         os._exit(exit_code)
