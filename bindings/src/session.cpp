@@ -18,11 +18,10 @@ namespace warpgauge::python {
 namespace {
 
 /// The supervisor acts on these, and a session has none.
-constexpr std::array<std::string_view, 7> kScriptFlags = {
-    "--benchmark_filter", "--benchmark_list_tests",
-    "--benchmark_out",    "--devices",
-    "--out-dir",          "--shard",
-    "--timeout"};
+constexpr std::array<std::string_view, 8> kScriptFlags = {
+    "--balance-by",    "--benchmark_filter", "--benchmark_list_tests",
+    "--benchmark_out", "--devices",          "--out-dir",
+    "--shard",         "--timeout"};
 
 detail::Options options_from(const std::vector<std::string>& flags) {
   // The process is the user's, so its allocators are left alone.

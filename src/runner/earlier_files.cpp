@@ -2,8 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <fstream>
+#include <iostream>
+#include <map>
 #include <regex>
+#include <vector>
 
 #include "common/errors.hpp"
 
@@ -27,6 +32,49 @@ class StoredContext {
  private:
   Json context_;
 };
+
+using Milliseconds = std::map<std::string, std::vector<std::int64_t>>;
+
+/// False if it is no result file.
+bool add_durations(const fs::path& file, Milliseconds& found) {
+  constexpr double kMostSeconds = 1e6;
+  std::error_code absent;
+  if (!fs::is_regular_file(file, absent)) return false;
+  std::ifstream stream(file);
+  const auto document = nlohmann::json::parse(stream, nullptr, false);
+  if (!document.contains("benchmarks")) return false;
+  for (const auto& row : document["benchmarks"]) {
+    const auto name = row.find("run_name");
+    const auto seconds = row.find("wall_seconds");
+    if (name == row.end() || seconds == row.end() || !name->is_string() || !seconds->is_number())
+      continue;
+    found[*name].push_back(std::llround(1e3 * std::clamp<double>(*seconds, 0, kMostSeconds)));
+  }
+  return true;
+}
+
+Durations read_durations(const fs::path& results) {
+  Milliseconds found;
+  bool has_results = add_durations(results, found);
+  std::error_code no_folder;
+  for (const fs::path& file : fs::directory_iterator(results, no_folder))
+    has_results = (file.extension() == ".json" && add_durations(file, found)) || has_results;
+  if (!has_results) {
+    throw UsageError(fmt::format(
+        "--balance-by {}: expected a JSON result file, or a folder of them", results.string()));
+  }
+  if (found.empty()) {
+    std::cerr << "warpgauge: " << results.string()
+              << " has no wall_seconds, so each shard gets as many configurations\n";
+  }
+  // The median, since a first process may also compile.
+  Durations durations;
+  for (auto& [name, values] : found) {
+    std::sort(values.begin(), values.end());
+    durations[name] = values[(values.size() - 1) / 2];
+  }
+  return durations;
+}
 
 }  // namespace
 
@@ -64,6 +112,12 @@ void require_replaceable(const fs::path& file, bool (*is_ours)(const fs::path&))
           each.string()));
     }
   }
+}
+
+const Durations& earlier_durations(const fs::path& results) {
+  static std::map<fs::path, Durations> read;
+  if (read.count(results) == 0) read.emplace(results, read_durations(results));
+  return read.at(results);
 }
 
 fs::path backup_of(const fs::path& file) {

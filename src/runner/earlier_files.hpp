@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "common/json.hpp"
+#include "sweep/shard.hpp"
 
 namespace warpgauge::detail {
 
@@ -25,5 +26,9 @@ void require_replaceable(const std::filesystem::path& file,
 std::filesystem::path backup_of(const std::filesystem::path& file);
 /// Call it before an incomplete run first replaces `file`. Throws UsageError.
 void back_up(const std::filesystem::path& file);
+
+/// From a result file, or those in a folder. It reads them once, so that a gate's shard stays the
+/// same. Throws UsageError.
+const Durations& earlier_durations(const std::filesystem::path& results);
 
 }  // namespace warpgauge::detail

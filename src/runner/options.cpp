@@ -87,6 +87,9 @@ class Parser {
         ->check(seconds_from(0.001))
         ->type_name("SECONDS");
     app_.add_option("--shard", shard_, "Run the I-th of N parts, from 1")->type_name("I/N");
+    app_.add_option("--balance-by", options_.balance_by,
+                    "Make the parts equally long, by the times in earlier results")
+        ->type_name("PATH");
     app_.add_flag("--no-heuristic", no_heuristic_, "Do not add the occupancy heuristic's block");
     app_.add_flag("--in-process", options_.in_process,
                   "Start no workers, for debuggers and compute-sanitizer");

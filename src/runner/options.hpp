@@ -20,6 +20,8 @@ struct Options {
   bool list = false;
   std::vector<AxisOverride> axes;
   Shard shard;
+  /// A result file or a folder of them, or empty.
+  std::string balance_by;
   bool heuristic = true;
 
   std::vector<int> devices{0};

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include "common/hash.hpp"
+#include "runner/earlier_files.hpp"
 #include "runner/google_benchmark.hpp"
 #include "sweep/expand.hpp"
 #include "sweep/heuristic.hpp"
@@ -28,14 +29,17 @@ Plan make_plan(const Options& options) {
     names.insert(configuration.run_name());
 
   Plan plan;
-  plan.configurations = take_shard(matches.configurations, options.shard);
+  const Durations earlier =
+      options.balance_by.empty() ? Durations() : earlier_durations(options.balance_by);
+  plan.configurations = take_shard(matches.configurations, options.shard, earlier);
   if (options.shard.index == 1) plan.plain = std::move(matches.plain);
   plan.needs_gpu = !matches.configurations.empty();
   for (const Configuration& configuration : all) {
     if (names.count(configuration.run_name()) == 0)
       plan.partial_curves.insert(curve_of(configuration));
   }
-  plan.hash = hash_text(fmt::format("{}", fmt::join(names, "\n")));
+  // Shards that were balanced by different times could all leave one workload out.
+  plan.hash = hash_text(fmt::format("{}{}", fmt::join(names, "\n"), fmt::join(earlier, "\n")));
   return plan;
 }
 

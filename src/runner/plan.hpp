@@ -17,7 +17,7 @@ struct Plan {
   bool needs_gpu = false;
   /// Curves of which the filter dropped a point. The heuristic adds nothing to them.
   std::set<std::string> partial_curves;
-  /// Of the selection before sharding.
+  /// Of the selection before sharding, and of what balances the shards.
   std::string hash;
 };
 

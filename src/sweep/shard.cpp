@@ -33,6 +33,13 @@ class Families {
   std::map<std::string, std::string> parents_;
 };
 
+std::int64_t median_of(const Durations& durations) {
+  std::vector<std::int64_t> values;
+  for (const auto& [name, milliseconds] : durations) values.push_back(milliseconds);
+  std::sort(values.begin(), values.end());
+  return values.empty() ? 0 : values[values.size() / 2];
+}
+
 }  // namespace
 
 Shard parse_shard(const std::string& text) {
@@ -44,19 +51,24 @@ Shard parse_shard(const std::string& text) {
   throw UsageError(fmt::format("--shard '{}': expected I/N with 1 <= I <= N <= 9999", text));
 }
 
-std::vector<Configuration> take_shard(const std::vector<Configuration>& all, Shard shard) {
+std::vector<Configuration> take_shard(const std::vector<Configuration>& all, Shard shard,
+                                      const Durations& earlier) {
   const Families families(all);
   const auto unit_of = [&](const Configuration& configuration) {
     return families.root(configuration.definition->name) + path_of(configuration.workload);
   };
-  std::map<std::string, std::size_t> sizes;
-  for (const Configuration& configuration : all) ++sizes[unit_of(configuration)];
+  const std::int64_t usual = median_of(earlier);
+  std::map<std::string, std::int64_t> sizes;
+  for (const Configuration& configuration : all) {
+    const auto found = earlier.find(configuration.run_name());
+    sizes[unit_of(configuration)] += 1 + (found != earlier.end() ? found->second : usual);
+  }
 
   // Largest first onto the lightest shard; ties go by name, so link order does not matter.
-  std::vector<std::pair<std::string, std::size_t>> units(sizes.begin(), sizes.end());
+  std::vector<std::pair<std::string, std::int64_t>> units(sizes.begin(), sizes.end());
   std::stable_sort(units.begin(), units.end(),
                    [](const auto& a, const auto& b) { return a.second > b.second; });
-  std::vector<std::size_t> loads(shard.count);
+  std::vector<std::int64_t> loads(shard.count);
   std::set<std::string> own;
   for (const auto& [unit, size] : units) {
     const auto lightest = std::min_element(loads.begin(), loads.end());
