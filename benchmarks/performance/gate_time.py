@@ -143,7 +143,14 @@ def scripted_sizes(args):
         show("scripted, no pauses", scripted(args, workloads, 0))
 
 
-STEPS = (reference, suite, changed, counters, sizes, compiled, scripted_sizes)
+def scripted_cards(args):
+    """The pauses add up to about what the real suite takes in a process."""
+    for cards in (1, 8):
+        own = [f"--devices={','.join(map(str, range(cards)))}"]
+        show(f"scripted, {cards} of 8 cards", scripted(args, 32, 10, own))
+
+
+STEPS = (reference, suite, changed, counters, sizes, compiled, scripted_sizes, scripted_cards)
 
 
 def main():

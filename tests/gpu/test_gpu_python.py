@@ -158,3 +158,14 @@ def test_a_gate_finds_slower_work_that_was_timed_in_process(tmp_path, source, co
     gate = ("-m", "warpgauge", "gate", *sides, "--budget=1")
     done = python(*gate, cwd=tmp_path, PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
     assert (done.code, "left as it is" in done.out) == (1, False), done.out + done.err
+
+
+def test_triton_autotunes_once_for_a_run_and_once_for_two_equal_sides(tmp_path):
+    script = SCRIPTS / "autotuned.py"
+    done = run_script(script, tmp_path / "out", "--processes=2", cwd=tmp_path)
+    assert (done.code, "CUDA was started" in done.err) == (0, False), done.out + done.err
+    assert (tmp_path / "trials").read_text() == "xx"
+    flags = ["--budget=0.001", "--threshold=50%"]
+    done = python("-m", "warpgauge", "gate", script, script, *flags, cwd=tmp_path)
+    assert done.code == 0, done.out + done.err
+    assert (tmp_path / "trials").read_text() == "xxxx"

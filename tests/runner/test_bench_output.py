@@ -111,3 +111,25 @@ def test_shards_cover_the_selection_once_even_when_one_is_empty(scripted):
     assert len({document["context"]["shard"]["plan"] for document in documents}) == 1
     sizes = [{row["workload"]["n"] for row in document["benchmarks"]} for document in documents]
     assert sizes == [{100}, {200}, set()]
+
+
+def test_shards_are_balanced_by_earlier_times_which_their_plan_names(scripted, tmp_path):
+    def shard(index, *flags):
+        result = scripted("slow_reference|one_block|text", f"--shard={index}/2", *flags)
+        (path,) = result.directory.glob(f"*shard{index}of2.json")
+        document = strict_json(path.read_text())
+        return {row["benchmark"] for row in document["benchmarks"]}, document["context"]["shard"]
+
+    by_count = [shard(index, "--processes=1") for index in (1, 2)]
+    earlier = (tmp_path / "out").rename(tmp_path / "earlier")
+    names, by_time = shard(2, "--processes=1", f"--balance-by={earlier}")
+    assert (by_count[1][0], names) == ({"slow_reference"}, {"one_block", "text"})
+    assert by_time["plan"] != by_count[1][1]["plan"]
+
+
+@pytest.mark.parametrize("content", [None, "", "[]", '{"verdicts": []}'])
+def test_balancing_needs_results(scripted, tmp_path, content):
+    if content is not None:
+        (tmp_path / "earlier.json").write_text(content)
+    result = scripted("curve", "--shard=1/2", f"--balance-by={tmp_path / 'earlier.json'}")
+    assert (result.code, "earlier.json: expected a JSON result file" in result.err) == (2, True)

@@ -11,7 +11,7 @@ from warpgauge.drivers.command import Command, files_named_in
 # The command for measuring again repeats these, so that it gives the same verdict.
 _DECIDING_FLAGS = (
     *("threshold", "config", "allow-missing", "shipped-only", "fail-on-inconclusive"),
-    *("budget", "process-timeout", "no-counters", "as", "range"),
+    *("budget", "process-timeout", "no-counters", "as", "range", "devices"),
 )
 
 
@@ -45,5 +45,6 @@ def run(args: argparse.Namespace) -> int:
         if value is True:
             words.append(f"--{flag}")
         elif value:
-            words += [f"--{flag}", str(value)]
+            text = ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
+            words += [f"--{flag}", text]
     return publish(gate_from(args, args.out_dir, words)(baseline, candidate), args)

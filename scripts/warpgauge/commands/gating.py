@@ -10,6 +10,7 @@ from warpgauge.commands.flags import positive_seconds
 from warpgauge.commands.judging import options_from
 from warpgauge.drivers.choosing import Driving, both_sides
 from warpgauge.drivers.command import Command
+from warpgauge.drivers.devices import parse_devices
 from warpgauge.drivers.driver import Again, Drivers
 from warpgauge.drivers.kind import Kind
 from warpgauge.drivers.program import DEFAULT_TIMEOUT_S
@@ -52,6 +53,13 @@ def add_effort_arguments(parser: argparse.ArgumentParser, can_skip: bool = True)
         help="the most time for measuring what is unsettled (default: "
         f"{DEFAULT_POLICY.seconds:g} or {DEFAULT_POLICY.rounds} rounds, whichever is longer)",
     )
+    add(
+        "--devices",
+        type=parse_devices,
+        default=(),
+        metavar="all|0,1",
+        help="spread the workloads over these cards, which must be of one model",
+    )
     if can_skip:
         add(
             "--changed-only",
@@ -63,7 +71,8 @@ def add_effort_arguments(parser: argparse.ArgumentParser, can_skip: bool = True)
 
 def driving_from(args: argparse.Namespace) -> Driving:
     chosen, timeout_s = getattr(args, "as"), args.process_timeout or DEFAULT_TIMEOUT_S
-    return Driving(args.forwarded, Kind(chosen) if chosen else None, timeout_s, args.range)
+    kind, devices = Kind(chosen) if chosen else None, getattr(args, "devices", ())
+    return Driving(args.forwarded, kind, timeout_s, args.range, devices)
 
 
 def bare_gate_from(args: argparse.Namespace) -> BareGate:

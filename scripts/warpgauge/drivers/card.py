@@ -77,6 +77,12 @@ def open_card(number: int, settings: Mapping[str, str]) -> Iterator[Card | None]
         yield Card(keeper, json.loads(line)) if line else None
 
 
+def count_cards(settings: Mapping[str, str]) -> int:
+    with _keeper("count", settings) as keeper:
+        assert keeper.stdout
+        return int(keeper.stdout.readline() or 0)
+
+
 @contextmanager
 def driver_kept_open() -> Iterator[None]:
     """The driver sets a card up for its first user and undoes that after its last, every time."""
@@ -85,7 +91,7 @@ def driver_kept_open() -> Iterator[None]:
 
 
 @contextmanager
-def _keeper(number: int, settings: Mapping[str, str]) -> Iterator["subprocess.Popen[str]"]:
+def _keeper(number: int | str, settings: Mapping[str, str]) -> Iterator["subprocess.Popen[str]"]:
     with subprocess.Popen(
         [sys.executable, "-I", "-S", _KEEPER, str(number)],
         env={**os.environ, **settings},

@@ -3,6 +3,7 @@
 It is started as a script with the card's number, and needs only NVIDIA's driver. It describes the
 card in a line of JSON. Then each line of input is a seed, for which it lays out holes in the
 card's memory, or 0, for which it gives everything back. It answers `true` if it holds memory.
+With `count` in place of the number, it only prints how many cards it sees.
 """
 
 import ctypes
@@ -40,6 +41,11 @@ class _Keeper:
             "uuid": f"GPU-{uuid.UUID(bytes=identity.raw)}",
             "is_shared": mode.value == _SHARED_MODE,
         }
+
+    def count(self) -> int:
+        cards = ctypes.c_int()
+        self._call("cuDeviceGetCount", ctypes.byref(cards))
+        return cards.value
 
     def lay_out(self, seed: int) -> None:
         if not self._has_context:
@@ -81,6 +87,8 @@ class _Keeper:
 
 
 def main() -> None:
+    if sys.argv[1] == "count":
+        return print(_Keeper(0).count())
     keeper = _Keeper(int(sys.argv[1]))
     print(json.dumps(keeper.describe()), flush=True)
     for seed in map(int, sys.stdin):

@@ -2,7 +2,7 @@
 
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -12,17 +12,19 @@ from warpgauge.drivers import injected
 from warpgauge.drivers.card import CARD_VARIABLES, LOCK_VARIABLE, open_card
 from warpgauge.drivers.command import Command
 from warpgauge.drivers.detection import Detected, detect, programs_in
+from warpgauge.drivers.devices import Devices, cards_for, kept_to
 from warpgauge.drivers.do_bench import DoBenchScript
 from warpgauge.drivers.driver import Driver, Drivers
 from warpgauge.drivers.flags import BinaryFlags
 from warpgauge.drivers.foreign import Foreign, again_for, annotate_sides
 from warpgauge.drivers.google_benchmark import GoogleBenchmark
-from warpgauge.drivers.harness import harnesses
+from warpgauge.drivers.harness_pairs import harness_pairs
 from warpgauge.drivers.kind import Kind
 from warpgauge.drivers.nvbench import NVBench
 from warpgauge.drivers.placement import Layouts, Placed
 from warpgauge.drivers.program import DEFAULT_TIMEOUT_S
 from warpgauge.drivers.pytest_suite import PytestSuite
+from warpgauge.drivers.spread import spread
 from warpgauge.drivers.tool import Tool
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.judge.findings import Comparison
@@ -46,6 +48,8 @@ class Driving:
     kind: Kind | None = None
     timeout_s: float = DEFAULT_TIMEOUT_S
     only_range: str | None = None
+    # Those of a gate. Without any, the programs choose.
+    devices: Devices = ()
 
     def kind_of(self, command: Command) -> Kind:
         if not command.is_folder:
@@ -81,31 +85,41 @@ class Driving:
 def both_sides(baseline: Command, candidate: Command, driving: Driving) -> Iterator[Drivers]:
     kind = driving.announced_kind(baseline, candidate)
     candidate = candidate.also_hiding(Settings.of_credentials(driving.flags))
+    cards = cards_for(driving.devices, candidate)
     with ExitStack() as stack:
         if kind is Kind.WARPGAUGE:
             flags = BinaryFlags.parse(driving.flags)
-            yield stack.enter_context(harnesses(baseline, candidate, flags, driving.timeout_s))
+            by_lane = flags.on_cards(cards) if cards else [flags]
+            pairs = harness_pairs(baseline, candidate, by_lane, driving.timeout_s)
+            yield spread(stack.enter_context(pairs), cards)
             return
-        opener, settings = _Opener(stack, driving, kind), baseline.settings | candidate.settings
-        old, new = (opener.prepared(each.also_hiding(settings)) for each in (baseline, candidate))
-        if kind is Kind.COMMAND:
-            traced = injected.traced_commands(
-                old, new, driving.flags, driving.timeout_s, driving.only_range
-            )
-            drivers = stack.enter_context(traced)
-        else:
-            sides = opener.foreign(old), opener.foreign(new)
-            drivers = Drivers(*sides, partial(annotate_sides, *sides), partial(again_for, *sides))
+        if kind is Kind.COMMAND and len(cards) > 1:
+            raise WarpgaugeError(f"--devices: {kind.words} runs whole, so give it one card")
+        settings = baseline.settings | candidate.settings
+        sides = [each.also_hiding(settings) for each in (baseline, candidate)]
+        by_card = [[kept_to(card, each) for each in sides] for card in cards] or [sides]
+        yield spread(_other_lanes(lambda: _Opener(stack, driving, kind), by_card), cards)
 
-        def annotate(comparison: Comparison) -> None:
-            drivers.annotate(comparison)
-            comparison.notes += opener.notes()
 
-        yield drivers._replace(
-            baseline=opener.placed(drivers.baseline),
-            candidate=opener.placed(drivers.candidate),
-            annotate=annotate,
-        )
+def _other_lanes(
+    make_opener: "Callable[[], _Opener]", by_card: Sequence[Sequence[Command]]
+) -> list[Drivers]:
+    """Deals the units of both sides out to the cards, as far as they reach."""
+    openers = [make_opener()]
+    lanes = [openers[0].pair(*by_card[0])]
+    if len(by_card) > 1:
+        units = sorted({unit for side in _foreign_sides(lanes[0]) for unit in side.units()})
+        for commands in by_card[1 : len(units)]:
+            openers.append(make_opener())
+            lanes.append(openers[-1].pair(*commands))
+        for at, lane in enumerate(lanes if len(lanes) > 1 else ()):
+            for side in _foreign_sides(lane):
+                side.keep_only(units[at :: len(lanes)])
+    return [opener.both_placed(lane) for opener, lane in zip(openers, lanes, strict=True)]
+
+
+def _foreign_sides(lane: Drivers) -> list[Foreign]:
+    return [each for each in (lane.baseline, lane.candidate) if isinstance(each, Foreign)]
 
 
 @contextmanager
@@ -137,6 +151,28 @@ class _Opener:
         """We hold the card's lock, for which a benchmark of ours within it would wait for ever."""
         return command.with_environment(**{LOCK_VARIABLE: self._scratch})
 
+    def pair(self, baseline: Command, candidate: Command) -> Drivers:
+        old, new, driving = self.prepared(baseline), self.prepared(candidate), self._driving
+        if self._kind is Kind.COMMAND:
+            return self._stack.enter_context(
+                injected.traced_commands(
+                    old, new, driving.flags, driving.timeout_s, driving.only_range
+                )
+            )
+        sides = self.foreign(old), self.foreign(new)
+        return Drivers(*sides, partial(annotate_sides, *sides), partial(again_for, *sides))
+
+    def both_placed(self, drivers: Drivers) -> Drivers:
+        def annotate(comparison: Comparison) -> None:
+            drivers.annotate(comparison)
+            comparison.notes += self.notes()
+
+        return drivers._replace(
+            baseline=self.placed(drivers.baseline),
+            candidate=self.placed(drivers.candidate),
+            annotate=annotate,
+        )
+
     def foreign(self, command: Command) -> Foreign:
         programs = {"": (command, detect(command))}
         if command.is_folder:
@@ -166,7 +202,8 @@ class _Opener:
         return _TOOLS[self._kind](command, known, driving.flags, driving.timeout_s, scratch)
 
     def _layouts(self, command: Command, number: int | None) -> Layouts | None:
-        settings = {k: v for k, v in command.own_settings.items() if k in CARD_VARIABLES}
+        given = {**command.environment, **command.own_settings}
+        settings = {k: v for k, v in given.items() if k in CARD_VARIABLES}
         key = number, frozenset(settings.items())
         if number is not None and key not in self._cards:
             card = self._stack.enter_context(open_card(number, settings))

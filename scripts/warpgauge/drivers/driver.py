@@ -89,7 +89,7 @@ class Drivers(NamedTuple):
 
 def at_once(jobs: Mapping[Driver, Callable[[], object]]) -> None:
     """So that one program starts up while the other has its turn on the card."""
-    with ThreadPoolExecutor() as executor:
+    with ThreadPoolExecutor(len(jobs)) as executor:
         try:
             list(executor.map(lambda job: job(), jobs.values()))
         except BaseException:

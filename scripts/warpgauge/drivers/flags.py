@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from warpgauge.errors import WarpgaugeError
 from warpgauge.model.configuration import Configuration, Status, Workload
@@ -11,6 +11,7 @@ from warpgauge.model.configuration import Configuration, Status, Workload
 MAX_FILTER_CHARACTERS = 8_000
 # Exactly the POSIX extended specials: escaping anything else is an error in std::regex.
 _SPECIAL = re.compile(r"[.\[\\()*+?{|^$]")
+_SELECTING = ("--benchmark_filter", "--shard", "--balance-by")
 _REFUSED = {
     "--out-dir": "give the gate's own --out-dir, before --",
     "--benchmark_out": "give the gate's own --out-dir, before --",
@@ -28,29 +29,54 @@ class BinaryFlags:
     # These two select configurations, so a look that names its own leaves them out.
     filter: tuple[str, ...] = ()
     shard: tuple[str, ...] = ()
+    # It goes with the shard, which only the candidate is asked for.
+    balance: tuple[str, ...] = ()
+    # What the gate's own --devices chose.
+    card: tuple[str, ...] = ()
+
+    @property
+    def always(self) -> tuple[str, ...]:
+        return (*self.common, *self.card)
 
     @classmethod
     def parse(cls, forwarded: Sequence[str]) -> "BinaryFlags":
-        found: dict[str, list[str]] = {"common": [], "--benchmark_filter": [], "--shard": []}
+        found: dict[str, list[str]] = {key: [] for key in ("common", *_SELECTING)}
         words = iter(forwarded)
         for word in words:
             flag, equals, value = word.partition("=")
             if flag in _REFUSED:
                 raise WarpgaugeError(f"{flag} cannot be passed to the binaries: {_REFUSED[flag]}")
-            if flag not in ("--benchmark_filter", "--shard", "--devices"):
+            if flag not in (*_SELECTING, "--devices"):
                 found["common"].append(word)
                 continue
             value = value if equals else next(words, "")
             if flag == "--devices" and not value.isdigit():
-                raise WarpgaugeError(f"--devices {value}: a gate runs on one card")
+                raise WarpgaugeError(f"--devices {value}: for several cards, give it before --")
             written = [f"{flag}={value}"] if flag == "--benchmark_filter" else [flag, value]
             found.get(flag, found["common"]).extend(written)
         return cls(*map(tuple, found.values()))
 
+    def on_cards(self, cards: Sequence[int]) -> list["BinaryFlags"]:
+        """Each card takes a shard of the suite, or of the user's shard."""
+        if "--devices" in self.common:
+            raise WarpgaugeError("--devices stands both before and after --: give one")
+        given = self.shard[-1] if self.shard else "1/1"
+        if not (found := re.fullmatch(r"(\d{1,4})/(\d{1,4})", given)):
+            raise WarpgaugeError(f"--shard {given}: expected I/N")
+        first, total = (int(found[1]) - 1) * len(cards) + 1, int(found[2]) * len(cards)
+        return [
+            replace(
+                self,
+                card=("--devices", str(card)),
+                shard=("--shard", f"{number}/{total}") if total > 1 else (),
+            )
+            for number, card in enumerate(cards, first)
+        ]
+
     def selecting(self, names: Iterable[str] | None) -> list[list[str]]:
-        """For each process, its flags beside the common ones. None is the user's selection."""
+        """For each process, its flags beside `always`. None is the user's selection."""
         if names is None:
-            return [[*self.filter, *self.shard]]
+            return [[*self.filter, *self.shard, *(self.balance if self.shard else ())]]
         return [[f"--benchmark_filter={each}"] for each in exact_filters(names)]
 
 

@@ -31,7 +31,8 @@ class Foreign:
         self._known: dict[str, tuple[str, Row]] = {}
 
     def measure(self, names: Set[str] | None) -> list[Output]:
-        chosen = dict.fromkeys(self.tools) if names is None else self.by_program(names)
+        used = [prefix for prefix, tool in self.tools.items() if tool.share != set()]
+        chosen = dict.fromkeys(used) if names is None else self.by_program(names)
         process_id, rows = uuid.uuid4().hex, []
         self._context.pop("warnings", None)
         for prefix, its_names in chosen.items():
@@ -42,11 +43,19 @@ class Foreign:
                 row |= {key: prefix + row[key] for key in ("name", "run_name", "benchmark")}
                 rows.append(row | {"process_id": process_id})
                 self._known[row["name"]] = prefix, rows[-1]
-        if names is None and not rows:
+        if names is None and not rows and all(t.share is None for t in self.tools.values()):
             raise WarpgaugeError(
                 f"{self.command.name} measured nothing: no benchmark matches", ExitCode.BROKEN
             )
         return [self._output({"benchmarks": rows})]
+
+    def units(self) -> set[tuple[str, str]]:
+        """What may run on different cards, each with its program's prefix."""
+        return {(prefix, unit) for prefix, tool in self.tools.items() for unit in tool.units()}
+
+    def keep_only(self, units: Sequence[tuple[str, str]]) -> None:
+        for prefix, tool in self.tools.items():
+            tool.share = {unit for its, unit in units if its == prefix}
 
     def by_program(self, names: Iterable[str]) -> dict[str, set[str]]:
         """The names as their programs know them."""

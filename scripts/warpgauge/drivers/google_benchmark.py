@@ -10,10 +10,12 @@ from warpgauge.drivers.tool import MEASURES_NOTHING, WRITES_ITS_OWN, Found, Tool
 from warpgauge.formats.converting import Row, row_of, timed
 from warpgauge.formats.google_benchmark import TOOL
 from warpgauge.formats.instances import find_instances
+from warpgauge.formats.names import parse_run_name
 from warpgauge.formats.reading import parse_runs
 from warpgauge.formats.schema import MICROSECONDS
-from warpgauge.model.configuration import Configuration
 from warpgauge.model.measurement import FASTEST_REPETITION
+from warpgauge.model.axes import split_axes
+from warpgauge.model.configuration import Configuration, Workload
 
 _FILTER = "--benchmark_filter"
 # Most such benchmarks time the host's delay in launching too. That comes in spells which outlast a
@@ -49,6 +51,8 @@ class GoogleBenchmark(Tool):
         file = self.scratch / "results.json"
         output = [f"--benchmark_out={file}", "--benchmark_out_format=json"]
         found = Found({}, [])
+        if names is None and self.share is not None:
+            names = {name for name, unit in self._units.items() if unit in self.share}
         # Of two filters, the later holds.
         for chosen in [[]] if names is None else [[each] for each in self._filters(sorted(names))]:
             ended = self.program.run([*self._short, *self.flags, *chosen, *output])
@@ -60,6 +64,23 @@ class GoogleBenchmark(Tool):
                 rows = [_row(c, times.get(id(c.details), [])) for c in run.configurations.values()]
                 found = Found({"tool": TOOL, **run.context}, found.rows + rows)
         return found
+
+    def units(self) -> set[str]:
+        """Its workloads. A program that uses no card would only compete for the CPU."""
+        return set(self._units.values())
+
+    @cached_property
+    def _units(self) -> dict[str, str]:
+        if self.card_number is None:
+            return dict.fromkeys(self._list(), "")
+        return {
+            name: Workload(benchmark, split_axes(axes)[0]).name
+            for name in self._list()
+            for benchmark, axes in [parse_run_name(name)]
+        }
+
+    def _list(self) -> list[str]:
+        return self.answer([*self.flags, "--benchmark_list_tests=true"]).splitlines()
 
     def once(self, name: str) -> list[str] | None:
         if "/min_time:" in name:

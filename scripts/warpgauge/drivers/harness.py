@@ -1,26 +1,20 @@
 """Drives a program that is built on warpgauge, through its public flags and result file alone."""
 
-import os
 import re
 import tempfile
-from collections.abc import Iterator, Sequence, Set
-from contextlib import contextmanager
+from collections.abc import Sequence, Set
 from pathlib import Path
 from typing import Any
 
-from warpgauge.drivers import resident
 from warpgauge.drivers.command import Command
 from warpgauge.drivers.detection import detect
-from warpgauge.drivers.driver import Again, Drivers, Output, at_once
+from warpgauge.drivers.driver import Output
 from warpgauge.drivers.executables import binary_hash
-from warpgauge.drivers.flags import BinaryFlags, filter_for, names_to_select
+from warpgauge.drivers.flags import BinaryFlags, names_to_select
 from warpgauge.drivers.program import DEFAULT_TIMEOUT_S, Ended, Program
-from warpgauge.drivers.sharding import baseline_share
-from warpgauge.drivers.shared_code import note_shared_libraries
 from warpgauge.drivers.timers import Timers
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.formats.reading import parse_runs, read_document
-from warpgauge.judge.findings import Comparison
 from warpgauge.model.configuration import Configuration, Status
 
 _LIST = "--benchmark_list_tests"
@@ -47,7 +41,7 @@ class Harness:
 
     def prepare(self) -> None:
         # Unlike --help, a program's own parser passes the first flag on.
-        self.program.invite_to_stay([_LIST, *self.flags.common])
+        self.program.invite_to_stay([_LIST, *self.flags.always])
         ended = self.program.run(["--help"], wants_output=True)
         self.offered = set(re.findall(r"--[\w-]+", ended.output * (ended.status == 0)))
         self.timers = Timers(self.flags.common, "--timer" in self.offered)
@@ -61,6 +55,8 @@ class Harness:
         return self.executable.code_files if self.executable else []
 
     def measure(self, names: Set[str] | None) -> list[Output]:
+        if self.share == []:
+            return [self._measure_nothing()]
         outputs = []
         self._rounds += 1
         counts = ["--counts"] * (self._rounds <= _COUNTED_ROUNDS and "--counts" in self.offered)
@@ -75,12 +71,17 @@ class Harness:
         return [self._run_once([*flags, "--kernels-only"]) for flags in self._selecting(names)]
 
     def profiling_command(self, names: Set[str]) -> list[str]:
-        flags = [*self.flags.common, *self._selecting(names)[0]]
+        """Also for names that ran on another card."""
+        own = {name: self._selection[name] for name in names & self._selection.keys()}
+        listed = names_to_select(own.keys(), self._selection.values())
+        listed = [each.run_name for each in own.values()] if listed is None else listed
+        flags = [*self.flags.always, *self.flags.selecting([*listed, *(names - own.keys())])[0]]
         return [*self.command.words, *flags, "--profile", "--plain-buffers"]
 
     def leave_out(self, names: Set[str]) -> None:
         if names:
-            listed = self.list_names(self.flags.selecting(None)[0])
+            whole = self.flags.selecting(None)[0]
+            listed = self.list_names(whole) if self.share is None else self.share
             self.share = [name for name in listed if name not in names]
 
     def stop(self) -> None:
@@ -95,11 +96,19 @@ class Harness:
     @property
     def _common(self) -> Sequence[str]:
         """A resident has them already, since its own main() may take some of them."""
-        return () if self.program.resident else self.flags.common
+        return () if self.program.resident else self.flags.always
 
     def _selecting(self, names: Set[str] | None) -> list[list[str]]:
         listed = None if names is None else names_to_select(names, self._selection.values())
         return self.flags.selecting(self.share if listed is None else listed)
+
+    def _measure_nothing(self) -> Output:
+        """The second shard of one name is empty, and its file still names build and card."""
+        (only,) = self.flags.selecting(self.list_names(list(self.flags.filter))[:1])
+        output = self._run_once([*only, "--shard", "2/2"])
+        del output.document["context"]["shard"]
+        output.run.shard = None
+        return output._replace(file_name=output.file_name.replace("-shard2of2", ""))
 
     def _run_once(self, flags: list[str]) -> Output:
         """Failed rows are no error."""
@@ -144,55 +153,3 @@ class Harness:
         passed_on = ended.status in (ExitCode.USAGE, ExitCode.NO_GPU)
         code = ExitCode(ended.status) if passed_on else ExitCode.BROKEN
         return ended._replace(status=status).failure(self.command, what, code)
-
-
-@contextmanager
-def harnesses(
-    baseline: Command, candidate: Command, flags: BinaryFlags, timeout_s: float
-) -> Iterator[Drivers]:
-    """Both programs, on one timer and one shard. Each hides the other's settings too."""
-    settings = baseline.settings | candidate.settings
-    tuning = tempfile.TemporaryDirectory(prefix="warpgauge-", ignore_cleanup_errors=True)
-    old, new = (
-        Harness(_for_scripts(each, tuning.name).also_hiding(settings), flags, timeout_s)
-        for each in (baseline, candidate)
-    )
-
-    def annotate(comparison: Comparison) -> None:
-        comparison.notes += new.timers.notes()
-        note_shared_libraries(comparison, old.executable, new.executable, settings)
-        if old.program.resident and new.program.resident:
-            resident.annotate(comparison, old.program.resident, new.program.resident, settings)
-
-    def again(chosen: Sequence[Configuration]) -> Again:
-        return Again(baseline, candidate, [*flags.common, filter_for(chosen)])
-
-    try:
-        at_once({old: old.prepare, new: new.prepare})
-        old.timers = new.timers = Timers(flags.common, "--timer" in old.offered & new.offered)
-        if flags.shard:
-            old.share = _share_of_shard(old, new)
-        yield Drivers(old, new, annotate, again)
-    finally:
-        at_once({old: old.program.close, new: new.program.close})
-        tuning.cleanup()
-
-
-def _for_scripts(command: Command, tuning_folder: str) -> Command:
-    """See compiling.py and autotuning.py in bindings/warpgauge_bindings."""
-    defaults = {"PYTORCH_NVML_BASED_CUDA_CHECK": "1"}
-    unset = {name: value for name, value in defaults.items() if name not in os.environ}
-    return command.with_environment(WARPGAUGE_TUNING_DIR=tuning_folder, **unset)
-
-
-def _share_of_shard(baseline: Harness, candidate: Harness) -> list[str]:
-    flags = candidate.flags
-    whole = list(flags.filter)
-    shard = set(candidate.list_names([*whole, *flags.shard]))
-    if share := baseline_share(baseline.list_names(whole), candidate.list_names(whole), shard):
-        return share
-    raise WarpgaugeError(
-        f"{baseline.command.name} has no benchmark in shard {flags.shard[-1]}, "
-        "so nothing was compared",
-        ExitCode.BROKEN,
-    )

@@ -78,6 +78,9 @@ class NVBench(Tool):
 
     def run(self, names: Set[str] | None) -> Found:
         sections = [each for each in self._given.sections if each[1] in self._listed]
+        if self.share is not None:
+            everything = sections if self._given.sections else self._sections_of_all()
+            sections = [each for each in everything if self._listed[each[1]] in self.share]
         if self._given.sections and not sections:
             return Found({}, [])
         chosen = _joined(sections) if names is None else self._choosing(sorted(names))
@@ -92,6 +95,16 @@ class NVBench(Tool):
                 self._selectors[name].append(words)
         rows = [row_of(c, nvbench.TOOL) for run in runs for c in run.configurations.values()]
         return Found(runs[0].context, rows)
+
+    def units(self) -> set[str]:
+        """Its benchmarks. It does not list their states."""
+        words = [each[1] for each in self._given.sections] or self._listed
+        return {self._listed[word] for word in words if word in self._listed}
+
+    def _sections_of_all(self) -> list[list[str]]:
+        numbered = {word: name for word, name in self._listed.items() if word.isdecimal()}
+        counts = Counter(numbered.values())
+        return [["-b", _called(name, int(word), counts)] for word, name in numbered.items()]
 
     def once(self, name: str) -> list[str] | None:
         flag = next((each for each in ("--profile", "--run-once") if each in self._offered), None)
@@ -125,11 +138,10 @@ class NVBench(Tool):
         return self.offered_flags()
 
     @cached_property
-    def _listed(self) -> set[str]:
-        """The benchmarks' names and numbers. It would refuse to run with any other."""
-        return {
-            word for pair in _LISTED_BENCHMARK.findall(self.answer(["--list"])) for word in pair
-        }
+    def _listed(self) -> dict[str, str]:
+        """Each benchmark's name, by that and by its number. It would refuse any other word."""
+        pairs = _LISTED_BENCHMARK.findall(self.answer(["--list"]))
+        return {name: name for _, name in pairs} | dict(pairs)
 
     @property
     def _short(self) -> list[str]:
@@ -143,15 +155,18 @@ def _selectors(document: dict[str, Any], sections: list[list[str]]) -> Iterator[
     counts = Counter(each["name"] for each in benchmarks)
     for index, benchmark in enumerate(benchmarks):
         name = benchmark["name"]
-        # A name that starts with a digit would be read as a number.
-        is_usable = counts[name] == 1 and not name[:1].isdigit()
-        start = sections[index] if sections else ["-b", name if is_usable else str(index)]
+        start = sections[index] if sections else ["-b", _called(name, index, counts)]
         axes = nvbench.named_list(benchmark, "axes", "name")
         powers = {each["name"] for each in axes if each.get("flags") == "pow2"}
         for state in nvbench.named_list(benchmark, "states", "name"):
             values = nvbench.named_list(state, "axis_values", "name")
             fixed = [_fixing(each["name"], str(each["value"]), powers) for each in values]
             yield nvbench.state_name(name, state), (*start, *_joined(fixed))
+
+
+def _called(name: str, index: int, counts: Counter[str]) -> str:
+    """A name that starts with a digit would be read as a number."""
+    return name if counts[name] == 1 and not name[:1].isdigit() else str(index)
 
 
 def _fixing(axis: str, value: str, powers: Set[str]) -> list[str]:

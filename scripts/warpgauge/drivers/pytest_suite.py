@@ -42,6 +42,7 @@ class _Answer(msgspec.Struct):
     root: str
     sources: list[str]
     tests: dict[str, _Test]
+    collected: list[str]
 
 
 class PytestSuite(Tool):
@@ -65,20 +66,33 @@ class PytestSuite(Tool):
 
     def run(self, names: Set[str] | None) -> Found:
         wanted = None if names is None else self._tests_for(names)
+        if wanted is None and self.share is not None:
+            wanted = [each for each in self._collected if _function_of(each) in self.share]
+        answer = self._ask_for(wanted)
+        self.loaded = Loaded(Path(answer.root), set(answer.sources))
+        found = self._of_our_fixture(answer.tests)
+        for test_id, test in answer.tests.items():
+            found.rows.extend(self._other_rows(test_id, test, found.rows))
+        if wanted is None and not any(each.get("real_time") for each in found.rows):
+            self._require_a_failure(answer.tests.values())
+        return found
+
+    def units(self) -> set[str]:
+        """Its test functions, since only a result tells which parameters make a curve."""
+        return set(map(_function_of, self._collected))
+
+    @cached_property
+    def _collected(self) -> list[str]:
+        return self._ask_for([]).collected
+
+    def _ask_for(self, wanted: list[str] | None) -> _Answer:
         (self.scratch / "request.json").write_text(json.dumps(wanted))
         (self.scratch / "answer.json").unlink(missing_ok=True)
         shutil.rmtree(self.scratch / "fixture", ignore_errors=True)
         ended = self.program.run(self.flags, quotes_output=True)
         if ended.status in (_TESTS_FAILED, _NO_TESTS) and (self.scratch / "answer.json").exists():
             ended = ended._replace(status=0)
-        answer = msgspec.convert(self.results_in(self.scratch / "answer.json", ended), _Answer)
-        self.loaded = Loaded(Path(answer.root), set(answer.sources))
-        found = self._of_our_fixture(answer.tests)
-        for test_id, test in answer.tests.items():
-            found.rows.extend(self._other_rows(test_id, test, found.rows))
-        if names is None and not any(each.get("real_time") for each in found.rows):
-            self._require_a_failure(answer.tests.values())
-        return found
+        return msgspec.convert(self.results_in(self.scratch / "answer.json", ended), _Answer)
 
     def once(self, name: str) -> list[str] | None:
         """Our own fixture repeats its work whatever it is told."""
@@ -137,6 +151,10 @@ class PytestSuite(Tool):
         )
         code = ExitCode.NO_GPU if "no usable GPU" in skip else ExitCode.BROKEN
         raise WarpgaugeError(f"{self.command.name} measured nothing: {why}", code)
+
+
+def _function_of(test_id: str) -> str:
+    return test_id.partition("[")[0]
 
 
 def _named(test_id: str, test: _Test) -> Row:

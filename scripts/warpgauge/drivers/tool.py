@@ -48,6 +48,8 @@ class Tool(ABC):
         for flag in (word.partition("=")[0] for word in self.flags):
             if flag in self.refused:
                 raise WarpgaugeError(f"{flag} cannot be passed on: {self.refused[flag]}")
+        # The units to which its selection is narrowed, where other cards have the rest.
+        self.share: Set[str] | None = None
         self.program = Program(self.started_as(self.command), timeout_s)
         self.loaded = Loaded.by(self.executable) if self.executable else None
 
@@ -71,6 +73,10 @@ class Tool(ABC):
     @abstractmethod
     def run(self, names: Set[str] | None) -> Found:
         """Times these, and perhaps others. None is the user's selection, and comes first."""
+
+    def units(self) -> set[str]:
+        """Names the parts of the user's selection that may run on different cards."""
+        return {""}
 
     def once(self, name: str) -> list[str] | None:
         """The flags that run just this, one time, if any do."""

@@ -1,6 +1,7 @@
 """Where a gate keeps its results, without destroying any others."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from warpgauge.formats.reading import read_runs
 
 SIDES = ("baseline", "candidate")
 _PREVIOUS = "previous"
+_FILE_NAME = re.compile(r"(.+?)(?:-shard\d+of(\d+)|-gpu\d+)?\.json")
 
 
 class KeptFiles:
@@ -43,15 +45,37 @@ class KeptFiles:
             return path
         return path.with_stem(f"{path.stem}-{self._gate_id[:8]}")
 
-    def set_aside_complete(self, file_names: Iterable[str]) -> None:
+    def set_aside_complete(self, file_names: Collection[str]) -> None:
         """Moves an earlier gate's complete files to `previous/`, out of the way of partial ones."""
-        for path in (self._out_dir / side / name for name in file_names for side in SIDES):
-            if path in self._earlier and _version(path) == self._earlier[path] and _complete(path):
-                target = self._out_dir / _PREVIOUS / path.relative_to(self._out_dir)
-                outputs.GATE_RESULTS.check(target)
-                target.parent.mkdir(parents=True, exist_ok=True)
-                path.replace(target)
-                del self._earlier[path]
+        for path in filter(_complete, self._superseded_by(file_names)):
+            target = self._out_dir / _PREVIOUS / path.relative_to(self._out_dir)
+            outputs.GATE_RESULTS.check(target)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            path.replace(target)
+            del self._earlier[path]
+
+    def remove_superseded(self, file_names: Collection[str]) -> None:
+        """Once these are written. A gate on another number of cards has left other names."""
+        for path in self._superseded_by(file_names):
+            path.unlink()
+
+    def _superseded_by(self, file_names: Collection[str]) -> list[Path]:
+        """An earlier gate's files for the same GPU model, but for the other shards of this run."""
+        own = set(map(_model_and_shards, file_names))
+        models = {model for model, _ in own}
+        return [
+            path
+            for path, version in self._earlier.items()
+            for model, shards in [_model_and_shards(path.name)]
+            if model in models
+            and (path.name in file_names or not shards or (model, shards) not in own)
+            if _version(path) == version and outputs.GATE_RESULTS.owns(path)
+        ]
+
+
+def _model_and_shards(file_name: str) -> tuple[str, str | None]:
+    found = _FILE_NAME.fullmatch(file_name)
+    return (found[1], found[2]) if found else (file_name, None)
 
 
 def _version(path: Path) -> tuple[int, int] | None:

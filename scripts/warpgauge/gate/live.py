@@ -114,16 +114,17 @@ class _Gate:
             if (run := after.lanes[lane].run()).shard and run.shard.total > 1:
                 before.lanes[lane].file_name = after.lanes[lane].file_name
                 shards[lane] = {"shard": run.context["shard"]}
+        names = {rows.file_name for side in self.sides for rows in side.lanes.values()}
         if not is_complete:
-            self.files.set_aside_complete(
-                {rows.file_name for side in self.sides for rows in side.lanes.values()}
-            )
+            self.files.set_aside_complete(names)
         kept: list[Path] = []
         for folder, side in zip(SIDES, self.sides, strict=True):
             paths = {at: self.files.path(folder, rows.file_name) for at, rows in side.lanes.items()}
             for lane, path in paths.items():
                 side.save(lane, path, context | shards.get(lane, {}))
             kept += {path if len(paths) == 1 else path.parent for path in paths.values()}
+        if is_complete:
+            self.files.remove_superseded(names)
         return kept
 
 

@@ -80,11 +80,12 @@ def run_rounds(
         on_round(rounds, len(wanted))
         has_time = rounds < policy.rounds or elapsed_s() + round_s <= policy.seconds
         is_too_few = any(_processes(each) < FEWEST_FOR_INTERVAL for each in unsettled)
-        if not (wanted and (has_time or is_too_few) and rounds < policy.most_rounds):
-            return Outcome(comparison, rounds, len(wanted))
-        if rounds < policy.settles_from:
+        open_names = len(wanted)
+        if rounds < policy.settles_from and (wanted or not options.expect_all_shards):
             # What one side lacks needs no verdict, but the kept files should hold a usable time.
             wanted |= {each.name for each in comparison.verdicts if None in each.sides}
+        if not (wanted and (has_time or is_too_few) and rounds < policy.most_rounds):
+            return Outcome(comparison, rounds, open_names)
 
 
 def _is_open(finding: Finding, policy: Policy, untouched: Set[str]) -> bool:

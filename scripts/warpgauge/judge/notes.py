@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from warpgauge.formats.warnings import grouped, wording_of
 from warpgauge.judge import tolerance
 from warpgauge.judge.accepted import AcceptedCost
-from warpgauge.judge.completeness import incomplete_runs, lost_shards
+from warpgauge.judge.completeness import incomplete_runs, lost_shards, share_of_suite
 from warpgauge.judge.findings import (
     Allowance,
     Comparison,
@@ -30,9 +30,13 @@ _NOTABLE_OFFSET_US = 0.02
 
 def annotate(comparison: Comparison, baseline: Sequence[Group], pairs: Sequence[Pair]) -> None:
     problems, options = comparison.problems, comparison.options
-    if not any(each.judgement for each in comparison.findings):
-        problems.append("Nothing was compared: no configuration has a time on both sides.")
     notes = _accepted_notes(comparison)
+    # A shard's workloads may all be new. Whatever judges all the shards still needs a pair.
+    is_shard = not options.expect_all_shards and share_of_suite([p.candidate for p in pairs]) < 1
+    if is_shard and not any(all(each.sides) for each in comparison.verdicts):
+        comparison.caveats.append("nothing to compare in this shard")
+    elif not any(each.judgement for each in comparison.findings):
+        problems.append("Nothing was compared: no configuration has a time on both sides.")
     notes += _row_warnings(comparison.verdicts) + _evidence_notes(comparison.verdicts)
     notes += _allowance_notes(comparison.verdicts)
     notes += _unused_pattern_notes(comparison.verdicts, options)

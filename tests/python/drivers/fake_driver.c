@@ -13,7 +13,11 @@ static int note(size_t now) {
 }
 
 int cuInit(unsigned flags) { return getenv("FAKE_CARD_ABSENT") ? 100 : 0; }
-int cuDeviceGet(int* device, int number) { return *device = number, number > 1 ? 101 : 0; }
+int cuDeviceGetCount(int* cards) { return *cards = 2, 0; }
+int cuDeviceGet(int* device, int number) {
+  const char* visible = getenv("CUDA_VISIBLE_DEVICES");
+  return (*device = number + (visible ? atoi(visible) : 0)) > 1 ? 101 : 0;
+}
 int cuDeviceGetName(char* name, int size, int device) { return strcpy(name, "Mock GPU"), 0; }
 int cuDeviceGetUuid_v2(char* uuid, int device) { return memset(uuid, device + 1, 16), 0; }
 int cuDeviceGetAttribute(int* mode, int attribute, int device) {

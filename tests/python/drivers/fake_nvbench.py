@@ -42,11 +42,12 @@ def main(description, flags):
     log = description.with_name("calls.log")
     earlier = [json.loads(line) for line in log.read_text().splitlines()] if log.exists() else []
     number = 1 + sum(each["name"] == description.name for each in earlier)
-    held = int(Path(os.environ["FAKE_CARD_USED"]).read_text())
+    held = int(Path(os.environ["FAKE_CARD_USED"]).read_text() or 0)
     written = [benchmark(*each, spec, number) for each in chosen or benchmarks.items()]
     states = sum(len(each["states"]) for each in written)
     with log.open("a") as stream:
         call = {"name": description.name, "flags": own, "states": states, "held": held}
+        call["visible"] = os.environ.get("CUDA_VISIBLE_DEVICES")
         print(json.dumps(call), file=stream)
     if (held and spec.get("fills_card")) or number == spec.get("dies_in"):
         sys.exit("out of memory")

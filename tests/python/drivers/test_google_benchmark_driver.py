@@ -12,6 +12,7 @@ import pytest
 from judged import judge
 from pipeline import commit_all
 from warpgauge.cli import main
+from warpgauge.drivers.executables import Executable
 
 
 def gate(tmp_path, program, settings, *flags):
@@ -123,3 +124,13 @@ def test_ci_measure_gates_it_and_a_base_that_does_not_build_is_no_pass(tmp_path,
         commit_all(tmp_path)
     job = ["ci-measure", "--binary=bench.sh", "--build=true"]
     assert [main([*job, *base]) for base in ([], ["--base=HEAD^"], ["--base=HEAD^^"])] == [0, 1, 3]
+
+
+def test_workloads_are_spread_over_the_cards(tmp_path, google_benchmark, fake_card, monkeypatch):
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
+    monkeypatch.setattr(Executable, "uses_cuda", True)
+    result = gate(tmp_path, google_benchmark, "SUM_US=55", "--devices=0,1")
+    assert (result.code, result.verdicts) == (1, ["regression", "same", "same"])
+    files = sorted(Path("warpgauge-gate/baseline").iterdir())
+    found = [{row["benchmark"] for row in json.loads(f.read_text())["benchmarks"]} for f in files]
+    assert found == [{"add"}, {"sum"}]

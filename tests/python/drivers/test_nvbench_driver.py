@@ -142,3 +142,32 @@ def test_a_turn_holds_the_lock_that_benchmarks_take():
         path = Path(os.environ["WARPGAUGE_LOCK_DIR"], f"warpgauge-{card.uuid}.lock")
         with path.open() as lock, pytest.raises(BlockingIOError):
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def test_all_cards_share_the_benchmarks_and_both_sides_of_one_have_a_card(tmp_path, monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "1,0")
+    result = gate(tmp_path, "--devices=all", cold={ONE: 1.2})
+    assert (result.code, result.verdicts) == (1, ["regression"] + ["same"] * 5)
+    assert {each["evidence"] for each in result.document["verdicts"]} == {"same_card"}
+    seen = set(zip(called(tmp_path, "visible"), called(tmp_path, "states"), strict=True))
+    assert seen == {("1", 4), ("0", 2)}
+    stored = judge(tmp_path, "compare", "warpgauge-gate/baseline", "warpgauge-gate/candidate")
+    assert stored.document["verdicts"] == result.document["verdicts"]
+
+
+def test_a_card_may_get_only_a_new_benchmark(tmp_path, monkeypatch):
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
+    result = gate(tmp_path, "--devices=0,1", base={"has": ["add"]})
+    assert (result.code, sorted(result.verdicts)) == (0, ["new"] * 2 + ["same"] * 4)
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["CUDA_VISIBLE_DEVICES=0 true", "--as=nvbench"], "would undo"),
+        (["true", "--as=command"], "runs whole"),
+    ],
+)
+def test_what_cannot_be_spread_is_refused(tmp_path, capsys, words, said):
+    assert judge(tmp_path, "gate", words[0], *words, "--devices=0,1").code == 2
+    assert said in capsys.readouterr().err

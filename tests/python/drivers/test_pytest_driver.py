@@ -158,3 +158,12 @@ def test_calls_of_do_bench_pair_by_their_callers_arguments(tmp_path, fake_card):
     found = {each["name"]: each["verdict"] for each in verdicts}
     assert (found["add/n:1"], found["add/n:2"]) == ("same", "regression")
     assert (found["add/call:1 of 2"], found["add/call:1 of 3"]) == ("missing", "new")
+
+
+def test_test_functions_are_spread_over_the_cards(tmp_path, fake_card, monkeypatch):
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
+    result = judge(tmp_path, "gate", tree("old"), tree("new", 0.011), "--devices=all")
+    assert (result.code, result.verdicts) == (1, ["regression", "same", "same"])
+    files = sorted(Path("warpgauge-gate/candidate").iterdir())
+    found = [{row["benchmark"] for row in json.loads(f.read_text())["benchmarks"]} for f in files]
+    assert found == [{"test_it.py::test_add"}, {"test_it.py::test_sum"}]

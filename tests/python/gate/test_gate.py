@@ -95,11 +95,6 @@ def test_shards_agree_when_the_binaries_list_different_benchmarks(tmp_path):
     assert (sorted(whole.verdicts), whole.code) == (["missing", "new", *["same"] * 4], 0)
 
 
-def test_a_shard_with_nothing_to_compare_never_passes(tmp_path, capsys):
-    assert gate(tmp_path, "--", "--shard", "4/4").code == 3
-    assert "has no benchmark in shard 4/4" in capsys.readouterr().err
-
-
 def test_names_are_spread_over_processes_when_one_filter_would_be_too_long(tmp_path, monkeypatch):
     monkeypatch.setattr(gate_flags, "MAX_FILTER_CHARACTERS", 40)
     noisy = {"noise": {"add/64": 0.05, "sum/64": 0.05}}

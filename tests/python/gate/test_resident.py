@@ -12,7 +12,7 @@ from gated import TIMES, kept
 from judged import judge
 from warpgauge.drivers.command import Command
 from warpgauge.drivers.flags import BinaryFlags
-from warpgauge.drivers.harness import harnesses
+from warpgauge.drivers.harness_pairs import harness_pairs
 
 pytestmark = pytest.mark.usefixtures("without_ncu")
 
@@ -75,7 +75,7 @@ def test_a_worker_that_crashes_fails_only_its_row(tmp_path):
 
 def test_the_next_worker_is_there_before_it_is_asked_for_and_ends_with_the_gate(tmp_path):
     command = Command.of_words(shlex.split(gated_program.command(tmp_path / "ran", TIMES)))
-    with harnesses(command, command, BinaryFlags(), 60) as drivers:
+    with harness_pairs(command, command, [BinaryFlags()], 60) as (drivers,):
         supervisor = drivers.candidate.program.resident.process.pid
         drivers.candidate.measure(None)
         (first,) = children_of(supervisor)

@@ -21,6 +21,7 @@ _FIXTURES = ("benchmark", "gpu_benchmark")
 _SHORT = ["--benchmark-enable", "--benchmark-warmup=on", "--benchmark-max-time=0.05"]
 _INSTALLED = ("/site-packages/", "/dist-packages/", sysconfig.get_path("stdlib"))
 _tests: dict[str, dict[str, Any]] = {}
+_collected: list[str] = []
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -51,6 +52,7 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     once = config.option.warpgauge_once
     listed = [once] if once else json.loads((_FOLDER / "request.json").read_text())
+    _collected[:] = [item.nodeid for item in items if _fixtures_of(item)]
     wanted = {item.nodeid for item in items} if listed is None else set(listed)
     items[:] = [item for item in items if item.nodeid in wanted and _fixtures_of(item)]
 
@@ -72,7 +74,7 @@ def pytest_runtest_makereport(item: pytest.Item, call: Any) -> Generator[None, A
 
 def pytest_sessionfinish(session: pytest.Session) -> None:
     answer = {"root": str(session.config.rootpath), "sources": _sources(), "tests": _tests}
-    (_FOLDER / "answer.json").write_text(json.dumps(answer))
+    (_FOLDER / "answer.json").write_text(json.dumps({**answer, "collected": _collected}))
 
 
 def _fixtures_of(item: pytest.Item) -> list[str]:
