@@ -23,7 +23,7 @@ _SIDE_VARIABLE = "WARPGAUGE_SIDE"
 _forks = itertools.count()
 _CUDA_STARTED = (
     "warpgauge: CUDA was started before main(), so workers cannot be forked, and {}. "
-    "Make tensors, and ask about the GPU, inside the benchmarks."
+    "Make tensors, and ask for the GPU's properties, inside the benchmarks."
 )
 
 # A worker that starts afresh runs the script's own allocations, and those must vary too.

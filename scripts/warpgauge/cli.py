@@ -17,7 +17,7 @@ from warpgauge.text import printable
 COMMANDS: dict[str, str] = {
     # Judging
     "compare": "judge a candidate's results against a baseline's",
-    "gate": "run two programs alternately on one card, and judge them",
+    "gate": "run two programs alternately, and judge them",
     "record": "run one program a few times, and write its result file",
     "bisect": "find the commit, or the command of a list, that made something slower",
     "scorecard": "measure the gate's error rates and speed on this GPU",

@@ -13,9 +13,9 @@ from warpgauge.formats.instances import find_instances
 from warpgauge.formats.names import parse_run_name
 from warpgauge.formats.reading import parse_runs
 from warpgauge.formats.schema import MICROSECONDS
-from warpgauge.model.measurement import FASTEST_REPETITION
 from warpgauge.model.axes import split_axes
 from warpgauge.model.configuration import Configuration, Workload
+from warpgauge.model.measurement import FASTEST_REPETITION
 
 _FILTER = "--benchmark_filter"
 # Most such benchmarks time the host's delay in launching too. That comes in spells which outlast a
