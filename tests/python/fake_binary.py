@@ -12,6 +12,7 @@ import re
 import sys
 from pathlib import Path
 
+import stand_in
 import synthetic
 
 
@@ -21,15 +22,7 @@ def install(path, times, **behaviour):
     A list gives one of these for each call, the last for all later ones.
     """
     description = {"times": times, "name": path.name, "log": str(path.parent / "calls.log")}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(
-        f"#!{sys.executable} -S\n"
-        "# It takes --out-dir, and writes warpgauge_schema 1.\n"
-        f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r})\n"
-        f"import fake_binary; sys.exit(fake_binary.main(**{description | behaviour!r}))\n"
-    )
-    path.chmod(0o755)
-    return str(path)
+    return stand_in.install(path, __name__, description | behaviour)
 
 
 def calls(directory):

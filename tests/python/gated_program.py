@@ -13,6 +13,8 @@ import sys
 import time
 from pathlib import Path
 
+import stand_in
+
 _MEASURES_NOTHING = {"--help", "--benchmark_list_tests", "--kernels-only"}
 
 
@@ -26,15 +28,7 @@ def install(path, times, runner=None, **behaviour):
 
     runner = runner or program("tests/gated_bench")
     description = {"runner": runner, "path": str(path), "times": times} | behaviour
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(
-        f"#!{sys.executable} -S\n"
-        "# It takes --out-dir, and writes warpgauge_schema 1.\n"
-        f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r})\n"
-        f"import gated_program; sys.exit(gated_program.main(**{description!r}))\n"
-    )
-    path.chmod(0o755)
-    return str(path)
+    return stand_in.install(path, __name__, description)
 
 
 def command(log, times, cards=("GPU", "GPU"), **marks):

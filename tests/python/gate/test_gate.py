@@ -72,7 +72,7 @@ def test_later_rounds_replace_the_filter_and_the_shard_and_keep_other_flags(tmp_
     gate(tmp_path, "--", *forwarded, base=NOISY, cand=NOISY)
     _, first, *_, last = (call["flags"][5:-2] for call in timing_calls(tmp_path))
     common = ["--devices", "1", "--cache", "hot"]
-    assert first == ["--counts", *common, "--benchmark_filter=block:64", "--shard", "1/1"]
+    assert first == [*common, "--counts", "--benchmark_filter=block:64", "--shard", "1/1"]
     assert last == [*common, "--benchmark_filter=^(add/n:1000/block:64/manual_time)$"]
 
 
