@@ -1,19 +1,13 @@
-"""The lines of a wisdom file, as `warpgauge wisdom` writes them. Its readers accept more."""
+"""What `warpgauge wisdom` writes beyond the fields that its readers require."""
 
-from typing import Literal
-
-from msgspec import Struct
+from warpgauge.wisdom import schema
 
 
-class Header(Struct):
-    version: Literal["1.0"]
-    objective: Literal["time"]
-    tunable_parameters: list[str]
+class Header(schema.Header):
     key: str
 
 
-class Environment(Struct):
-    device_name: str
+class Environment(schema.Environment):
     compute_capability: int | None = None
     date: str = ""
     host_name: str = ""
@@ -21,12 +15,7 @@ class Environment(Struct):
     warpgauge_version: str = ""
 
 
-class Record(Struct):
-    """`time` is in milliseconds."""
-
-    config: list[bool | int | float | str]
-    problem_size: tuple[int, int, int]
-    time: float
+class Record(schema.Record):
     environment: Environment
     source_hash: str = ""
     headers_hash: str = ""

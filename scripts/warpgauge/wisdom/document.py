@@ -6,16 +6,21 @@ damaged, which tests/python/wisdom/test_both_languages.py checks.
 
 import json
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 
-from warpgauge.formats.fields import FormatError
-from warpgauge.wisdom.winners import is_problem_size, padded
+import msgspec
+
+from warpgauge.formats.fields import FormatError, declared, within
+from warpgauge.wisdom import schema
+from warpgauge.wisdom.winners import padded
 
 # Starts a record that names its own parameters. To Kernel Launcher it is a comment.
 OTHER_PARAMETERS = "# other parameters: "
 _NAMES = "tunable_parameters"
 _MAX_LINE_BYTES = 64 * 2**10
 _MAX_DEPTH = 32
+
+_Declared = TypeVar("_Declared")
 
 
 @dataclass
@@ -37,17 +42,10 @@ class Record:
     @property
     def slot(self) -> tuple[str, tuple[int, ...]] | None:
         """Its GPU and problem size; None if it is damaged."""
-        environment, size = self.fields.get("environment"), self.fields.get("problem_size")
-        if (
-            self.settings is None
-            or not all(isinstance(value, int | float | str) for value in self.fields["config"])
-            or type(self.fields.get("time")) not in (int, float)
-            or not is_problem_size(size)
-            or not isinstance(environment, dict)
-            or not isinstance(environment.get("device_name"), str)
-        ):
+        record = _as(schema.Record, self.fields)
+        if record is None or self.settings is None:
             return None
-        return environment["device_name"], padded(self.fields["problem_size"])
+        return record.environment.device_name, padded(record.problem_size)
 
     def with_own_names(self) -> str:
         return json.dumps({_NAMES: self.names} | self.fields)
@@ -103,7 +101,7 @@ def parse_document(text: str, key: str) -> Document:
                 raise FormatError(f"line {number} is a record, but no valid header precedes it")
             if not own_names:
                 document.lines.append(Record(content, names, line))
-            elif _are_names(content.get(_NAMES)):
+            elif _as(schema.Names, content):
                 document.lines.append(Record(content, content.pop(_NAMES)))
             else:
                 document.lines.append(line)
@@ -139,13 +137,11 @@ def _is_ignored(line: str) -> bool:
 def _parse_object(text: str) -> dict[str, Any]:
     """Empty for anything that the application would not accept as a JSON object."""
     try:
-        content = json.loads(text)
-        # Python accepts more than JSON: this raises for NaN, infinity and text that is no Unicode.
-        json.dumps(content, allow_nan=False, ensure_ascii=False).encode()
+        content = msgspec.json.decode(text.encode(), type=dict[str, Any])
         within_limits = len(text.encode()) <= _MAX_LINE_BYTES and _depth(content) <= _MAX_DEPTH
-    except (ValueError, RecursionError):
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
         return {}
-    return content if isinstance(content, dict) and within_limits else {}
+    return content if within_limits else {}
 
 
 def _depth(value: object) -> int:
@@ -155,17 +151,16 @@ def _depth(value: object) -> int:
     return max((1 + _depth(each) for each in value), default=0) if isinstance(value, list) else 0
 
 
-def _are_names(names: object) -> bool:
-    return isinstance(names, list) and all(isinstance(name, str) for name in names)
+def _as(kind: type[_Declared], content: dict[str, Any]) -> _Declared | None:
+    try:
+        return declared(content, kind)
+    except FormatError:
+        return None
 
 
 def _check_header(header: dict[str, Any], key: str, number: int) -> None:
-    # Early files have no key.
-    found = {"key": key} | header
-    for name, expected in (("version", "1.0"), ("objective", "time"), ("key", key)):
-        if found.get(name) != expected:
-            raise FormatError(
-                f'line {number}: "{name}" is {found.get(name)!r:.200}, not {expected!r}'
-            )
-    if not _are_names(header[_NAMES]):
-        raise FormatError(f'line {number}: "{_NAMES}" must be a list of names')
+    with within(f"line {number}"):
+        declared(header, schema.Header)
+        # Early files have no key.
+        if (found := header.get("key", key)) != key:
+            raise FormatError(f'"key" is {found!r:.200}, not {key!r}')

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from statistics import fmean
 from typing import Any, NamedTuple
 
+from msgspec import Struct
+
 from warpgauge.errors import WarpgaugeError
 from warpgauge.formats import fields
 from warpgauge.formats.dates import parse_date
@@ -13,10 +15,17 @@ from warpgauge.formats.fields import FormatError
 from warpgauge.model.axes import Axes, AxisValue
 from warpgauge.model.configuration import Configuration
 from warpgauge.model.run import Group, Run
+from warpgauge.wisdom.schema import SIZE_AXES, ProblemSize
 
 HASHES = ("source_hash", "headers_hash")
-_SIZE_AXES = 3
 _CONTEXT_KEPT = ("date", "host_name", "git_commit", "warpgauge_version")
+
+
+class _Tuned(Struct):
+    """What the row of a run-time kernel adds."""
+
+    tuning_key: str
+    problem_size: ProblemSize
 
 
 class Address(NamedTuple):
@@ -47,7 +56,7 @@ def compiled_address(benchmark: str, workload: Axes) -> Address:
     """Where the application will look: see `wisdom_address` in src/launch/wisdom/."""
     key, extents = benchmark, list[int]()
     for axis, value in workload.items():
-        if isinstance(value, int) and value >= 0 and len(extents) < _SIZE_AXES:
+        if isinstance(value, int) and value >= 0 and len(extents) < SIZE_AXES:
             extents.append(int(value))
         else:
             key += f"/{axis}:{_as_in_run_names(value)}"
@@ -55,15 +64,7 @@ def compiled_address(benchmark: str, workload: Axes) -> Address:
 
 
 def padded(extents: list[int]) -> tuple[int, ...]:
-    return (*extents, 1, 1, 1)[:_SIZE_AXES]
-
-
-def is_problem_size(value: object) -> bool:
-    return (
-        isinstance(value, list)
-        and len(value) <= _SIZE_AXES
-        and all(type(extent) is int and 0 <= extent < 2**63 for extent in value)
-    )
+    return (*extents, 1, 1, 1)[:SIZE_AXES]
 
 
 def can_win(configuration: Configuration) -> bool:
@@ -107,9 +108,8 @@ def _candidate(configuration: Configuration) -> tuple[Address, _Candidate]:
     for name in HASHES:
         fields.optional(row, name, str)
     if "tuning_key" in row:
-        if not is_problem_size(row.get("problem_size")):
-            raise FormatError('"problem_size" must be a list of up to three whole numbers')
-        address = Address(fields.required(row, "tuning_key", str), padded(row["problem_size"]))
+        tuned = fields.declared(row, _Tuned)
+        address = Address(tuned.tuning_key, padded(tuned.problem_size))
     else:
         address = compiled_address(configuration.benchmark, configuration.workload)
 

@@ -183,9 +183,9 @@ def test_both_sides_of_a_conflict_keep_their_meaning(tmp_path, capsys):
     ("lines", "cause"),
     [
         ([header("block", key="other")], "\"key\" is 'other'"),
-        ([header("block", version="2.0")], '"version"'),
-        ([header("block", objective="energy")], '"objective"'),
-        ([header(1)], "list of names"),
+        ([header("block", version="2.0")], "`$.version`"),
+        ([header("block", objective="energy")], "`$.objective`"),
+        ([header(1)], "`$.tunable_parameters[0]`"),
         ([header("block")[:-1], record(64)], "line 2 is a record"),
         (["#" * (MAX_FILE_BYTES + 1)], "16 MiB"),
     ],
