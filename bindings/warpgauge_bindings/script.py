@@ -64,7 +64,9 @@ def _started_cuda_needlessly() -> bool:
         torch
         and compiling.NVML_CHECK not in os.environ
         and not (_native.is_worker() or torch.cuda.is_initialized())
+        # Not where something else, such as IPython, runs the script and would be lost.
         and script_path()
+        and sys.orig_argv[-len(sys.argv) :] == sys.argv
         and _native.cuda_started()
     )
 

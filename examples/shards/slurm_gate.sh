@@ -6,6 +6,7 @@
 # select one GPU model, such as --partition=h100.
 set -euo pipefail
 thresholds=() # Such as (--threshold=2%).
+flags=()      # The programs', such as (--balance-by /shared/last-gate/merged/candidate).
 baseline=$(realpath "$1") candidate=$(realpath "$2") out=$(realpath -m "$3") shards=$4
 mkdir "$out" # An earlier gate's files would hide a lost shard.
 
@@ -14,13 +15,13 @@ cat >"$out/job.sh" <<'END'
 #!/bin/sh
 folder=$1/shard-$SLURM_ARRAY_TASK_ID shard=$SLURM_ARRAY_TASK_ID/$2
 shift 2
-exec warpgauge gate "$@" --out-dir "$folder" --json "$folder/verdicts.json" -- --shard "$shard"
+exec warpgauge gate --out-dir "$folder" --json "$folder/verdicts.json" "$@" --shard "$shard"
 END
 
 # A failed or lost shard is for ci-merge to name. In a log's name, Slurm reads %% as %.
 sbatch --wait --array="1-$shards" --gpus=1 --job-name=warpgauge \
   --output="${out//%/%%}/shard-%a.log" "${@:5}" \
-  "$out/job.sh" "$out/shards" "$shards" "$baseline" "$candidate" "${thresholds[@]}" ||
+  "$out/job.sh" "$out/shards" "$shards" "$baseline" "$candidate" "${thresholds[@]}" -- "${flags[@]}" ||
   echo "the job was refused, or some shards did not pass: see above, and the logs in $out" >&2
 
 warpgauge ci-merge "$out/shards" --out "$out/merged" "${thresholds[@]}"

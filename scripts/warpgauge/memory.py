@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 # The address space that importing NumPy and SciPy takes, with one thread.
 _NUMPY_BYTES = 256 * 2**20
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 
 
 def require_room_for_numpy() -> None:
@@ -15,6 +16,17 @@ def require_room_for_numpy() -> None:
     if resource.getrlimit(resource.RLIMIT_AS)[0] != resource.RLIM_INFINITY:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         bytes(_NUMPY_BYTES)
+
+
+@contextmanager
+def collector_slowed() -> Iterator[None]:
+    """For long work that keeps most of its objects, and makes some cycles."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS, 2)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 @contextmanager

@@ -7,12 +7,14 @@ import sys
 import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from warpgauge import outputs
 from warpgauge.drivers.choosing import Driving, one_side
 from warpgauge.drivers.command import Command
+from warpgauge.drivers.devices import cards_for, kept_to
 from warpgauge.drivers.kind import Kind
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.formats.folders import result_files
@@ -44,6 +46,11 @@ def record(
     """`marks` go into each file's context. Nothing is written until all is measured."""
     kind = driving.announced_kind(command)
     command = command.also_hiding(Settings.of_credentials(driving.flags))
+    for card in cards_for(driving.devices, command)[:1]:
+        if kind is Kind.WARPGAUGE:
+            driving = replace(driving, flags=["--devices", str(card), *driving.flags])
+        else:
+            command = kept_to(card, command)
     try:
         out_dir.mkdir(parents=True, exist_ok=True)
     except OSError as error:

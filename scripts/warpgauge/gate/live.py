@@ -22,6 +22,7 @@ from warpgauge.gate.recording import Recording
 from warpgauge.gate.rounds import Policy, run_rounds
 from warpgauge.judge import student
 from warpgauge.judge.findings import Comparison, Options, Verdict
+from warpgauge.memory import collector_slowed
 from warpgauge.text import counted
 
 # A log hears of the progress after this long, and then each time that the wait has tripled.
@@ -50,7 +51,7 @@ def run_gate(
 ) -> tuple[Comparison, Drivers]:
     """Starting the programs is outside the budget, since a script's imports can take longer."""
     phases = Phases("preparing")
-    with signals_as_interrupt(), driver_kept_open(), programs as drivers:
+    with signals_as_interrupt(), collector_slowed(), driver_kept_open(), programs as drivers:
         gate = _Gate(drivers, out_dir, phases)
         # Only now, since it holds the interpreter's lock, for which each small step would wait.
         threading.Thread(target=_import_while_measuring, args=[later_imports]).start()

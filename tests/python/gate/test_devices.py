@@ -8,6 +8,9 @@ import pytest
 import gated_program
 from gated import compare_kept
 from judged import judge
+from warpgauge.drivers.choosing import Driving
+from warpgauge.drivers.command import Command
+from warpgauge.gate.alone import record
 
 pytestmark = pytest.mark.usefixtures("without_ncu")
 TIMES = {f"{name}/{block}": 50.0 for name in ("add", "dot", "max", "sum") for block in (64, 256)}
@@ -138,3 +141,9 @@ def test_earlier_times_give_a_long_workload_a_card_of_its_own(tmp_path):
     assert result.verdicts == ["same"] * 8
     found = cards_by_benchmark(tmp_path / "kept/baseline")
     assert found == {"add": {0}, "dot": {1}, "max": {1}, "sum": {1}}
+
+
+def test_a_job_without_a_base_measures_on_the_first_card(tmp_path):
+    command = Command.parse(gated_program.command(tmp_path / "ran", TIMES, CARDS))
+    record(command, Driving(devices=(3, 5)), tmp_path / "out", processes=1)
+    assert cards_by_benchmark(tmp_path / "out") == {name: {3} for name in CODE}
