@@ -31,7 +31,7 @@ class Collector : public benchmark::BenchmarkReporter {
 };
 
 template <typename F>
-auto* register_manual(const std::string& name, F function) {
+auto* register_manual(const std::string& name, const F& function) {
   // NOLINTNEXTLINE(clang-analyzer-cplusplus.NewDeleteLeaks): the registry owns it
   return benchmark::RegisterBenchmark(name.c_str(), function)->UseManualTime();
 }
