@@ -1,7 +1,7 @@
 """A result file's `inventory`, in which each kernel's facts stand once."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 from warpgauge.formats import fields, schema
@@ -33,12 +33,11 @@ def inventory_document(inventory: Inventory) -> dict[str, Any]:
 
 
 def _operation(stored: dict[str, Any], kernels: list[Kernel]) -> Operation:
-    operation = fields.declared(stored | {"kernel": None}, Operation)
     if (index := stored.get("kernel")) is None:
-        return operation
+        return fields.declared(stored, Operation)
     if type(index) is not int or not 0 <= index < len(kernels):
         raise fields.FormatError(f'"kernel" is {index!r:.20}, and there are {len(kernels)} kernels')
-    return replace(operation, kernel=kernels[index])
+    return fields.declared(stored | {"kernel": kernels[index]}, Operation)
 
 
 def _without_empty(record: dict[str, Any]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ import zlib
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 import msgspec
 
@@ -24,6 +24,14 @@ _GZIP_MAGIC = b"\x1f\x8b"
 _GOOGLE_BENCHMARK_KEYS = {"real_time", "time_unit", "error_occurred", "run_type"}
 
 
+class _OwnParts(TypedDict, total=False):
+    """Those that are read."""
+
+    context: Any
+    benchmarks: list[msgspec.Raw] | None
+    inventory: Any
+
+
 def read_runs(path: Path) -> list[Run]:
     """One run per GPU in the file, or none if it is a verdict or change file of ours."""
     content = read_content(path)
@@ -36,13 +44,10 @@ def read_runs(path: Path) -> list[Run]:
 
 def _decode_lazily(content: bytes) -> dict[str, Any]:
     """Our own rows may fill hundreds of megabytes, so they stay undecoded until they are read."""
-    parts = msgspec.json.decode(content, type=dict[str, msgspec.Raw])
-    rows = parts.pop("benchmarks", None)
-    document = {key: msgspec.json.decode(part) for key, part in parts.items()}
-    if rows is not None:
-        kind = list[msgspec.Raw] if is_ours(document) else Any
-        document["benchmarks"] = msgspec.json.decode(rows, type=kind)
-    return document
+    parts = msgspec.json.decode(content, type=_OwnParts)
+    if is_ours(parts):
+        return dict(parts)
+    return msgspec.json.decode(content, type=dict[str, Any])
 
 
 def read_document(path: Path) -> dict[str, Any]:
