@@ -156,6 +156,7 @@ void start_tracing() {
 
 TracedCall trace(const std::function<void()>& queue_work, const gpu::DeviceProperties& device) {
   Recorded recorded = record_in_order_of(&TracedSpan::start_ns, queue_work);
+  kept_code().write();
   Operations operations;
   BusyTime busy;
   for (TracedSpan& span : recorded.on_device) {
