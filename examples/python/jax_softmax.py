@@ -19,7 +19,7 @@ jitted_softmax = jax.jit(jax.nn.softmax)
 def softmax(case: wg.Case) -> None:
     values = np.random.default_rng(0).random((case["rows"], case["width"]), np.float32)
     x = jax.device_put(values)
-    # JAX has a stream of its own, so the work waits for it. The time includes the host's delays.
+    # JAX has a stream of its own, so the work must wait for it.
     result = case.run(lambda: jitted_softmax(x).block_until_ready())
     powers = np.exp(values)
     case.expect(result, powers / powers.sum(axis=1, keepdims=True), relative_norm=1e-5)

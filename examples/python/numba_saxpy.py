@@ -1,6 +1,8 @@
 """A Numba kernel that works in place, swept over its block size.
 
 python examples/python/numba_saxpy.py --out-dir results
+
+numba-cuda 0.30 needs a NumPy before 2.5.
 """
 
 import numpy as np

@@ -3,6 +3,7 @@
 from importlib.util import find_spec
 from pathlib import Path
 
+import numpy as np
 import pytest
 from programs import skip_unless_required
 from python_programs import ROOT, require_binding, run_script
@@ -69,7 +70,7 @@ def test_numba_converts_to_a_declared_signature_and_copies_no_host_array(launche
 @pytest.mark.parametrize(
     ("example", "needs", "words"),
     [
-        ("cuda_core_blocks", "numba_cuda", ["speed-up", "occupancy heuristic"]),
+        ("cuda_core_blocks", "cuda.core", ["speed-up", "occupancy heuristic"]),
         ("numba_saxpy", "numba_cuda", ["speed-up", "occupancy heuristic"]),
         ("torch_backward", "torch", ["layer_norm_backward"]),
         ("torch_compiled", "triton", ["eager", "compiled"]),
@@ -78,6 +79,8 @@ def test_numba_converts_to_a_declared_signature_and_copies_no_host_array(launche
 )
 def test_an_example_runs(tmp_path, example, needs, words):
     require(needs)
+    if example == "numba_saxpy" and np.lib.NumpyVersion(np.__version__) >= "2.5.0":
+        pytest.importorskip("numba_cuda", "0.31", reason="numba-cuda 0.30 needs a NumPy before 2.5")
     done = run_script(ROOT / f"examples/python/{example}.py", tmp_path, "--processes=1")
     assert (done.code, "CUDA was started" in done.err) == (0, False), done.out + done.err
     assert {row["verification"] for row in done.rows()} == {"passed"}

@@ -1,4 +1,4 @@
-"""What `warpgauge wisdom` writes beyond the fields that its readers require."""
+"""The lines of a wisdom file: what wisdom/schema.py requires, and what the command adds."""
 
 from warpgauge.wisdom import schema
 

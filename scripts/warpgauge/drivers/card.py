@@ -27,6 +27,7 @@ class Card:
         self.uuid: str = described["uuid"]
         # In an exclusive compute mode, a context of ours would lock the program out.
         self._is_shared: bool = described["is_shared"]
+        self._has_waited = False
 
     def hold_holes(self, seed: int) -> bool:
         """One seed gives one layout. False if the card has none."""
@@ -55,7 +56,9 @@ class Card:
             try:
                 fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
-                print(f"waiting for a turn on {self.name}", file=sys.stderr)
+                if not self._has_waited:
+                    print(f"taking turns with other work on {self.name}", file=sys.stderr)
+                self._has_waited = True
                 fcntl.flock(lock, fcntl.LOCK_EX)
             yield
         finally:

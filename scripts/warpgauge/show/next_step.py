@@ -47,7 +47,7 @@ def next_step(comparison: Comparison) -> NextStep | None:
         words = comparison.gate_command(chosen + _companions(again, comparison))
     else:
         words = _command(worst.sides[1], chosen)
-    which = "just what fails" if len(again) == len(failing) else "the worst of what fails"
+    which = "what fails" if len(again) == len(failing) else "the worst of what fails"
     invitation = f"To measure {which} again:" if words else ""
     # What ranks after an unknown cause explains less than it.
     known = takewhile(lambda each: each.likelihood is not Likelihood.UNKNOWN, worst.causes)

@@ -9,6 +9,8 @@ from numba import cuda
 
 import warpgauge as wg
 
+np.row_stack = np.vstack  # numba-cuda 0.30 needs it, and NumPy 2.5 has removed it.
+
 N = 1 << 20
 VALUES = np.random.default_rng(0).random(N, np.float32)
 LARGE_SHARED = 60 << 10
