@@ -39,7 +39,7 @@ def add_driving_arguments(parser: argparse.ArgumentParser) -> None:
         "--process-timeout",
         type=positive_seconds,
         metavar="SECONDS",
-        help=f"stop if one run of a program takes longer (default: {DEFAULT_TIMEOUT_S:g})",
+        help=f"stop if one process of a program takes longer (default: {DEFAULT_TIMEOUT_S:g})",
     )
 
 

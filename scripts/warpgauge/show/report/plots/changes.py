@@ -117,7 +117,7 @@ def draw_changes(rows: Sequence[Change], caption: str) -> Figure:
         _draw_rows(axes, its_rows, 1 if axes is top else 0.55)
         draw_column_grid(axes, list(ticks))
         axes.set_xlim(*limits)
-    label_bottom(panels[-1][0], ticks, "time; to the right is slower")
+    label_bottom(panels[-1][0], ticks, "change; to the right is worse")
     canvas.note("The scale is linear near zero, and logarithmic further out.")
     return canvas.finish(_legend(rows))
 
