@@ -4,6 +4,7 @@
 
 #include "common/hash.hpp"
 #include "common/text.hpp"
+#include "trace/kept_code.hpp"
 
 namespace warpgauge::detail {
 
@@ -31,6 +32,7 @@ void add_code(KernelCode& kernel, const KernelCode& loaded) {
   // The same instructions may reserve other resources.
   kernel.fingerprint = hash_text(
       fmt::format("{} {} {}", loaded.fingerprint, kernel.registers, kernel.static_shared_bytes));
+  kept_code().add_launch(kernel.fingerprint, loaded.fingerprint);
 }
 
 }  // namespace warpgauge::detail

@@ -15,6 +15,10 @@ namespace {
 // A later process of the gate keeps what this one had no room for.
 constexpr std::size_t kMostUnwrittenBytes = std::size_t{256} << 20;
 
+bool exists(const std::string& path) {
+  return access(path.c_str(), F_OK) == 0;
+}
+
 /// Whole or not at all, since several processes may write the same file.
 bool write_whole(const std::string& path, std::string_view content) {
   const std::string unfinished = fmt::format("{}.{}", path, getpid());
@@ -33,15 +37,25 @@ bool write_whole(const std::string& path, std::string_view content) {
 void KeptCode::add(std::string_view cubin) {
   if (folder_.empty()) return;
   const std::string stem = folder_ + "/" + hash_text(cubin);
-  if (access((stem + ".kernels").c_str(), F_OK) == 0) return;
+  if (exists(stem + ".kernels")) return;
   const std::lock_guard lock(mutex_);
   if (unwritten_bytes_ < kMostUnwrittenBytes && unwritten_.try_emplace(stem, cubin).second) {
     unwritten_bytes_ += cubin.size();
   }
 }
 
+void KeptCode::add_launch(const std::string& launched, const std::string& loaded) {
+  if (folder_.empty()) return;
+  const std::lock_guard lock(mutex_);
+  unwritten_launches_.try_emplace(launched, loaded);
+}
+
 void KeptCode::write() {
   const std::lock_guard lock(mutex_);
+  for (const auto& [launched, loaded] : std::exchange(unwritten_launches_, {})) {
+    const std::string path = fmt::format("{}/{}.launched", folder_, launched);
+    if (!exists(path)) write_whole(path, loaded);
+  }
   for (const auto& [stem, cubin] : std::exchange(unwritten_, {})) {
     std::string lines;
     for (const auto& [symbol, code] : kernels_in(cubin)) {

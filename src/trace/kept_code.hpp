@@ -2,7 +2,8 @@
 // scripts/warpgauge/explain/loaded_code.py is the other end.
 //
 //   HASH.cubin     One module, whether it came from the program, a library or a compiler.
-//   HASH.kernels   A line for each of its kernels: the fingerprint, a space and the symbol.
+//   HASH.kernels   A line for each of its kernels: its fingerprint there, and its symbol.
+//   HASH.launched  For a fingerprint in the results, those of the modules that it stands for.
 //
 // The code only helps to explain a verdict, so what cannot be written is left out in silence.
 #pragma once
@@ -24,6 +25,8 @@ class KeptCode {
 
   /// Only copies it, so that work which is being timed does not wait for a disk.
   void add(std::string_view cubin);
+  /// `launched` is the fingerprint that add_code() made of `loaded`.
+  void add_launch(const std::string& launched, const std::string& loaded);
   void write();
 
  private:
@@ -32,6 +35,7 @@ class KeptCode {
   /// By path, without the ending.
   std::map<std::string, std::string> unwritten_;
   std::size_t unwritten_bytes_ = 0;
+  std::map<std::string, std::string> unwritten_launches_;
 };
 
 /// This process's. It is never destroyed, since CUPTI may call back while the process exits.

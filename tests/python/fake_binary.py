@@ -81,7 +81,9 @@ def main(times, name, log, shipped=None, stop=None, code=None, leaves=None, open
         if leaves:
             kept = Path(os.environ["WARPGAUGE_CODE_DIR"], "module.cubin")
             kept.write_bytes(Path(leaves).read_bytes())
-            kept.with_suffix(".kernels").write_text("".join(f"{code[n]} {n}\n" for n in code))
+            kept.with_suffix(".kernels").write_text("".join(f"own {n}\n" for n in code))
+            for fingerprint in code.values():
+                kept.with_name(f"{fingerprint}.launched").write_text("own")
     if opens:
         Path(os.environ["WARPGAUGE_CODE_DIR"], "libraries").write_text(f"\n{opens}\n")
     stem = "gpu" + (f"-shard{index}" if count > 1 else "")

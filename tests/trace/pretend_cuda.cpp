@@ -9,6 +9,8 @@
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
+#include <fstream>
+#include <iterator>
 #include <map>
 #include <set>
 #include <utility>
@@ -100,8 +102,15 @@ void pretend::release() {
   call(kRelease, &parameters);
 }
 
-void pretend::load_module() {
+void pretend::load_module(const std::string& path) {
   call(kLoad);
+  if (path.empty() || on_callback == nullptr) return;
+  std::ifstream file(path, std::ios::binary);
+  const std::string cubin(std::istreambuf_iterator<char>(file), {});
+  CUpti_ModuleResourceData module{0, cubin.size(), cubin.data()};
+  CUpti_ResourceData resource{};
+  resource.resourceDescriptor = &module;
+  on_callback(nullptr, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_MODULE_LOADED, &resource);
 }
 
 // It stands in for the C library's, so that the host's time is made up too.

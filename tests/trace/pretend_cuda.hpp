@@ -14,7 +14,8 @@ void idle(double us);
 /// A release is of the latest allocation that is still held.
 void allocate(std::size_t bytes);
 void release();
-void load_module();
+/// From a cubin, unless the path is empty.
+void load_module(const std::string& path);
 /// CUPTI finds no room for a record.
 void drop();
 /// As a profiler in the program does.

@@ -3,7 +3,7 @@
 //   NAME:US[:TIMES[:BLOCK]]   launches a kernel       idle:US    leaves the GPU idle
 //   push:NAME  pop            an NVTX range           sync       waits for the GPU
 //   start:NAME  end           one in a domain         drop  profile
-//   alloc:MIB  free           device memory           module     loads code
+//   alloc:MIB  free           device memory           module[:CUBIN]  loads code
 //   fork ... _exit|term|kill  a child's steps         exit:STATUS  sh:COMMAND
 #include <nvtx3/nvToolsExt.h>
 #include <sys/wait.h>
@@ -42,7 +42,7 @@ void take_step(const std::string& verb, const char* rest) {
   if (verb == "sync") return pretend::synchronise();
   if (verb == "alloc") return pretend::allocate(std::stoul(rest) << 20);
   if (verb == "free") return pretend::release();
-  if (verb == "module") return pretend::load_module();
+  if (verb == "module") return pretend::load_module(rest);
   if (verb == "drop") return pretend::drop();
   if (verb == "profile") return pretend::take_cupti_over();
   if (verb == "push") return void(nvtxRangePushA(rest));

@@ -25,6 +25,7 @@ class LoadedCode:
         self._read: dict[Path, list[Kernel]] = {}
         # By symbol: each cubin that has it, by the kernel's fingerprint there.
         self._left: dict[str, dict[str, Path]] = defaultdict(dict)
+        self._launched = {each.stem: each for each in folder.glob("*.launched")}
         for index in sorted(folder.glob("*.kernels")):
             for line in index.read_text(errors="replace").splitlines():
                 fingerprint, _, symbol = line.partition(" ")
@@ -48,7 +49,9 @@ class LoadedCode:
     def _cubins(self, symbol: str, fingerprint: str) -> list[CubinFile]:
         if self._left:
             # A traced command joins the fingerprints of kernels that share a symbol.
-            paths = [path for each, path in self._left[symbol].items() if each in fingerprint]
+            file = self._launched.get(fingerprint)
+            loaded = file.read_text() if file else ""
+            paths = [path for each, path in self._left[symbol].items() if each in loaded]
             return list(self._extracted(paths))
         name = b"\0.text.%b\0" % symbol.encode()
         found = [each for each in self._in_files if name in each.path.read_bytes()]

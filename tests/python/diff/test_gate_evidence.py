@@ -6,12 +6,14 @@ import sys
 
 import pytest
 from compiled import diff, needs_tools, nvcc, run
+from programs import BUILD, program
 
 import fake_binary
 from gated import POLICY
 from judged import judge
 from warpgauge.code.tools import installations
 from warpgauge.commands import gating
+from warpgauge.drivers import tracer
 from warpgauge.explain import profiler
 
 pytestmark = needs_tools
@@ -130,3 +132,15 @@ def test_a_file_with_a_settings_value_is_not_kept(gate, cubins, tmp_path):
     stored = [each.read_bytes() for each in (tmp_path / "out").rglob("*") if each.is_file()]
     assert stored
     assert not any(bytes(cubins) in each for each in stored)
+
+
+def test_a_plain_command_leaves_its_code(cubins, tmp_path, monkeypatch, private_locks):
+    monkeypatch.setenv(tracer.LIBRARY_VARIABLE, program(tracer.LIBRARY))
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(BUILD.absolute() / "tests/pretend_cuda"))
+    commands = (
+        f"{program('tests/pretend_program')} module:{cubins / side}.cubin add:{time_us}:10"
+        for side, time_us in (("old", 40), ("new", 80))
+    )
+    result = judge(tmp_path, "gate", *commands, "--out-dir", tmp_path)
+    for verdict in result.document["verdicts"]:
+        assert any(each["what"].count("fp64") for each in verdict["causes"])
