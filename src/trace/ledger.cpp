@@ -47,7 +47,8 @@ void Ledger::note_call(std::uint32_t call) {
   if (is_whole_open()) {
     for (auto& [account, open] : open_) {
       if (!open.visit) {
-        open.visit = std::make_shared<Visit>(Visit{account});
+        open.visit =
+            std::make_shared<Visit>(Visit{account, account == &whole_ || account->visits > 0});
         ++account->visits;
       }
       period.visits.push_back(open.visit);
@@ -80,6 +81,7 @@ void Ledger::add(const Activity& activity) {
     account.tally.add(activity);
     if (&account == &whole_ && activity.involves_host) ++costs_.host_copies;
     account.overall.cover(activity);
+    if (!visit->counts_waits) continue;
     account.span_ns -= visit->stretch.length_ns();
     visit->stretch.cover(activity);
     account.span_ns += visit->stretch.length_ns();

@@ -32,7 +32,8 @@ struct Account {
   Stretch overall;
   /// A visit lasts while any range of the name is open. Only those that asked for work count.
   std::size_t visits = 0;
-  /// The sum of the visits' stretches.
+  /// The sum of the visits' stretches. A range's first is left out, unless the range is the whole:
+  /// loading code makes the GPU wait once, in whichever range happens to need it first.
   std::uint64_t span_ns = 0;
 };
 
@@ -82,6 +83,7 @@ class Ledger {
  private:
   struct Visit {
     Account* account;
+    bool counts_waits;
     Stretch stretch{};
   };
   struct Open {

@@ -77,7 +77,7 @@ TEST(Ledger, WorkBelongsToTheRangeOfItsCallHoweverLateItRuns) {
   Account& step = ledger.ranges().at("step");
   EXPECT_EQ(step.visits, 2);
   EXPECT_EQ(step.tally.busy_ns(), 50);
-  EXPECT_EQ(step.span_ns, 60);
+  EXPECT_EQ(step.span_ns, 30);
   EXPECT_EQ(ledger.whole().tally.busy_ns(), 250);
   EXPECT_EQ(ledger.whole().span_ns, 430);
 }

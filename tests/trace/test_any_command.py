@@ -64,8 +64,8 @@ def test_a_run_has_rows_for_the_whole_its_ranges_and_its_kernels():
     found = rows("load:500 push:step f:10:3:32 idle:70 start:inner _Z1gPf:5 end pop push:empty pop")
     assert {name: (row["real_time"], row.get("span_us")) for name, row in found.items()} == {
         "command": (535, 605),
-        "range/step": (35, 105),
-        "range/inner": (5, 5),
+        "range/step": (35, None),
+        "range/inner": (5, None),
         "kernel/load": (500, None),
         "kernel/f": (30, None),
         next(name for name in found if name.startswith("kernel/g#")): (5, None),
@@ -73,6 +73,11 @@ def test_a_run_has_rows_for_the_whole_its_ranges_and_its_kernels():
     small = found["kernel/f"]
     assert (small["launches"], small["block"]) == (3, [32, 1, 1])
     assert (small["occupancy"], small["occupancy_limit"]) == (0.5, "blocks")
+
+
+def test_the_waits_in_a_range_count_from_its_second_visit():
+    found = rows("push:a f:1 idle:900 f:1 pop idle:70 push:a f:1 idle:5 f:1 pop")["range/a"]
+    assert (found["real_time"], found["span_us"]) == (4, 7)
 
 
 def test_a_range_can_be_the_whole():
@@ -121,6 +126,8 @@ def test_endless_names_of_ranges_are_cut_off():
     ("steps", "message"),
     [
         ("f:1 exit:7", "exited with 7"),
+        ("'sh:echo no memory; false'", "exited with 1: no memory"),
+        ("'sh:echo no memory >&2; echo step; false'", "exited with 1: no memory$"),
         ("f:1 term", "killed by signal 15"),
         ("sync", "launched no CUDA kernel"),
         ("f:1 drop", "lost 1 of its records"),

@@ -104,13 +104,16 @@ class Program:
     ) -> Iterator[Callable[[], Ended]]:
         """Gives the function that waits for it, from whose call the time limit counts.
 
-        `with_children` gives it a process group, all of which is ended afterwards.
+        `with_children` is for a plain command. It gets a process group, all of which is ended
+        afterwards, and its standard output is quoted if it fails without any other.
         """
         # Not pipes: reading one can miss a signal, and waits for the program's own children.
         with (
             nullcontext(self._resident_folder) if self.resident else _scratch_folder() as directory
         ):
-            stdout = Path(directory, "stdout") if wants_output else Path(os.devnull)
+            stdout = (
+                Path(directory, "stdout") if wants_output or with_children else Path(os.devnull)
+            )
             stderr = Path(directory, "stderr")
             self._has_group = with_children
             with stdout.open("wb") as output, stderr.open("wb") as errors:
@@ -124,7 +127,9 @@ class Program:
             def wait() -> Ended:
                 with self._watched():
                     code = status()
-                return Ended(code, self._tail(stderr), os.fsdecode(stdout.read_bytes()))
+                # Many programs print their errors with printf.
+                said = self._tail(stderr) or (self._tail(stdout) if code and with_children else "")
+                return Ended(code, said, os.fsdecode(stdout.read_bytes()) if wants_output else "")
 
             try:
                 yield wait

@@ -4,6 +4,7 @@ The runs start together, and each waits for its turn when it first needs the GPU
 while another run is measured.
 """
 
+import math
 import os
 import re
 import resource
@@ -23,6 +24,8 @@ _WORTHWHILE_START_UP_S = 0.5
 # Of the memory that is available, for each side of a gate.
 _MEMORY_SHARE = 0.25
 _SLACK_S = 5
+# In the number of launches, of a program that repeats its work for a set time.
+_USUAL_VARIATION = 0.1
 
 
 class Starter:
@@ -107,7 +110,7 @@ class Starter:
                 raise
             self._give_up("one of them fails")
             return None
-        if trace.whole.launches == self._launches:
+        if math.isclose(trace.whole.launches, self._launches, rel_tol=_USUAL_VARIATION):
             return trace
         self._give_up("they launch another number of kernels than the first did")
         return None

@@ -35,7 +35,7 @@ class Collector:
         self._warnings: dict[str, None] = {}
         self._failure = self._skip_message = ""
         self._rows = 0
-        self._later_launches: set[int | None] = set()
+        self._launches: list[int | None] = []
 
     def add(self, row: schema.Row) -> None:
         if row.time_unit not in schema.MICROSECONDS:
@@ -46,8 +46,7 @@ class Collector:
         self._rows += 1
         self._configuration.part = row.part
         self._configuration.includes_setup = row.includes_setup
-        if self._rows > 1 and row.tool:
-            self._later_launches.add(row.launches)
+        self._launches.append(row.launches)
         self._verifications.add(row.verification)
         if row.warnings:
             self._warnings |= dict.fromkeys(row.warnings)
@@ -68,7 +67,8 @@ class Collector:
             if repetitions:
                 first.values[TIME.name] = median(each.time_us for each in (first, *repetitions))
         configuration.take_measurements([each[0] for each in self._by_process.values()])
-        configuration.launches_vary = len(self._later_launches) > 1
+        # The first process may do more to fill caches, so it counts only where it must.
+        configuration.launches_vary = len(set(self._launches[len(self._launches) > 2 :])) > 1
         configuration.warnings = tuple(self._warnings)
         gaps = Counter(gap for text in self._warnings for gap in schema.GAPS if gap in text)
         verified = "passed" in seen if seen != {None} else None

@@ -48,8 +48,8 @@ def _row(name: str, time_us: float) -> Row:
 
 
 def _account_row(name: str, account: Account) -> Row:
-    measures = {"span_us": account.span_ns / 1e3, "launches": account.launches}
-    return _row(name, account.busy_ns / 1e3) | measures
+    span = {"span_us": account.span_ns / 1e3} if account.span_ns else {}
+    return _row(name, account.busy_ns / 1e3) | span | {"launches": account.launches}
 
 
 def _costs(trace: Trace) -> Row:

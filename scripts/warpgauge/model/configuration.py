@@ -68,7 +68,7 @@ class Configuration:
     operations: tuple[Operation, ...] | None = None
     # As its last process has it, since a first one may do more to fill caches.
     part: Part | None = None
-    # Between its processes after the first, as when a command repeats its work for a set time.
+    # Between its processes, as when a command repeats its work for a set time.
     launches_vary: bool = False
     includes_setup: bool = False
 
