@@ -25,7 +25,7 @@ SUITE = f"--benchmark_filter=-^({'|'.join(name for name in RIGHT if name != 'str
 COMPILED = Path(__file__).parent / "python/compiled.py"
 # Of the measuring processes, and of the gate. `starting` also gets whatever these leave out of the
 # time for which the gate waited for its programs, such as their ending.
-OF_PROCESSES = ("inputs", "references", "pages", "checking", "sampling")
+OF_PROCESSES = ("inputs", "references", "pages", "checking", "sampling", "host")
 OF_GATE = ("tracing", "judging", "causes")
 COLUMNS = ("preparing", "starting", *OF_PROCESSES, *OF_GATE, "Python")
 

@@ -68,6 +68,8 @@ struct Timing {
   double queue_us = 0;
   /// The host's time for one call, without its waits for the GPU.
   std::optional<double> host_us;
+  /// The same for an empty launch between those calls, which shows how fast the host was.
+  std::optional<double> host_control_us;
   /// What a loop of calls would take for each, where the host sets its pace.
   std::optional<double> loop_us;
   long sm_clock_mhz = 0;

@@ -75,7 +75,7 @@ class GpuBackend : public Backend {
     if (std::exchange(spoiled_, false)) store_->clear();
     workload_ = configuration.workload_name();
     if (!settings.plain_buffers && !std::exchange(shifted_globals_, true)) {
-      const Phase phase("globals");
+      const Phase phase("pages");
       store_->placement().shift_globals();
     }
     store_->allow_moving(!settings.plain_buffers);

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "device/timing_kernels.hpp"
+
 namespace warpgauge::detail {
 namespace {
 
@@ -12,6 +14,14 @@ constexpr std::size_t kLeastCalls = 3;
 constexpr double kBudgetUs = 1000;
 constexpr double kCapUs = 20'000;
 
+/// The first launch brings the driver's code back into the host's caches.
+double time_control_us() {
+  queue_empty(timed_stream());
+  const Stopwatch stopwatch;
+  queue_empty(timed_stream());
+  return 1e6 * stopwatch.seconds();
+}
+
 }  // namespace
 
 double undisturbed_us(std::vector<double> calls_us) {
@@ -20,16 +30,20 @@ double undisturbed_us(std::vector<double> calls_us) {
 }
 
 void time_host(CaseState& state, Timing& timing) {
+  const Phase phase("host");
   std::vector<double> calls_us;
+  std::vector<double> controls_us;
   double spent_us = 0;
   do {
     state.queue_reset(timed_stream());
     calls_us.push_back(state.time_queueing_us(timed_stream()));
+    controls_us.push_back(time_control_us());
     spent_us += timing.net_us;
   } while (calls_us.size() < kMostCalls &&
            spent_us < (calls_us.size() < kLeastCalls ? kCapUs : kBudgetUs));
   wait_for_device("the launch");
   timing.host_us = undisturbed_us(calls_us);
+  timing.host_control_us = undisturbed_us(controls_us);
   if (*timing.host_us > timing.net_us) timing.loop_us = timing.host_us;
 }
 

@@ -10,7 +10,7 @@ namespace warpgauge::detail {
 /// Of several calls. Whatever else the host does only ever adds to one.
 double undisturbed_us(std::vector<double> calls_us);
 
-/// Adds `host_us` and `loop_us` to the timing of work that does not block the host.
+/// Adds the host's times to the timing of work that does not block the host.
 void time_host(CaseState& state, Timing& timing);
 
 }  // namespace warpgauge::detail

@@ -59,12 +59,10 @@ void Placement::shift() {
 }
 
 void Placement::shift_globals() {
-  // They share a page. Few sizes, because the driver keeps what it has compiled on disk.
-  constexpr std::size_t kStepBytes = 32 << 10;
-  constexpr std::size_t kSteps = 31;
-  constexpr int kSpacers = 2;
-  for (int i = 0; i < kSpacers; ++i)
-    spacers_of_globals_.push_back(take_room_of_globals(kStepBytes * (1 + random_() % kSteps)));
+  // Together they reach any KiB of a MiB, in few sizes: the driver keeps on disk what it compiles.
+  constexpr std::size_t kSteps = 32;
+  for (const std::size_t step_bytes : {std::size_t{1} << 10, kSteps << 10})
+    spacers_of_globals_.push_back(take_room_of_globals(step_bytes * (1 + random_() % kSteps)));
 }
 
 void Placement::economize() {

@@ -137,7 +137,6 @@ void cover_other_streams(SamplePlan& plan, const LoneLaunch& first, RoundTimer& 
 }
 
 double stray_us_by_trace(const SamplePlan& plan, RoundTimer& timer) {
-  queue_trace_mark(timed_stream());  // Loading it would wait for the hold.
   const double stray_us = least_traced_stray_us(plan, plan.work, timer);
   if (stray_us == 0 || !can_join_streams() || !waits_for_a_stream(plan, timer)) return stray_us;
   return least_traced_stray_us(plan, starting_all_streams(plan.work), timer);

@@ -1,6 +1,7 @@
 #include "measure/traced_trial.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "device/tracing.hpp"
 #include "measure/host_time.hpp"
@@ -29,9 +30,10 @@ void trace_operations(CaseState& state, const SamplePlan& plan, RoundTimer& time
     if (next.busy_us < quickest.busy_us) quickest = std::move(next);
   }
   const Costs pooled = state.pooled_memory.value_or(Costs());
-  costs.peak_memory_bytes += pooled.peak_memory_bytes;
   // A pool that leaks also grows, and that is the same memory.
-  costs.leaked_bytes = std::max(costs.leaked_bytes, pooled.leaked_bytes);
+  if (pooled.leaked_bytes != 0)
+    costs.peak_memory_bytes -= std::exchange(costs.leaked_bytes, pooled.leaked_bytes);
+  costs.peak_memory_bytes += pooled.peak_memory_bytes;
   state.outcome.operations = std::move(quickest.operations);
   state.outcome.costs = costs;
 }

@@ -21,6 +21,8 @@ namespace {
 // Five processes of this many catch a race that strikes one launch in 50 in 98% of runs.
 constexpr std::size_t kCheckedLaunches = 40;
 constexpr double kExtraChecksSeconds = 0.01;
+// For work that is known to be right, and with the timed launches counted in.
+constexpr double kLaterChecksSeconds = 0.005;
 // Work of this length loses too little to empty caches to be worth launching several times more.
 constexpr double kLongWorkUs = 1000;
 // The L2 cache takes about a dozen launches to settle on data that nearly fills it.
@@ -168,8 +170,8 @@ class Trial {
     if (settings_.limits.dry_run || timing.rounds.size() == 1) return;
     const std::size_t wanted =
         settings_.check_thoroughly ? 10 * kCheckedLaunches : kCheckedLaunches;
-    const double seconds =
-        settings_.check_thoroughly ? 10 * kExtraChecksSeconds : kExtraChecksSeconds;
+    double seconds = settings_.known_right ? kLaterChecksSeconds : kExtraChecksSeconds;
+    if (settings_.check_thoroughly) seconds = 10 * kExtraChecksSeconds;
     auto affordable = static_cast<std::size_t>(1e6 * seconds / timing.gross_us);
     if (settings_.known_right) affordable -= std::min(affordable, done);
     // A hot round's own check has no poison before it.

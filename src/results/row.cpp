@@ -84,6 +84,8 @@ void list_timing(Fields fields, Timing& timing) {
   fields.rounded("mean_us", timing.mean_us, 4);
   if (fields.has("burst_us", timing.burst_us)) fields.rounded("burst_us", *timing.burst_us, 4);
   if (fields.has("host_us", timing.host_us)) fields.rounded("host_us", *timing.host_us, 3);
+  if (fields.has("host_control_us", timing.host_control_us))
+    fields.rounded("host_control_us", *timing.host_control_us, 3);
   if (fields.has("loop_us", timing.loop_us)) fields.rounded("loop_us", *timing.loop_us, 3);
   fields.unless_empty("energy_j", timing.energy_j);
   fields.rounded("gross_us", timing.gross_us, 4);

@@ -8,10 +8,10 @@
 #include <mutex>
 #include <utility>
 
-#include <warpgauge/gpu_error.hpp>
-
 #include "common/stopwatch.hpp"
+#include "device/calls.hpp"
 #include "device/cuda/cubin.hpp"
+#include "device/timing_kernels.hpp"
 #include "trace/busy_time.hpp"
 #include "trace/cupti.hpp"
 #include "trace/kept_code.hpp"
@@ -121,7 +121,7 @@ bool subscribe() {
 /// Waits for the device, and gives what happened since the last call.
 Recorded collect() {
   findings().in_work = false;
-  check(cudaDeviceSynchronize(), "a traced launch");
+  wait_for_device("a traced launch");
   flush_activities();
   const std::lock_guard lock(findings().mutex);
   Recorded recorded = std::exchange(findings().recorded, {});
@@ -136,10 +136,17 @@ template <typename Key>
 Recorded record_in_order_of(Key TracedSpan::* key, const std::function<void()>& queue_work) {
   start_tracing();
   collect();
+  // The first launch after a flush takes about 0.2 ms, in which CUPTI sets up its buffers.
+  queue_trace_mark(timed_stream());
+  wait_for_device("a traced launch");
   findings().in_work = true;
   queue_work();
   Recorded recorded = collect();
-  std::stable_sort(recorded.on_device.begin(), recorded.on_device.end(),
+  std::vector<TracedSpan>& spans = recorded.on_device;
+  const auto first = std::min_element(spans.begin(), spans.end(),
+                                      [](const auto& a, const auto& b) { return a.call < b.call; });
+  if (first != spans.end() && is_trace_mark(first->operation.kernel.symbol)) spans.erase(first);
+  std::stable_sort(spans.begin(), spans.end(),
                    [&](const TracedSpan& a, const TracedSpan& b) { return a.*key < b.*key; });
   return recorded;
 }

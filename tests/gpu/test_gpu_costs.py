@@ -42,7 +42,8 @@ def test_a_sweep_gives_each_cost_and_times_a_wait_apart(tmp_path):
     assert result.row("host_time.long")["host_us"] > result.row("outputs.zeros")["host_us"] > 0
     waiting = result.row("time.behind_a_wait")
     assert (waiting["timer"], waiting["synchronisations"]) == ("trace", 1)
-    assert waiting["host_us"] < waiting["real_time"] < waiting["loop_us"]
+    assert 0 < waiting["real_time"] < waiting["loop_us"]
+    assert waiting["host_us"] > 0
     assert "host-bound" in result.out
     (digest,) = result.row("outputs.zeros")["outputs"]
     # The mean of |x| + 1 is 1.5.

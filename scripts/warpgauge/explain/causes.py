@@ -70,7 +70,7 @@ def _find_causes(
             baseline.operations, candidate.operations, difference_us, waited_us, capacity
         )
     # That no cause was found is a finding only where there is a change to explain.
-    if circumstances or judgement.verdict is Verdict.INCONCLUSIVE:
+    if circumstances or judgement.verdict in (Verdict.INCONCLUSIVE, Verdict.SAME):
         causes = [each for each in causes if each.likelihood is not Likelihood.UNKNOWN]
     if _disturbed(slower) * len(faster.measurements) > _disturbed(faster) * len(
         slower.measurements

@@ -18,6 +18,7 @@ _TIMES = {
     metric.SPAN.name: "span_us",
     metric.LAUNCH_TIME.name: "launch_us",
     metric.HOST_TIME.name: "host_us",
+    metric.HOST_CONTROL.name: "host_control_us",
     metric.LOOP_TIME.name: "loop_us",
 }
 _AMOUNTS = {each.name: each.name for each in metric.EXACT_COSTS} | {

@@ -81,6 +81,7 @@ class Row(Struct, gc=False):
     includes_setup: bool = False
     part: Part | None = None
     host_us: float | None = None
+    host_control_us: float | None = None
     loop_us: float | None = None
     peak_memory_bytes: _Amount | None = None
     leaked_bytes: _Amount | None = None

@@ -96,27 +96,36 @@ def _change(olds: Sequence[Digest], news: Sequence[Digest], allowed: float | Non
     distance = median_high(min(_distance(a, b) for a in olds) for b in news)
     if distance <= allowed:
         return ""
-    off = "the baseline's is all zeros" if distance == math.inf else f"by {100 * distance:.2g}%"
-    return f"{subject} differs on equal inputs: {off}, and {100 * allowed:.2g}% is allowed"
+    whole = _distance_of_whole(old, new)
+    off = "in its last elements" if whole <= allowed else f"by {_percentage(whole)} of its norm"
+    off = "from the baseline's zeros" if whole == math.inf else off
+    return f"{subject} differs {off} on equal inputs, and {_percentage(allowed)} is allowed"
+
+
+def _percentage(share: float) -> str:
+    return f"{float(f'{100 * share:.2g}'):g}%" if share > 2 * _DIGEST_ERROR else "0%"
 
 
 def _distance(old: Digest, new: Digest) -> float:
-    """Estimates the norm of the difference, as a share of the first one's."""
     # The order of atomics may decide where each value goes.
     if old.values_hash == new.values_hash:
         return 0
-    scale = old.root_mean_square
-    whole = max(
+    # A last block that is skipped is too little of a large output to show in the whole.
+    at_end = max(
+        _share(abs(a - b), max(abs(a), old.root_mean_square))
+        for a, b in zip(old.last_values, new.last_values, strict=True)
+    )
+    return max(_distance_of_whole(old, new), at_end / _ELEMENT_SLACK)
+
+
+def _distance_of_whole(old: Digest, new: Digest) -> float:
+    """Estimates the norm of the difference, as a share of the first one's."""
+    difference = max(
         math.dist(old.sketch, new.sketch) / math.sqrt(len(old.sketch)),
         abs(old.root_mean_square - new.root_mean_square),
         abs(old.mean - new.mean),
     )
-    # A last block that is skipped is too little of a large output to show in the whole.
-    at_end = max(
-        _share(abs(a - b), max(abs(a), scale))
-        for a, b in zip(old.last_values, new.last_values, strict=True)
-    )
-    return max(_share(whole, scale), at_end / _ELEMENT_SLACK)
+    return _share(difference, old.root_mean_square)
 
 
 def _share(part: float, whole: float) -> float:

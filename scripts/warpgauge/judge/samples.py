@@ -1,10 +1,20 @@
 """Picks the metrics by which two configurations are judged, and the values of each."""
 
 from collections.abc import Iterator, Sequence
+from statistics import median
 
 from warpgauge.model.configuration import Configuration
 from warpgauge.model.measurement import TRACE
-from warpgauge.model.metric import LAUNCH_TIME, LOOP_TIME, METRICS, PEAK_MEMORY, TIME, Metric
+from warpgauge.model.metric import (
+    HOST_CONTROL,
+    HOST_TIME,
+    LAUNCH_TIME,
+    LOOP_TIME,
+    METRICS,
+    PEAK_MEMORY,
+    TIME,
+    Metric,
+)
 
 _GPU_TIMES = [each for each in METRICS if not each.is_cost]
 
@@ -57,5 +67,17 @@ def _samples(metric: Metric, before: Configuration, after: Configuration) -> Sam
     for each in filter(None, (metric, metric.stand_in)):
         old, new = before.values_of(each), after.values_of(each)
         if len(old) == len(before.measurements) and len(new) == len(after.measurements):
-            return old, new
+            return _at_one_pace(old, new, before, after) if each is HOST_TIME else (old, new)
     return None
+
+
+def _at_one_pace(
+    old: list[float], new: list[float], before: Configuration, after: Configuration
+) -> Samples:
+    """A core runs up to a third slower while its twin is busy, and so does an empty launch."""
+    controls = before.values_of(HOST_CONTROL) + after.values_of(HOST_CONTROL)
+    if len(controls) != len(old) + len(new):
+        return old, new
+    usual = median(controls)
+    paced = [each * usual / control for each, control in zip(old + new, controls, strict=True)]
+    return paced[: len(old)], paced[len(old) :]

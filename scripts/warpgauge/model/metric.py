@@ -101,8 +101,10 @@ ALLOCATIONS = _count("allocations", "allocations")
 COMPILATIONS = _count("compilations", "compilations")
 EXACT_COSTS = (PEAK_MEMORY, LEAK, SYNCHRONISATIONS, HOST_COPIES, ALLOCATIONS, COMPILATIONS)
 
-METRICS = (TIME, MEAN_TIME, BATCH_TIME, SPAN, HOST_TIME, *EXACT_COSTS)
+METRICS = (TIME, MEAN_TIME, BATCH_TIME, SPAN, *EXACT_COSTS, HOST_TIME)
 
+# The host's time for an empty launch, which shows how fast the host was in that process.
+HOST_CONTROL = Metric("host_control", "host time of an empty launch")
 # What a loop of calls takes for each, where the host sets its pace. It is shown, and not judged.
 LOOP_TIME = Metric("loop_time", "time in a loop")
 # judge/outputs.py judges these. They have a tolerance and can be accepted like a cost.

@@ -77,6 +77,15 @@ def test_stored_results_may_come_from_a_slower_host(tmp_path, host_us, code):
     assert compare(tmp_path, side(50, in_turn=False), side(host_us, in_turn=False)).code == code
 
 
+@pytest.mark.parametrize(("host_us", "code"), [(7.5, 0), (9, 1)])
+def test_the_pace_of_each_process_is_taken_out_of_its_host_time(tmp_path, host_us, code):
+    sides = side(5), side(host_us)
+    for each, control_us in zip(sides, (3, 4.5), strict=True):
+        for row in each["benchmarks"]:
+            row["host_control_us"] = control_us
+    assert compare(tmp_path, *sides).code == code
+
+
 def test_only_a_rise_over_every_process_counts(tmp_path):
     candidate = side(allocations=3)
     candidate["benchmarks"][1] |= USUAL
