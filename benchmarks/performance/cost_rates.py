@@ -2,20 +2,32 @@
 
 The programs are those of the GPU tests, build/tests/costs_bench and tests/gpu/scripts/costs.py.
 A benchmark's name begins with the metric that EDIT=costly makes worse.
+With --gates 0 it needs no GPU, and draws gates from the rounds that the directory has kept.
 """
 
 import argparse
 import json
 import os
+import random
 import shlex
 import subprocess
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Set
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
-from statistics import median
 from typing import Any
+
+import msgspec
+
+from warpgauge.formats.loading import load_results
+from warpgauge.gate.rounds import Policy, run_rounds
+from warpgauge.judge.findings import Options
+from warpgauge.model.measurement import Measurement
+from warpgauge.model.run import Group
+from warpgauge.show.verdict_file import verdict_document
 
 ROOT = Path(__file__).parents[2]
 PROGRAMS = {
@@ -24,6 +36,9 @@ PROGRAMS = {
 }
 # Cores that --busy leaves to the gate and its two programs.
 _FREE_CORES = 2
+
+# By run name.
+Process = dict[str, Measurement]
 
 
 def gate(language: str, edit: str, kept: Path, selection: str = ".") -> dict[str, Any]:
@@ -56,17 +71,7 @@ def is_right(verdict: dict[str, Any]) -> bool:
     return expected in worsened(verdict)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("language", choices=PROGRAMS)
-    parser.add_argument("edit", choices=("harmless", "costly"))
-    parser.add_argument("directory", type=Path, help="keeps every gate's files")
-    parser.add_argument("--gates", type=int, default=12)
-    parser.add_argument("--filter", default=".")
-    parser.add_argument("--busy", action="store_true", help="load the host's other cores")
-    arguments = parser.parse_args()
-    right: Counter[str] = Counter()
-    seconds, failed, undecided = [], 0, 0
+def live(arguments: argparse.Namespace) -> Iterator[dict[str, Any]]:
     with ExitStack() as loads:
         for _ in range((len(os.sched_getaffinity(0)) - _FREE_CORES) * arguments.busy):
             load = subprocess.Popen([sys.executable, "-c", "while True: hash(tuple(range(99999)))"])
@@ -76,14 +81,74 @@ def main() -> None:
             start = time.perf_counter()
             kept = arguments.directory / str(number)
             found = gate(arguments.language, arguments.edit, kept, arguments.filter)
-            seconds.append(time.perf_counter() - start)
-            print(f"{seconds[-1]:.1f} s: {found['summary']}", flush=True)
-            failed += found["exit_code"] != 0
-            undecided += any(each["verdict"] == "inconclusive" for each in found["verdicts"])
-            right.update({each["name"]: int(is_right(each)) for each in found["verdicts"]})
-    print(f"{failed} of {arguments.gates} gates failed, and {undecided} left a row inconclusive.")
-    print(f"The median gate took {median(seconds):.1f} s.")
+            print(f"{time.perf_counter() - start:.1f} s: {found['summary']}", flush=True)
+            yield found
+
+
+class Replayed:
+    """One side of a gate, whose processes were drawn beforehand."""
+
+    def __init__(self, recorded: Group, processes: list[Process]) -> None:
+        empty = {
+            name: replace(each, measurements=[]) for name, each in recorded.configurations.items()
+        }
+        self._group, self._processes = replace(recorded, configurations=empty), processes
+
+    def measure(self, names: Set[str] | None, round_number: int) -> None:
+        for name, each in self._processes[round_number - 1].items():
+            if names is None or name in names:
+                own = replace(each, round=("resampled", round_number))
+                self._group.configurations[name].measurements.append(own)
+
+    def results(self) -> Group:
+        return self._group
+
+
+def processes_of(side: Group) -> list[Process]:
+    """Those that measured every configuration."""
+    by_round: dict[object, Process] = defaultdict(dict)
+    for name, configuration in side.configurations.items():
+        for each in configuration.measurements:
+            by_round[each.round][name] = each
+    return [each for each in by_round.values() if len(each) == len(side.configurations)]
+
+
+def resampled(arguments: argparse.Namespace) -> Iterator[dict[str, Any]]:
+    """A gate takes whole rounds, none twice, and begins with two that have counts."""
+    folders = sorted(each.parent for each in arguments.directory.glob("*/verdicts.json"))
+    gates = [[load_results(f / side)[0] for side in ("baseline", "candidate")] for f in folders]
+    kept = [list(zip(*map(processes_of, sides), strict=False)) for sides in gates]
+    counted, others = [r for g in kept for r in g[:2]], [r for g in kept for r in g[2:]]
+    print(f"{len(counted) + len(others)} rounds of {len(gates)} gates")
+    draw = random.Random(arguments.seed)
+    for _ in range(arguments.trials):
+        draw.shuffle(counted)
+        rest = counted[2:] + others
+        rounds = counted[:2] + draw.sample(rest, len(rest))
+        sides = (Replayed(g, [each[i] for each in rounds]) for i, g in enumerate(gates[0]))
+        outcome = run_rounds(*sides, Options(), Policy(most_rounds=len(rounds)), lambda: 0)
+        yield json.loads(msgspec.json.encode(verdict_document(outcome.comparison)))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("language", choices=PROGRAMS)
+    parser.add_argument("edit", choices=("harmless", "costly"))
+    parser.add_argument("directory", type=Path, help="keeps every gate's files")
+    parser.add_argument("--gates", type=int, default=12)
+    parser.add_argument("--filter", default=".")
+    parser.add_argument("--busy", action="store_true", help="load the host's other cores")
+    parser.add_argument("--trials", type=int, default=500, help="resampled gates")
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+    gates = list((live if arguments.gates else resampled)(arguments))
+    failed = sum(each["exit_code"] != 0 for each in gates)
+    undecided = sum(any(v["verdict"] == "inconclusive" for v in e["verdicts"]) for e in gates)
+    print(f"{failed} of {len(gates)} gates failed, and {undecided} left a row inconclusive.")
     if arguments.edit == "costly":
+        right: Counter[str] = Counter()
+        for found in gates:
+            right.update({each["name"]: int(is_right(each)) for each in found["verdicts"]})
         print("\n".join(f"right in {count}: {name}" for name, count in sorted(right.items())))
 
 
