@@ -14,13 +14,29 @@ from warpgauge_bindings.identity import own_sources
 
 # With it, torch.cuda.is_available() asks NVML, and so does not start CUDA.
 NVML_CHECK = "PYTORCH_NVML_BASED_CUDA_CHECK"
+# A gate gives each side a name of its own.
+_SIDE_VARIABLE = "WARPGAUGE_SIDE"
 # Each is a module, and perhaps a function of it that keeps its result.
-_FOR_TRITON = ("triton.runtime.cache:triton_key", "triton.experimental.gluon")
+_FOR_TRITON = (
+    "triton.experimental.gluon",
+    "triton.runtime.build:platform_key",
+    "triton.runtime.cache:triton_key",
+)
 _FOR_TORCH_COMPILE = (
+    "torch._dynamo.backends.registry:list_backends",
     "torch._dynamo.trace_rules:get_torch_obj_rule_map",
+    "torch._dynamo.variables.torch:get_overridable_functions",
     "torch._inductor.codecache:torch_key",
+    "torch._inductor.codegen.cpp_wrapper_gpu",
+    "torch._inductor.codegen.cuda_combined_scheduling",
+    "torch._inductor.codegen.halide",
+    "torch._inductor.codegen.pallas",
+    "torch._inductor.codegen.wrapper_fxir",
     "torch._inductor.compile_fx",
     "torch._inductor.runtime.triton_heuristics",
+    "torch.distributed.tensor.experimental",
+    "torch.export._trace",
+    "torch.fx.experimental.symbolic_shapes:uninteresting_files",
 )
 
 
@@ -33,14 +49,14 @@ def preload() -> None:
         _load(_FOR_TRITON)
 
 
-def keep_graphs_apart(side: str) -> None:
+def keep_graphs_apart() -> None:
     """torch.compile's cache overlooks changes, such as one to the body of a triton_op.
 
     Its cache_key_tag would also make each side tune equal kernels, and perhaps choose differently.
     """
     with suppress(KeyError, AttributeError):
         config = sys.modules["torch._inductor.config"]
-        config.unsafe_marked_cacheable_functions["warpgauge"] = side
+        config.unsafe_marked_cacheable_functions["warpgauge"] = os.environ[_SIDE_VARIABLE]
 
 
 def compile_without_pool() -> None:
@@ -59,7 +75,7 @@ def _may_call_torch_compile() -> bool:
 
 def _load(names: tuple[str, ...]) -> None:
     for module, _, function in (each.partition(":") for each in names):
-        with suppress(ImportError, AttributeError):
+        with suppress(Exception):
             loaded = importlib.import_module(module)
             if function:
                 getattr(loaded, function)()

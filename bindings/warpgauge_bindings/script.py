@@ -6,7 +6,6 @@ import itertools
 import os
 import signal
 import sys
-import uuid
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,8 +17,6 @@ from warpgauge_bindings.identity import describe_script, script_path
 from warpgauge_bindings.registration import registered
 
 _BROKEN = 3
-# Names a gate's side, also to the workers that start afresh.
-_SIDE_VARIABLE = "WARPGAUGE_SIDE"
 _forks = itertools.count()
 _CUDA_STARTED = (
     "warpgauge: CUDA was started before main(), so workers cannot be forked, and {}. "
@@ -38,7 +35,7 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
     `argv` replaces sys.argv[1:], for a script that has flags of its own.
     """
     flags = list(sys.argv[1:] if argv is None else argv)
-    if _started_cuda_needlessly():
+    if _started_cuda_needlessly() and {"--in-process", "--profile"}.isdisjoint(flags):
         _flush()
         os.execve(sys.executable, sys.orig_argv, os.environ | {compiling.NVML_CHECK: "1"})
     guard = Guard()
@@ -46,10 +43,7 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
     if not _native.is_worker():
         describe_script()
     compiling.preload()
-    if "WARPGAUGE_GATE_SOCKET" in os.environ:
-        os.environ[_SIDE_VARIABLE] = uuid.uuid4().hex
-    if side := os.environ.get(_SIDE_VARIABLE):
-        compiling.keep_graphs_apart(side)
+    compiling.keep_graphs_apart()
     try:
         with autotuning.times_kept():
             sys.exit(_serve_supervisor() if _native.is_worker() else _supervise(flags))

@@ -58,7 +58,6 @@ class GatedBackend : public Backend {
   DeviceInfo identify(int device) override {
     const auto models = script().value("cards", std::vector<std::string>(2, "GPU"));
     if (device >= static_cast<int>(models.size())) throw NoGpuError("there is no such device");
-    pause_for(script().value("start_ms", 0));
     DeviceInfo info;
     models[device].copy(info.properties.name, sizeof(info.properties.name) - 1);
     info.uuid = "GPU-" + std::to_string(device) + "-gated";
@@ -72,7 +71,7 @@ class GatedBackend : public Backend {
     const std::string& name = configuration.definition->name;
     const Json& benchmark = script().at("benchmarks").at(name);
     const Json& step = step_for(name + "/" + configuration.tuning.get<std::string>("block"));
-    pause_for(step.value("takes_ms", 0));
+    if (!settings.trace) pause_for(step.value("takes_ms", 0));
     Outcome outcome;
     outcome.kernel.emplace();
     outcome.kernel->block = {configuration.tuning.get<unsigned>("block"), 1, 1};

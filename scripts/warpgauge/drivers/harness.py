@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from warpgauge.drivers.command import Command
-from warpgauge.drivers.detection import detect
+from warpgauge.drivers.detection import Detected, detect
 from warpgauge.drivers.driver import Output
 from warpgauge.drivers.executables import binary_hash
 from warpgauge.drivers.flags import BinaryFlags, names_to_select
@@ -26,11 +26,15 @@ class Harness:
     """A compiled benchmark, or a script that behaves as one."""
 
     def __init__(
-        self, command: Command, flags: BinaryFlags, timeout_s: float = DEFAULT_TIMEOUT_S
+        self,
+        command: Command,
+        flags: BinaryFlags,
+        timeout_s: float = DEFAULT_TIMEOUT_S,
+        detected: Detected | None = None,
     ) -> None:
         self.command, self.flags = command, flags
         self.program = Program(command, timeout_s)
-        self.executable = detect(command).executable
+        self.executable = (detected or detect(command)).executable
         self.timers = Timers(flags.common, all_have_graph=False)
         # The run names that replace the selection that the flags make.
         self.share: list[str] | None = None

@@ -2,12 +2,14 @@
 
 import os
 import tempfile
+import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
 from warpgauge.drivers import resident
 from warpgauge.drivers.command import Command
+from warpgauge.drivers.detection import detect
 from warpgauge.drivers.driver import Again, Drivers, at_once
 from warpgauge.drivers.flags import BinaryFlags, filter_for
 from warpgauge.drivers.harness import Harness
@@ -26,14 +28,13 @@ def harness_pairs(
     """A pair for each lane's flags, on one timer and one shard. Each hides the other's settings."""
     settings = baseline.settings | candidate.settings
     with tempfile.TemporaryDirectory(prefix="warpgauge-", ignore_cleanup_errors=True) as tuning:
-        first, second = (
-            _for_scripts(c, tuning).also_hiding(settings) for c in (baseline, candidate)
-        )
-        pairs = [(Harness(first, f, timeout_s), Harness(second, f, timeout_s)) for f in lanes]
+        sides = [_for_scripts(c, tuning).also_hiding(settings) for c in (baseline, candidate)]
+        old, new = (partial(Harness, c, timeout_s=timeout_s, detected=detect(c)) for c in sides)
+        pairs = [(old(flags), new(flags)) for flags in lanes]
         everyone = [each for pair in pairs for each in pair]
         try:
             at_once({each: each.prepare for each in everyone})
-            at_once({old: partial(_agree, old, new) for old, new in pairs})
+            at_once({pair[0]: partial(_agree, *pair) for pair in pairs})
             yield [Drivers(*p, partial(_annotate, *p), partial(_again, *p)) for p in pairs]
         finally:
             at_once({each: each.program.close for each in everyone})
@@ -43,7 +44,8 @@ def _for_scripts(command: Command, tuning_folder: str) -> Command:
     """See compiling.py and autotuning.py in bindings/warpgauge_bindings."""
     defaults = {"PYTORCH_NVML_BASED_CUDA_CHECK": "1"}
     unset = {name: value for name, value in defaults.items() if name not in os.environ}
-    return command.with_environment(WARPGAUGE_TUNING_DIR=tuning_folder, **unset)
+    own = {"WARPGAUGE_TUNING_DIR": tuning_folder, "WARPGAUGE_SIDE": uuid.uuid4().hex}
+    return command.with_environment(**own, **unset)
 
 
 def _agree(old: Harness, new: Harness) -> None:

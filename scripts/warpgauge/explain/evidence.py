@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -54,7 +55,9 @@ class _Side:
     def add_counters(self, names: set[str]) -> None:
         driver, inventory = self.recording.driver, self.recording.inventory
         command, report = driver.profiling_command(names), self.scratch / _REPORT
-        self.profile = profile(command, names, report, driver.command.directory)
+        self.profile = profile(
+            command, names, report, driver.command.directory, driver.command.environment
+        )
         counters = {key: each.counters for key, each in self.profile.items()}
         for name in names:
             inventory[name] = tuple(
@@ -105,8 +108,11 @@ def _gather(pairs: list[Pair], first: _Side, second: _Side, counters: bool) -> I
     worst = _worst_of_each(pairs)
     if counters and after.driver.profiling_command({new.name for _, new in worst}):
         try:
-            first.add_counters({old.name for old, _ in worst})
-            second.add_counters({new.name for _, new in worst})
+            # Most of ncu's time is its start. The programs take turns on the card.
+            with ThreadPoolExecutor() as beside:
+                of_first = beside.submit(first.add_counters, {old.name for old, _ in worst})
+                second.add_counters({new.name for _, new in worst})
+            of_first.result()
         except WarpgaugeError as error:
             yield f"For hardware counters such as bank conflicts, {error}."
     try:

@@ -41,7 +41,11 @@ Profile = dict[tuple[str, str], Profiled]
 
 
 def profile(
-    command: list[str], run_names: Collection[str], report: Path, cwd: Path | None = None
+    command: list[str],
+    run_names: Collection[str],
+    report: Path,
+    cwd: Path | None = None,
+    environment: Mapping[str, str] | None = None,
 ) -> Profile:
     """Raises WarpgaugeError with the end of a sentence, which says how to get counters.
 
@@ -51,7 +55,7 @@ def profile(
         raise WarpgaugeError("install Nsight Compute, and put its ncu on PATH")
     metrics = [*METRICS, _ENTRY, _EXECUTED, _STALLS]
     while metrics:
-        lines = _run(found[0], metrics, command, report, cwd)
+        lines = _run(found[0], metrics, command, report, cwd, environment or {})
         if counters := read_profile(lines, run_names):
             return counters
         errors = [line for line in lines if line.startswith("==ERROR==")]
@@ -68,7 +72,12 @@ def profile(
 
 
 def _run(
-    ncu: Path, metrics: Sequence[str], command: list[str], report: Path, cwd: Path | None
+    ncu: Path,
+    metrics: Sequence[str],
+    command: list[str],
+    report: Path,
+    cwd: Path | None,
+    environment: Mapping[str, str],
 ) -> list[str]:
     log = report.with_suffix(".csv")
     log.write_text("")
@@ -78,7 +87,7 @@ def _run(
             [ncu, *_NCU_FLAGS, "--metrics", ",".join(metrics), *outputs, *command],
             cwd=cwd,
             # Even in CSV, ncu writes numbers as the locale does: 1.234,5 in German.
-            env=os.environ | {"LC_ALL": "C"},
+            env={**os.environ, **environment, "LC_ALL": "C"},
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=_TIMEOUT_S,
