@@ -123,8 +123,8 @@ def compiled(args):
             show(f"`torch.compile`, {title}", found)
 
 
-def scripted(args, workloads, takes_ms, own=()):
-    blocks = [64 * (each + 1) for each in range(10)]
+def scripted(args, workloads, sizes, takes_ms, own=()):
+    blocks = [64 * (each + 1) for each in range(sizes)]
     names = [f"k{each}" for each in range(workloads)]
     script = {
         "log": "/dev/null",
@@ -140,14 +140,14 @@ def scripted(args, workloads, takes_ms, own=()):
 
 def scripted_sizes(args):
     for workloads in (13, 130):
-        show("scripted, no pauses", scripted(args, workloads, 0))
+        show("scripted, no pauses", scripted(args, workloads, 10, 0))
 
 
 def scripted_cards(args):
-    """The pauses add up to about what the real suite takes in a process."""
+    """As many workloads as the real suite has, each like its average one on an H100."""
     for cards in (1, 8):
         own = [f"--devices={','.join(map(str, range(cards)))}"]
-        show(f"scripted, {cards} of 8 cards", scripted(args, 32, 10, own))
+        show(f"scripted, {cards} of 8 cards", scripted(args, 16, 8, 25, own))
 
 
 STEPS = (reference, suite, changed, counters, sizes, compiled, scripted_sizes, scripted_cards)

@@ -27,6 +27,7 @@ def collector_slowed() -> Iterator[None]:
         yield
     finally:
         gc.set_threshold(*usual)
+        gc.freeze()
 
 
 @contextmanager
