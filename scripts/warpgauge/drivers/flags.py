@@ -61,8 +61,9 @@ class BinaryFlags:
         if "--devices" in self.common:
             raise WarpgaugeError("--devices stands both before and after --: give one")
         given = self.shard[-1] if self.shard else "1/1"
-        if not (found := re.fullmatch(r"(\d{1,4})/(\d{1,4})", given)):
-            raise WarpgaugeError(f"--shard {given}: expected I/N")
+        found = re.fullmatch(r"(\d{1,4})/(\d{1,4})", given)
+        if not (found and 1 <= int(found[1]) <= int(found[2])):
+            raise WarpgaugeError(f"--shard {given}: expected I/N with 1 <= I <= N")
         first, total = (int(found[1]) - 1) * len(cards) + 1, int(found[2]) * len(cards)
         return [
             replace(

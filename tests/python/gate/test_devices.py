@@ -86,6 +86,7 @@ def test_a_gate_replaces_the_files_of_one_on_another_number_of_cards(tmp_path):
         (["--devices", "0,1"], ["GPU", "Other"], 2, "one model, and device 0 is GPU, 1 is Other"),
         (["--devices", "0,1"], ["GPU"], 4, "on device 1: "),
         (["--devices", "0,1", "--", "--devices", "0"], CARDS, 2, "give one"),
+        (["--devices", "0,1", "--", "--shard=3/2"], CARDS, 2, "--shard 3/2: expected"),
         (["--", "--devices", "0,1"], CARDS, 2, "give it before --"),
     ],
 )
