@@ -10,10 +10,16 @@ from warpgauge.code.disassembly import INSTRUCTION_BYTES
 from warpgauge.code.equivalence import Disassembled
 from warpgauge.code.model import Difference, Kind, Samples
 from warpgauge.code.places import SourceMap, with_places
+from warpgauge.code.stalls import Wait, costly_waits
 
 _WARP = 32
 # A count of the code's says less about these than a count of what ran.
 _NOT_COUNTED = (Kind.UNROLLING, Kind.LOADS_IN_FLIGHT, Kind.TENSOR_CORES, Kind.DATA, Kind.CODE)
+_WAITS = {
+    **{kind: {Wait.MEMORY} for kind in (Kind.MEMORY, Kind.LOADS_IN_FLIGHT)},
+    **{kind: {Wait.INSTRUCTIONS} for kind in (Kind.INSTRUCTIONS, Kind.CALLS)},
+    Kind.BARRIERS: {Wait.BARRIER},
+}
 
 
 def executed_differences(
@@ -21,7 +27,10 @@ def executed_differences(
     builds: Sequence[Disassembled],
     samples: Sequence[Samples],
 ) -> list[Difference]:
-    """Of the old and the new build, whose code differs by `in_code`."""
+    """Of the old and the new build, whose code differs by `in_code`.
+
+    A difference has no size if the warps' added time went to something else.
+    """
     weights = [
         [seen.executed.get(at * INSTRUCTION_BYTES, 0) for at in range(len(build.code))]
         for build, seen in zip(builds, samples, strict=True)
@@ -32,7 +41,16 @@ def executed_differences(
         if each.kind not in _NOT_COUNTED
     ]
     maps = (SourceMap([build], each) for build, each in zip(builds, weights, strict=True))
-    return sorted([*with_places(counted, *maps), *_that_ran(in_code, weights[1])], key=rank)
+    found = [*with_places(counted, *maps), *_that_ran(in_code, weights[1])]
+    costly = costly_waits(*samples)
+    return sorted((e if _waits(e) & costly else replace(e, size=0) for e in found), key=rank)
+
+
+def _waits(difference: Difference) -> set[Wait]:
+    """In which its cost would show."""
+    if difference.subject in (mix.ACCESSES["LDS"], mix.ACCESSES["STS"]):
+        return {Wait.SHARED}
+    return _WAITS.get(difference.kind, set(Wait))
 
 
 def _executed(build: Disassembled, weights: Sequence[int]) -> Instructions:

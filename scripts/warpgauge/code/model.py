@@ -68,6 +68,7 @@ class Samples(NamedTuple):
 
     executed: Mapping[int, int]  # How many times a warp ran it.
     stalls: Mapping[str, Mapping[int, int]]  # By reason, how often a warp was found waiting there.
+    duration: float  # In any unit.
 
 
 @dataclass(frozen=True)

@@ -73,6 +73,11 @@ def users_lines(chain: Chain) -> Chain:
     return tuple(each for each in chain if not _TOOLKIT_HEADER.search(each.file)) or chain
 
 
+def is_toolkits(place: Place) -> bool:
+    """Triton does not record from where its own functions were inlined."""
+    return bool(_TOOLKIT_HEADER.search(place.lines[0].file))
+
+
 def with_places(
     differences: Sequence[Difference], old: SourceMap, new: SourceMap
 ) -> Iterator[Difference]:
@@ -96,7 +101,7 @@ def with_places(
             places = [place(*each) for each in _changed(difference.subject, partners, old, new)]
         # One line that was inlined in many places is named once.
         distinct: dict[object, Place] = {}
-        for each in places or [kernel]:
+        for each in sorted(places, key=is_toolkits) or [kernel]:
             distinct.setdefault((each.lines[0], each.is_old), each)
         yield replace(difference, places=tuple(distinct.values())[:_MOST_PLACES])
 
@@ -109,8 +114,8 @@ def partners_of(old: SourceMap, new: SourceMap) -> Iterator[tuple[Chain, Chain]]
     """Every line of either build, with the other's. That is empty where there is none."""
     a, b = ([side.outline(chain) for chain in side.in_order] for side in (old, new))
     before, after = ([frozenset(each.items()) for each in side] for side in (a, b))
-    for tag, i1, i2, j1, j2 in SequenceMatcher(None, before, after).get_opcodes():
-        if tag == "equal" or i2 - i1 == j2 - j1:
+    for i1, i2, j1, j2 in _stretches(before, after):
+        if i2 - i1 == j2 - j1:
             yield from zip(old.in_order[i1:i2], new.in_order[j1:j2], strict=True)
             continue
         candidates = sorted(
@@ -127,6 +132,17 @@ def partners_of(old: SourceMap, new: SourceMap) -> Iterator[tuple[Chain, Chain]]
                 yield old.in_order[i], new.in_order[j]
         yield from ((old.in_order[i], ()) for i in sorted(free_old))
         yield from (((), new.in_order[j]) for j in sorted(free_new))
+
+
+def _stretches(a: Sequence[Hashable], b: Sequence[Hashable]) -> Iterator[tuple[int, int, int, int]]:
+    """The starts and ends, in both, of what is equal and of what lies between."""
+    last_i = last_j = 0
+    for i, j, size in SequenceMatcher(None, a, b).get_matching_blocks():
+        # Within the code, one equal line may be so by chance, and would shift all its neighbours.
+        if size != 1 or (i, j) in ((0, 0), (len(a) - 1, len(b) - 1)):
+            yield last_i, i, last_j, j
+            last_i, last_j = i + size, j + size
+            yield i, last_i, j, last_j
 
 
 def _changed(

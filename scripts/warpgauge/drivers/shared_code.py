@@ -8,7 +8,7 @@ from warpgauge.drivers.command import Command
 from warpgauge.drivers.detection import detect
 from warpgauge.drivers.executables import Executable, digest_of, opened_libraries
 from warpgauge.judge.findings import Comparison
-from warpgauge.judge.notes import SAME_BINARY
+from warpgauge.judge.notes import withdraw_same_binary
 from warpgauge.settings import Settings
 from warpgauge.text import some_of
 
@@ -52,7 +52,7 @@ def note_opened_libraries(
     old, new = sides
     note_shared(comparison, old, new, commands[1].settings)
     if len({frozenset(digest_of(Path(file)) for file in each.files) for each in sides}) > 1:
-        comparison.notes[:] = [each for each in comparison.notes if each != SAME_BINARY]
+        withdraw_same_binary(comparison)
 
 
 def note_shared(comparison: Comparison, old: Loaded, new: Loaded, settings: Settings) -> None:

@@ -15,7 +15,8 @@ _ACCESSES = {
 _CONFLICTS = "l1tex__data_bank_conflicts_pipe_lsu_mem_shared.sum"
 _SHARED_ACCESSES = "l1tex__data_pipe_lsu_wavefronts_mem_shared.sum"
 _ACTIVE_THREADS = "smsp__thread_inst_executed_per_inst_executed.ratio"
-_AMOUNTS = {"smsp__inst_executed.sum": "instructions executed", "dram__bytes.sum": "DRAM bytes"}
+EXECUTED = "smsp__inst_executed.sum"
+_AMOUNTS = {EXECUTED: "instructions executed", "dram__bytes.sum": "DRAM bytes"}
 _PERCENTAGES = {
     "sm__warps_active.avg.pct_of_peak_sustained_active": "achieved occupancy",
     "l1tex__t_sector_hit_rate.pct": "L1 hit rate",

@@ -21,6 +21,7 @@ from warpgauge.gate.kept_files import SIDES
 from warpgauge.gate.live import Afterwards
 from warpgauge.gate.recording import Recording
 from warpgauge.judge.findings import Comparison, Verdict
+from warpgauge.judge.notes import has_other_code, withdraw_same_binary
 from warpgauge.model.configuration import Configuration
 
 CODE_VARIABLE = "WARPGAUGE_CODE_DIR"
@@ -88,6 +89,8 @@ def _explain_gate(
     for _, old, new in changes:
         old.operations = before.inventory.get(old.name)
         new.operations = after.inventory.get(new.name)
+        if has_other_code(old, new):
+            withdraw_same_binary(comparison)
     explain(comparison)
 
 

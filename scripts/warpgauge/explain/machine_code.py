@@ -18,7 +18,7 @@ from warpgauge.code.locations import where
 from warpgauge.code.model import Difference, Direction, Samples
 from warpgauge.code.pairing import Pair
 from warpgauge.code.places import SourceMap, first_line
-from warpgauge.code.stalls import grown_stalls
+from warpgauge.code.stalls import Wait, grown_stalls
 from warpgauge.code.wording import HOW_TO_GET_LINES
 from warpgauge.errors import WarpgaugeError
 from warpgauge.explain.kernels import Launches, pair_kernels
@@ -152,7 +152,7 @@ class _Examiner:
         yield from self._stored(executed_differences(in_code, builds, (before, after)))
         for each in grown_stalls(SourceMap(builds[:1]), SourceMap(builds[1:]), before, after):
             text = f"share of the stalls {each.old_share:.0%} → {each.new_share:.0%}"
-            text += f", waiting for {each.waits_for}" * bool(each.waits_for)
+            text += f", waiting for {each.wait.value}" * (each.wait is not Wait.INSTRUCTIONS)
             place = self._settings.hidden_in(where([each.place]))
             yield CodeDifference(STALLS, Direction.WORSE.value, text, True, place)
 

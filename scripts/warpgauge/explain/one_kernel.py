@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from warpgauge.code.model import Direction, Kind
-from warpgauge.explain.counters import counter_causes
+from warpgauge.explain.counters import EXECUTED, counter_causes
 from warpgauge.explain.kernels import has_same_code
-from warpgauge.explain.residency import blocks_wait
+from warpgauge.explain.residency import blocks_wait, leaves_card_idle, threads_of
 from warpgauge.model.cause import Cause, Likelihood
 from warpgauge.model.inventory import STALLS, Operation
 from warpgauge.text import format_extent
@@ -21,12 +21,15 @@ _CODE_LIKELIHOODS = {
             Kind.LOCAL_MEMORY,
             Kind.FP64,
             Kind.WIDTHS,
-            Kind.UNROLLING,
-            Kind.LOADS_IN_FLIGHT,
         ),
+        Likelihood.LOST_OVERLAP: (Kind.UNROLLING, Kind.LOADS_IN_FLIGHT),
         Likelihood.LIKELY_CODE: (Kind.ATOMICS, Kind.CALLS, Kind.BARRIERS),
     }.items()
     for kind in kinds
+}
+# Counted in the code these say little, and counted as they ran, much.
+_EXECUTED_LIKELIHOODS = _CODE_LIKELIHOODS | {
+    kind.value: Likelihood.LIKELY_CODE for kind in (Kind.MEMORY, Kind.INSTRUCTIONS)
 }
 # These matter through the occupancy, which the real launch gives better than the code does.
 _RESOURCES = {kind.value for kind in (Kind.OCCUPANCY, Kind.REGISTERS, Kind.SHARED, Kind.STACK)}
@@ -54,6 +57,7 @@ class _Search:
         self._sign = 1 if self._slower else -1
         is_compared = old.kernel.fingerprint == new.kernel.compared_with
         self._differences = (new.differences or new.kernel.differences) if is_compared else ()
+        self._is_executed = is_compared and bool(new.differences)
 
     def causes(self) -> list[Cause]:
         stalls = [
@@ -61,7 +65,10 @@ class _Search:
             for each in self._differences
             if each.kind == STALLS and self._slower
         ]
-        counters = counter_causes(self._old.counters, self._new.counters, self._slower)
+        before = {
+            m: n for m, n in self._old.counters.items() if m != EXECUTED or not self._is_executed
+        }
+        counters = counter_causes(before, self._new.counters, self._slower)
         causes = [
             *self._first_constant(),
             *self._code(),
@@ -86,29 +93,38 @@ class _Search:
         found = list(self._wanted_differences())
         if not (found or has_same_code(old, new)):
             has_more_stack = self._sign * (new.local_bytes - old.local_bytes) > 0
-            if has_more_stack and not self._new.differences:
+            if has_more_stack and not self._is_executed:
                 sizes = str(old.local_bytes), str(new.local_bytes)
                 found = [Cause("spills and local bytes", *sizes, Likelihood.CLEAR_CODE)]
             elif old.fingerprint and new.fingerprint:
                 found = [Cause("the machine code changed", likelihood=Likelihood.OTHER_CODE)]
-        yield from found[:_MOST_CODE_DIFFERENCES]
+        yield from sorted(found, key=lambda each: each.likelihood)[:_MOST_CODE_DIFFERENCES]
 
     def _wanted_differences(self) -> Iterator[Cause]:
         wanted = (Direction.WORSE if self._slower else Direction.BETTER).value
+        likelihoods = _EXECUTED_LIKELIHOODS if self._is_executed else _CODE_LIKELIHOODS
         for each in self._differences:
             is_wanted = each.direction in (wanted, Direction.NEUTRAL.value)
             if is_wanted and each.kind not in (*_RESOURCES, STALLS):
                 is_clear = each.is_substantial and each.direction == wanted
-                known = _CODE_LIKELIHOODS.get(each.kind) if is_clear else None
+                known = likelihoods.get(each.kind) if is_clear else None
                 yield Cause(each.text, likelihood=known or Likelihood.OTHER_CODE, where=each.where)
 
     def _launch(self) -> Iterator[Cause]:
         old, new = self._old, self._new
+        fast, slow = (old, new)[:: self._sign]
+        is_starved = leaves_card_idle(slow, fast, self._capacity)
+        if is_starved:
+            before, after = (f"{threads_of(each):,}" for each in (old, new))
+            yield Cause("threads in the launch", before, after, Likelihood.FEWER_THREADS)
         for what in ("block", "grid", "cluster"):
             before, after = (format_extent(getattr(each, what) or [1]) for each in (old, new))
+            follows = what == "grid" and not has_same_code(*self._kernels)
+            likelihood = Likelihood.SIDE_EFFECT if follows else Likelihood.LAUNCH
             if before != after:
-                yield Cause(what, before, after, Likelihood.LAUNCH)
-        slow = new if self._slower else old
+                yield Cause(
+                    what, before, after, Likelihood.FEWER_THREADS if is_starved else likelihood
+                )
         if not blocks_wait(slow.grid, slow.block, slow.occupancy, self._capacity):
             return
         if old.occupancy and new.occupancy and self._sign * (old.occupancy - new.occupancy) > 0:

@@ -157,7 +157,7 @@ class _Search:
         causes = self._why(old, new)
         names, where = (old.kernel.short_name, new.kernel.short_name), new.kernel.where or ""
         if names[0] != names[1] and not has_same_code(old.kernel, new.kernel):
-            causes.append(Cause("kernel", *names, Likelihood.LAUNCH, where=where))
+            causes.append(Cause("kernel", *names, Likelihood.SIDE_EFFECT, where=where))
         if not self._has_parts:
             return causes
         if self._grew(old, new):

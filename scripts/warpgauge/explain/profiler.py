@@ -124,13 +124,13 @@ def _numbers(row: Mapping[str, str | None]) -> Counters:
 def _samples(row: Mapping[str, str | None]) -> Samples:
     entry = next((address for _, address in _instances(row.get(_ENTRY))), None)
     if entry is None:
-        return Samples({}, {})
+        return Samples({}, {}, 0)
 
     def by_offset(metric: str) -> dict[int, int]:
         return {address - entry: count for address, count in _instances(row.get(metric)) if count}
 
     stalls = {m.removeprefix(_STALL): by_offset(m) for m in row if str(m).startswith(_STALL)}
-    return Samples(by_offset(_EXECUTED), stalls)
+    return Samples(by_offset(_EXECUTED), stalls, _numbers(row).get(DURATION, 0))
 
 
 def _instances(cell: str | None) -> Iterator[tuple[int, int]]:

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 
 from warpgauge.code.architectures import MULTIPROCESSORS, capability_of
+from warpgauge.model.inventory import Operation
 from warpgauge.model.origin import Origin
 
 _WARP = 32
@@ -26,6 +27,16 @@ def blocks_wait(grid: object, block: object, occupancy: object, capacity: int) -
     if not (blocks and threads and isinstance(occupancy, int | float)):
         return blocks != 1
     return blocks > 1 and blocks * math.ceil(threads / _WARP) * _WARP > occupancy * capacity
+
+
+def threads_of(launch: Operation) -> int:
+    return _volume(launch.grid) * _volume(launch.block)
+
+
+def leaves_card_idle(launch: Operation, other: Operation, capacity: int) -> bool:
+    """Whether all its threads are at most half of those that the other has resident at once."""
+    resident = min(threads_of(other), (other.occupancy or 1) * capacity)
+    return 0 < threads_of(launch) <= resident / 2
 
 
 def _volume(extent: object) -> int:

@@ -22,7 +22,7 @@ from warpgauge.model.metric import METRICS, OUTPUTS
 from warpgauge.model.run import Group
 from warpgauge.text import counted, format_change, some_of
 
-SAME_BINARY = (
+_SAME_BINARY = (
     "Both sides are the same binary. If you changed the code, check the paths and rebuild."
 )
 _NOTABLE_OFFSET_US = 0.02
@@ -124,7 +124,7 @@ def _pair_notes(pair: Pair) -> list[str]:
     if before.gpu_name and after.gpu_name and before.gpu_name != after.gpu_name:
         notes.append(f"The baseline ran on {before.label}, the candidate on {after.label}.")
     if _is_same_build(before, after):
-        notes.append(SAME_BINARY)
+        notes.append(_SAME_BINARY)
     return notes
 
 
@@ -132,9 +132,19 @@ def _is_same_build(before: Group, after: Group) -> bool:
     """A program's own hash leaves out its libraries, whose kernels a trace does see."""
     builds = {run.build for run in before.runs + after.runs}
     common = before.configurations.keys() & after.configurations.keys()
-    traces = ([_fingerprints(side.configurations[n]) for side in (before, after)] for n in common)
-    is_same_code = all(old == new for old, new in traces if old and new)
+    pairs = ((before.configurations[name], after.configurations[name]) for name in common)
+    is_same_code = not any(has_other_code(*each) for each in pairs)
     return len(builds) == 1 and None not in builds and is_same_code
+
+
+def has_other_code(before: Configuration, after: Configuration) -> bool:
+    old, new = _fingerprints(before), _fingerprints(after)
+    return bool(old and new and old != new)
+
+
+def withdraw_same_binary(comparison: Comparison) -> None:
+    """For a gate, which sees what the programs loaded only after its verdicts."""
+    comparison.notes[:] = [each for each in comparison.notes if each != _SAME_BINARY]
 
 
 def _fingerprints(configuration: Configuration) -> set[str | None]:

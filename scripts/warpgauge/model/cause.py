@@ -14,11 +14,17 @@ class Likelihood(IntEnum):
     SLOWER_KERNEL = auto()
     WAITING = auto()
     UNKNOWN = auto()
+    # The launch leaves much more of the card idle.
+    FEWER_THREADS = auto()
     CLEAR_CODE = auto()
     CLEAR_COUNTER = auto()
+    # It is inferred from the code's loops, and not counted.
+    LOST_OVERLAP = auto()
     OCCUPANCY = auto()
     LAUNCH = auto()
     LIKELY_CODE = auto()
+    # Where the code changed too, the grid or the name mostly follows from that.
+    SIDE_EFFECT = auto()
     # Almost any edit gives such a difference, so it is shown only where no likelier one is known.
     OTHER_CODE = auto()
     STALLS = auto()
@@ -53,9 +59,11 @@ class Cause:
 
 
 def listed(causes: Iterable[Cause]) -> list[str]:
-    """For reading in a row, so a line is not repeated."""
-    texts, last = [], ""
+    """For reading in a row, so a line or a kernel's name is not repeated."""
+    texts, last = [], Cause("")
     for each in causes:
-        texts.append(str(replace(each, where="") if each.where == last else each))
-        last = each.where
+        heading, colon, _ = last.what.partition(": ")
+        what = each.what.removeprefix(heading + colon) if colon else each.what
+        texts.append(str(replace(each, what=what, where=each.where * (each.where != last.where))))
+        last = each
     return texts

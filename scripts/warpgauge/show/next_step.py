@@ -15,6 +15,8 @@ from warpgauge.show.tables import change_of, short_name
 
 _MOST_MEASURED_AGAIN = 5
 _MOST_CAUSES = 2
+# These say what differs, and not why it costs time.
+_VAGUE = Likelihood.SLOWER_KERNEL, Likelihood.OTHER_CODE
 
 
 @dataclass
@@ -53,6 +55,8 @@ def next_step(comparison: Comparison) -> NextStep | None:
     known = takewhile(lambda each: each.likelihood is not Likelihood.UNKNOWN, worst.causes)
     likely = [each for each in known if each.likelihood is not Likelihood.CIRCUMSTANCE]
     why = "; ".join(listed(likely[:_MOST_CAUSES]))
+    if why and all(each.likelihood in _VAGUE for each in likely):
+        why = f"unknown, but {why}"
     return NextStep(short_name(worst), _reason(worst), invitation, shlex.join(words), why)
 
 
