@@ -23,6 +23,7 @@ from warpgauge.gate.recording import Recording
 from warpgauge.judge.findings import Comparison, Verdict
 from warpgauge.judge.notes import has_other_code, withdraw_same_binary
 from warpgauge.model.configuration import Configuration
+from warpgauge.text import counted
 
 CODE_VARIABLE = "WARPGAUGE_CODE_DIR"
 _MOST_TRACED = 100
@@ -153,15 +154,19 @@ def _examine(pairs: list[Pair], sides: Sequence[_Side]) -> list[str]:
     return examine([(a.name, b.name) for a, b in pairs], old, new, after.driver.command.settings)
 
 
-def _keep(sides: Sequence[_Side], out_dir: Path) -> list[str]:
+def _keep(sides: Sequence[_Side], out_dir: Path) -> Iterator[str]:
     settings = sides[1].recording.driver.command.settings
-    endings = {
-        kept.suffix
-        for name, each in zip(SIDES, sides, strict=True)
-        for kept in keep_evidence(
-            out_dir, name, [*each.cubins, *each.scratch.glob(_REPORT)], settings
-        )
-    }
+    files = [[*each.cubins, *each.scratch.glob(_REPORT)] for each in sides]
+    kept = [
+        copy
+        for side, its_files in zip(SIDES, files, strict=True)
+        for copy in keep_evidence(out_dir, side, its_files, settings)
+    ]
     kinds = {".cubin": "the cubins that differ", ".ncu-rep": "Nsight Compute's reports"}
-    what = " and ".join(words for ending, words in kinds.items() if ending in endings)
-    return [f"{out_dir / FOLDER} has {what}."] * bool(what)
+    if what := [words for end, words in kinds.items() if any(e.suffix == end for e in kept)]:
+        yield f"{out_dir / FOLDER} has {' and '.join(what)}."
+    if withheld := sum(map(len, files)) - len(kept):
+        yield (
+            f"Not kept, because a setting's value is in them: {counted(withheld, 'file')} of "
+            "machine code or counters."
+        )

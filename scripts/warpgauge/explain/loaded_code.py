@@ -16,6 +16,9 @@ from warpgauge.code.extraction import CubinFile, extract
 from warpgauge.code.kernels import Kernel, find_kernels
 from warpgauge.model.inventory import Operation
 
+# A library's cubin may hold a thousand kernels, and takes seconds to read.
+_SMALL_BYTES = 1 << 20
+
 
 class LoadedCode:
     def __init__(self, folder: Path, files: Sequence[Path], compute_capability: int) -> None:
@@ -31,14 +34,14 @@ class LoadedCode:
                 fingerprint, _, symbol = line.partition(" ")
                 self._left[symbol][fingerprint] = index.with_suffix(".cubin")
 
-    def of(self, launch: Operation, only_with_lines: bool = False) -> Kernel | None:
-        """None unless exactly one kernel fits. A vendor's cubins are large, and have no lines."""
+    def of(self, launch: Operation, is_needed: bool) -> Kernel | None:
+        """None unless exactly one kernel fits. A large cubin is read only if it `is_needed`."""
         assert launch.kernel
         symbol = launch.kernel.symbol
         found = [
             kernel
             for cubin in self._cubins(symbol, launch.kernel.fingerprint or "")
-            if not only_with_lines or b".debug_line" in cubin.path.read_bytes()
+            if is_needed or cubin.path in self._read or cubin.path.stat().st_size < _SMALL_BYTES
             for kernel in self._kernels_in(cubin)
             if kernel.entry.symbol == symbol
         ]

@@ -27,7 +27,7 @@ from warpgauge.explain.profiler import Profile
 from warpgauge.model.inventory import STALLS, CodeDifference, Inventory, Operation
 from warpgauge.settings import Settings
 
-# Of each configuration, those whose time grew most.
+# Of each configuration, those whose time grew most are looked at whatever that takes.
 _MOST_KERNELS = 6
 
 
@@ -62,13 +62,15 @@ def examine(
     pairs = []
     for old_name, new_name in names:
         kernels = pair_kernels(before.inventory[old_name], after.inventory[new_name])
-        for old, new in _largest_first(kernels.compared):
-            is_same = old.kernel.fingerprint == new.kernel.fingerprint
-            second = _find(after, new_name, new, only_with_lines=is_same)
-            if second and (first := _find(before, old_name, old, only_with_lines=is_same)):
-                pairs.append((first, second))
-        for new in [] if kernels.replacement else kernels.added[:_MOST_KERNELS]:
-            if added := _find(after, new_name, new, only_with_lines=True):
+        for rank, (old, new) in enumerate(_most_grown_first(kernels.compared)):
+            has_changed = old.kernel.fingerprint != new.kernel.fingerprint
+            if rank < _MOST_KERNELS or has_changed:
+                is_needed = rank < _MOST_KERNELS and has_changed
+                second = _find(after, new_name, new, is_needed)
+                if second and (first := _find(before, old_name, old, is_needed)):
+                    pairs.append((first, second))
+        for new in [] if kernels.replacement else kernels.added:
+            if added := _find(after, new_name, new, is_needed=False):
                 examiner.describe(added)
     examiner.compare(pairs)
     changed = (new.code for old, new in pairs if old.code.fingerprint != new.code.fingerprint)
@@ -76,12 +78,12 @@ def examine(
     return [HOW_TO_GET_LINES] * lacks_lines
 
 
-def _largest_first(pairs: list[tuple[Launches, Launches]]) -> list[tuple[Launches, Launches]]:
-    return sorted(pairs, key=lambda pair: pair[0].time_us - pair[1].time_us)[:_MOST_KERNELS]
+def _most_grown_first(pairs: list[tuple[Launches, Launches]]) -> list[tuple[Launches, Launches]]:
+    return sorted(pairs, key=lambda pair: pair[0].time_us - pair[1].time_us)
 
 
-def _find(side: Side, name: str, launches: Launches, only_with_lines: bool) -> _Launch | None:
-    code = side.code.of(launches.longest, only_with_lines)
+def _find(side: Side, name: str, launches: Launches, is_needed: bool) -> _Launch | None:
+    code = side.code.of(launches.longest, is_needed)
     return _Launch(side, name, launches.longest, code) if code else None
 
 

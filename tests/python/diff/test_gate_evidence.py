@@ -76,7 +76,7 @@ def install_ncu(folder, cubins):
         row = {
             "Push/Pop_Range": f":{fake_binary._rows('add/64', 1)[0]['name']}:",
             "Kernel Name": "add",
-            "gpu__time_duration.sum": "1,000",
+            "gpu__time_duration.sum": "1,000" if side == "old" else "2,000",
             "launch__function_pcs": f"{ENTRY} (0: {ENTRY})",
             "inst_executed": cell(lambda op: 0 if re.search("F64|DMUL", op) else "1,000"),
             "smsp__pcsamp_warps_issue_stalled_wait": cell(lambda op: 20),

@@ -10,7 +10,7 @@ import synthetic
 from judged import compare
 from warpgauge.explain.counters import METRICS
 from warpgauge.formats.inventory import inventory_document, read_inventory
-from warpgauge.model.cause import Cause
+from warpgauge.model.cause import Cause, listed
 from warpgauge.model.inventory import CodeDifference, Kernel, Operation
 
 NAME = synthetic.rows([1])[0]["name"]
@@ -216,3 +216,21 @@ def test_contention_is_a_cause_only_where_the_slower_side_had_more(tmp_path, bef
     )
     shown = compare(tmp_path, *sides).worst["causes"]
     assert [f"{each['baseline']} → {each['candidate']}" for each in shown] == expected
+
+
+@pytest.mark.parametrize(
+    ("grid", "first"),
+    [(32, "threads in the launch 1,048,576 → 8,192"), (8192, "atomics"), (2048, "atomics")],
+)
+def test_a_grid_comes_first_only_where_it_leaves_the_card_idle(causes, grid, first):
+    assert causes([launch()], [edited(("atomics", "worse"), grid=(grid, 1, 1))])[0] == first
+
+
+def test_a_replacement_is_compared_with_what_it_replaces(causes):
+    shown = causes([launch("wide")], [edited(("widths", "worse"), name="narrow")])
+    assert shown == ["runs narrow instead of wide: widths"]
+
+
+def test_a_row_of_causes_repeats_neither_kernel_nor_line():
+    row = [Cause("a: time", where="a.cu:1"), Cause("a: spills", where="a.cu:1"), Cause("b: time")]
+    assert listed(row) == ["a: time at a.cu:1", "spills", "b: time"]

@@ -4,6 +4,8 @@ from pathlib import Path
 
 import pytest
 
+from warpgauge.code.model import Samples
+from warpgauge.code.stalls import Wait, costly_waits
 from warpgauge.errors import WarpgaugeError
 from warpgauge.explain import profiler
 from warpgauge.explain.counters import METRICS, counter_causes
@@ -65,3 +67,10 @@ def test_a_german_locale_and_a_missing_metric_cost_only_that_metric(tmp_path, mo
 def test_any_one_metric_may_be_missing(missing):
     before = dict.fromkeys(set(METRICS) - {missing}, 50.0)
     assert not list(counter_causes(before, before, True))
+
+
+def test_only_the_waits_that_grew_can_explain_the_added_time():
+    before = Samples({}, {"long_scoreboard": {0: 500}, "barrier": {16: 500}}, 100)
+    after = Samples({}, {"long_scoreboard": {0: 725}, "barrier": {16: 275}}, 200)
+    assert costly_waits(before, after) == {Wait.MEMORY}
+    assert costly_waits(before, after._replace(duration=100)) == set(Wait)
