@@ -12,7 +12,8 @@ from python_programs import require_binding
 
 require_binding()
 from warpgauge_bindings import free_memory  # noqa: E402
-from warpgauge_bindings.reachable import reachable_arrays  # noqa: E402
+from warpgauge_bindings.pooled_memory import memory_taken  # noqa: E402
+from warpgauge_bindings.reachable import reachable_arrays, real_arguments  # noqa: E402
 from warpgauge_bindings.spans import Span, without  # noqa: E402
 
 SPANS = st.tuples(st.integers(0, 60), st.integers(0, 20)).map(lambda at: Span(at[0], sum(at)))
@@ -85,3 +86,39 @@ def test_a_write_beside_an_old_or_a_new_array_is_described(monkeypatch, address,
     pool.used.append(Span(300, 310))
     pool.memory[address] = 1
     assert free.end_watch().removeprefix("the work wrote ") == complaint
+
+
+class CountingPool:
+    def __init__(self):
+        self.level, self.levels = 0, []
+
+    @contextmanager
+    def recording_levels(self, levels):
+        self.levels = levels
+        levels.append(self.level)
+        yield
+
+    def change(self, *sizes):
+        for size in sizes:
+            self.level += size
+            self.levels.append(self.level)
+
+
+@pytest.mark.parametrize(
+    ("calls", "taken"),
+    [
+        ([(-10, 10, 50, -50)], (60, 0)),
+        ([(8,), (8,)], (8, 8)),
+        ([(100, 8, -8), (8, -8)], (8, 0)),
+    ],
+    ids=["replaces its result", "leaks", "keeps something once"],
+)
+def test_a_calls_memory_is_its_largest_rise_and_only_what_recurs_is_a_leak(calls, taken):
+    pool, remaining = CountingPool(), iter(calls)
+    assert memory_taken([pool], lambda: pool.change(*next(remaining))) == taken
+
+
+def test_the_floats_that_the_work_is_given_count_as_inputs_and_the_integers_do_not():
+    alpha, block = 2.5, 256
+    roots = [("argument 1", np.float32(0.5)), ("argument 2", 7), ("work", lambda: alpha * block)]
+    assert list(real_arguments(roots)) == [0.5, 2.5]

@@ -83,6 +83,12 @@ TEST(Estimate, StallsShowInTheMeanAndAContextSwitchDoesNot) {
   EXPECT_DOUBLE_EQ(switched.mean_us, 10);
 }
 
+TEST(Estimate, AStallShowsAmongTheFewSamplesOfALongKernel) {
+  const Timing timing =
+      summarize({Round{{1000, 5000, 1000, 1000}, {0, 0, 0, 0}}}, true, Timer::graph);
+  EXPECT_DOUBLE_EQ(timing.mean_us, 2000);
+}
+
 TEST(Estimate, MarkedRoundsAreCounted) {
   std::vector<Round> rounds(3, Round{{14}, {4}});
   rounds[0].throttled = rounds[1].throttled = rounds[2].contended = true;

@@ -9,6 +9,7 @@ from warpgauge.judge.findings import Comparison, Judgement, Verdict
 from warpgauge.model.cause import Cause, Likelihood
 from warpgauge.model.configuration import Configuration
 from warpgauge.model.environment import LIBRARY_VERSION, differences
+from warpgauge.model.measurement import EVENTS, TRACE
 from warpgauge.model.metric import LAUNCH_TIME, SPAN
 from warpgauge.model.origin import Origin
 from warpgauge.text import format_extent, format_time
@@ -44,8 +45,10 @@ def _find_causes(
 ) -> list[Cause]:
     """The one that explains most of the change first."""
     circumstances = _clock_causes(baseline, candidate, judgement)
-    if baseline.method.timer != candidate.method.timer:
-        circumstances.append(Cause("timer", baseline.method.timer, candidate.method.timer))
+    # Against another timer, a traced side is compared by what events read of it.
+    timers = [EVENTS if e.method.timer == TRACE else e.method.timer for e in (baseline, candidate)]
+    if timers[0] != timers[1]:
+        circumstances.append(Cause("timer", timers[0], timers[1]))
     if _statistic(baseline) != _statistic(candidate):
         circumstances.append(Cause("statistic", _statistic(baseline), _statistic(candidate)))
     circumstances += _environment_causes(baseline.origin, candidate.origin, candidate)
