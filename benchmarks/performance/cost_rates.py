@@ -41,10 +41,10 @@ _FREE_CORES = 2
 Process = dict[str, Measurement]
 
 
-def gate(language: str, edit: str, kept: Path, selection: str = ".") -> dict[str, Any]:
+def gate(language: str, edit: str, kept: Path, selection: str, *flags: str) -> dict[str, Any]:
     """Returns the verdict file."""
     sides = (shlex.join(["env", f"EDIT={each}", *PROGRAMS[language]]) for each in ("none", edit))
-    own = ["--no-counters", f"--out-dir={kept}", f"--json={kept}/verdicts.json"]
+    own = [*flags, "--no-counters", f"--out-dir={kept}", f"--json={kept}/verdicts.json"]
     words = ["-m", "warpgauge", "gate", *sides, *own, "--", f"--benchmark_filter={selection}"]
     done = subprocess.run([sys.executable, *words], capture_output=True, text=True)
     if not (kept / "verdicts.json").exists():

@@ -20,6 +20,10 @@ TracedCall trace(const std::function<void()>& /*queue_work*/,
   return {};
 }
 
+double traced_waiting_us() {
+  return 0;
+}
+
 std::vector<TracedSpan> trace_spans(const std::function<void()>& /*queue_work*/) {
   start_tracing();
   return {};

@@ -24,13 +24,14 @@ struct TracedCall {
   Operations operations;
   /// How long the GPU worked, on any stream.
   double busy_us = 0;
-  /// How long the host waited for it.
-  double waited_us = 0;
   Costs costs;
 };
 
 /// Calls `queue_work` on an idle device and waits for it.
 TracedCall trace(const std::function<void()>& queue_work, const gpu::DeviceProperties& device);
+
+/// Within trace(), how long the host has waited for the GPU so far. Otherwise 0.
+double traced_waiting_us();
 
 /// One launch, copy or fill, by the GPU's clock.
 struct TracedSpan {

@@ -1,8 +1,10 @@
 #include "measure/host_time.hpp"
 
 #include <algorithm>
+#include <vector>
 
 #include "device/timing_kernels.hpp"
+#include "device/tracing.hpp"
 
 namespace warpgauge::detail {
 namespace {
@@ -22,12 +24,13 @@ double time_control_us() {
   return 1e6 * stopwatch.seconds();
 }
 
-}  // namespace
-
+/// Whatever else the host does only ever adds to a call.
 double undisturbed_us(std::vector<double> calls_us) {
   std::sort(calls_us.begin(), calls_us.end());
   return calls_us[calls_us.size() / 4];
 }
+
+}  // namespace
 
 void time_host(CaseState& state, Timing& timing) {
   const Phase phase("host");
@@ -36,7 +39,9 @@ void time_host(CaseState& state, Timing& timing) {
   double spent_us = 0;
   do {
     state.queue_reset(timed_stream());
-    calls_us.push_back(state.time_queueing_us(timed_stream()));
+    const double waited_before_us = traced_waiting_us();
+    const double call_us = state.time_queueing_us(timed_stream());
+    calls_us.push_back(std::max(call_us - (traced_waiting_us() - waited_before_us), 0.0));
     controls_us.push_back(time_control_us());
     spent_us += timing.net_us;
   } while (calls_us.size() < kMostCalls &&

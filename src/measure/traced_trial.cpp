@@ -1,6 +1,5 @@
 #include "measure/traced_trial.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "device/tracing.hpp"
@@ -40,13 +39,9 @@ void trace_operations(CaseState& state, const SamplePlan& plan, RoundTimer& time
 
 Timing time_by_trace(CaseState& state, const SamplePlan& plan, RoundTimer& timer) {
   std::vector<double> busy_us;
-  std::vector<double> host_us;
   SamplePlan traced = plan;
   traced.work = [&](gpu::Stream stream) {
-    double call_us = 0;
-    const TracedCall call = trace([&] { call_us = state.time_queueing_us(stream); }, state.device);
-    busy_us.push_back(call.busy_us);
-    host_us.push_back(std::max(call_us - call.waited_us, 0.0));
+    busy_us.push_back(trace([&] { plan.work(stream); }, state.device).busy_us);
   };
   Placement& placement = state.store.placement();
   const std::size_t places = placement.places_for(state.regions());
@@ -65,8 +60,9 @@ Timing time_by_trace(CaseState& state, const SamplePlan& plan, RoundTimer& timer
   Timing timing = take_samples(run_round, state.settings.limits, Timer::trace);
   timing.held = false;
   timing.placements = places > 1 ? timing.rounds.size() : 1;
-  timing.queue_us = undisturbed_us(host_us);
-  timing.host_us = timing.queue_us;
+  // In one trace, since ending one leaves the host's caches cold.
+  trace([&] { time_host(state, timing); }, state.device);
+  timing.queue_us = timing.host_us.value_or(0);
   return timing;
 }
 

@@ -178,7 +178,12 @@ TracedCall trace(const std::function<void()>& queue_work, const gpu::DevicePrope
   for (Operation& each : operations) {
     if (each.kind == Kind::launch) add_occupancy(each, device);
   }
-  return {operations, 1e-3 * static_cast<double>(busy.total_ns()), recorded.waited_us, costs};
+  return {operations, 1e-3 * static_cast<double>(busy.total_ns()), costs};
+}
+
+double traced_waiting_us() {
+  const std::lock_guard lock(findings().mutex);
+  return findings().recorded.waited_us;
 }
 
 std::vector<TracedSpan> trace_spans(const std::function<void()>& queue_work) {

@@ -24,7 +24,7 @@ def language(request, monkeypatch):
 
 
 def test_each_change_is_found_by_its_own_metric(tmp_path, language):
-    verdicts = cost_rates.gate(language, "costly", tmp_path, EXACT)["verdicts"]
+    verdicts = cost_rates.gate(language, "costly", tmp_path, EXACT, "--budget=10")["verdicts"]
     wrong = [each for each in verdicts if not cost_rates.is_right(each)]
     assert not wrong, json.dumps(wrong, indent=1)
     assert len(verdicts) > 12
