@@ -8,7 +8,7 @@ The offset is the machine's: what a launch costs there is not quite what the con
 import math
 from collections import defaultdict
 from collections.abc import Callable
-from statistics import median, stdev
+from statistics import NormalDist, median, stdev
 
 from warpgauge.judge.interval import Card
 from warpgauge.model.configuration import Configuration
@@ -37,8 +37,13 @@ class Cards:
             if are_on_other_cards(before, after) and _is_unchanged(before, after)
         ]
         short = [(old, new) for old, new in unchanged if old.time_us < _SHORT_US]
-        votes = _votes(short, lambda old, new: new.time_us - old.time_us, _LARGEST_OFFSET_US)
-        self.offset_us = median(votes) if len(votes) >= _FEWEST_SHORT_BENCHMARKS else 0.0
+        votes = _votes(short, _offset_us, _LARGEST_OFFSET_US)
+        self.offset_us = self._offset_error_us = 0.0
+        if len(votes) >= _FEWEST_SHORT_BENCHMARKS:
+            self.offset_us = median(votes)
+            # It differs between the configurations of one benchmark too.
+            distance_us = median(abs(_offset_us(*pair) - self.offset_us) for pair in short)
+            self._offset_error_us = distance_us / NormalDist().inv_cdf(0.75)
         # By whether it is for memory-bound kernels.
         self.measured: dict[bool, Card] = {}
         for kind in (True, False):
@@ -51,14 +56,23 @@ class Cards:
             return Card()
         kind = _is_memory_bound(before)
         card = self.measured.get(kind, Card(0, _MEMORY_BOUND_ERROR if kind else _OTHER_ERROR))
-        return card._replace(change=card.change + self._offset_in(before))
+        error = math.hypot(card.error, self._offset_error_us / _resolved_us(before))
+        return Card(card.change + self._offset_in(before), error)
 
     def _offset_in(self, before: Configuration) -> float:
         """As a log ratio."""
-        return math.log1p(self.offset_us / max(before.time_us, EVENT_RESOLUTION_US))
+        return math.log1p(self.offset_us / _resolved_us(before))
 
     def _factor(self, before: Configuration, after: Configuration) -> float:
         return math.log(after.time_us / before.time_us) - self._offset_in(before)
+
+
+def _offset_us(before: Configuration, after: Configuration) -> float:
+    return after.time_us - before.time_us
+
+
+def _resolved_us(configuration: Configuration) -> float:
+    return max(configuration.time_us, EVENT_RESOLUTION_US)
 
 
 def _votes(

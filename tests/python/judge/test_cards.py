@@ -65,10 +65,10 @@ def test_a_machine_that_reads_every_launch_longer_or_shorter_hides_and_fakes_not
     tmp_path, offset_us
 ):
     def side(card, offset_us=0, slowdown=1):
-        times = {"a": 2.0 * slowdown, "b": 1.0, "c": 4.0}
+        times = {"a": 2.0 * slowdown, "b": 1.0, "c": 4.0, "d": 3.0}
         made = [r for n, t in times.items() for r in rows(noisy(t + offset_us, seed=card), n)]
         return traced(made, card)
 
-    assert compare(tmp_path, side("a"), side("b", offset_us)).verdicts == ["same"] * 3
+    assert compare(tmp_path, side("a"), side("b", offset_us)).verdicts == ["same"] * 4
     slowed = compare(tmp_path, side("a"), side("b", offset_us, 1.1))
-    assert slowed.verdicts == ["regression", "same", "same"]
+    assert slowed.verdicts == ["regression", "same", "same", "same"]
