@@ -14,6 +14,7 @@ _MOST_NAMED = 4
 _COUNTS = {
     mix.FP64: Kind.FP64,
     mix.ATOMICS: Kind.ATOMICS,
+    mix.SHARED_ATOMICS: Kind.ATOMICS,
     mix.SWAPS: Kind.ATOMICS,
     mix.BARRIERS: Kind.BARRIERS,
     mix.FENCES: Kind.BARRIERS,

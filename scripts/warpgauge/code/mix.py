@@ -22,6 +22,7 @@ INSTRUCTIONS = "instructions"
 FP64 = "fp64 instructions"
 TENSOR = "tensor-core instructions"
 ATOMICS = "atomics"
+SHARED_ATOMICS = "shared atomics"
 SWAPS = "compare-and-swap atomics"
 BARRIERS = "barriers"
 FENCES = "memory fences"
@@ -30,7 +31,8 @@ CALLS = "calls"
 LOCAL = "local loads and stores"
 _CLASSES = {
     FP64: {"DADD", "DMUL", "DFMA", "DSETP", "DMNMX"},
-    ATOMICS: {"ATOM", "ATOMG", "ATOMS", "RED", "REDG", "REDAS", "SUATOM", "SURED"},
+    ATOMICS: {"ATOM", "ATOMG", "RED", "REDG", "REDAS", "SUATOM", "SURED"},
+    SHARED_ATOMICS: {"ATOMS"},
     BARRIERS: {"BAR", "UCGABAR_WAIT"},
     FENCES: {"MEMBAR"},
     SLEEPS: {"NANOSLEEP"},
@@ -93,7 +95,7 @@ def _classes(opcode: str) -> list[str]:
         names.append(with_width(ACCESSES[operation], width_bits(opcode)))
     elif operation.endswith("MMA"):
         names.append(TENSOR)
-    elif ATOMICS in names:
+    elif ATOMICS in names or SHARED_ATOMICS in names:
         names += [SWAPS] if {"CAS", "CAST"} & {*modifiers} else []
     elif {"F64", "RCP64H", "RSQ64H"} & {*modifiers}:
         names.append(FP64)

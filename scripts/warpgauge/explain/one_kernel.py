@@ -119,7 +119,7 @@ class _Search:
             yield Cause("threads in the launch", before, after, Likelihood.FEWER_THREADS)
         for what in ("block", "grid", "cluster"):
             before, after = (format_extent(getattr(each, what) or [1]) for each in (old, new))
-            follows = what == "grid" and not has_same_code(*self._kernels)
+            follows = (what == "grid" or self._is_executed) and not has_same_code(*self._kernels)
             likelihood = Likelihood.SIDE_EFFECT if follows else Likelihood.LAUNCH
             if before != after:
                 yield Cause(

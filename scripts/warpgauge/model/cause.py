@@ -23,7 +23,7 @@ class Likelihood(IntEnum):
     OCCUPANCY = auto()
     LAUNCH = auto()
     LIKELY_CODE = auto()
-    # Where the code changed too, the grid or the name mostly follows from that.
+    # Where the code changed too, the launch's shape or the name mostly follows from that.
     SIDE_EFFECT = auto()
     # Almost any edit gives such a difference, so it is shown only where no likelier one is known.
     OTHER_CODE = auto()

@@ -1,9 +1,12 @@
 """Real regressions, compiled by nvcc: the first difference shown must be the cause."""
 
 import re
+from collections import Counter
 
 import pytest
 from compiled import diff, needs_tools, nvcc
+
+from warpgauge.code import mix
 
 pytestmark = needs_tools
 
@@ -181,3 +184,8 @@ def test_fail_on_fails_for_what_got_worse(builds):
 
 def test_fail_on_passes_for_what_got_better(builds):
     assert diff(builds[1], builds[0], "--fail-on=spills,atomics,barriers,tensor-cores").code == 0
+
+
+def test_shared_atomics_do_not_hide_global_ones():
+    counts = mix.classify(Counter({"ATOMS.CAST.SPIN": 4, "REDG.E.ADD.F32": 1}))
+    assert (counts[mix.ATOMICS], counts[mix.SHARED_ATOMICS], counts[mix.SWAPS]) == (1, 4, 4)
