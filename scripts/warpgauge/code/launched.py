@@ -60,10 +60,8 @@ def _executed(build: Disassembled, weights: Sequence[int]) -> Instructions:
             opcodes[instruction.opcode] += weight
     spill_bytes = None
     if (spills := build.part.function.spill_offsets) is not None:
-        spill_bytes = sum(
-            mix.spill_bytes(build.code, [each]) * weights[each // INSTRUCTION_BYTES]
-            for each in spills
-        )
+        ran = {at * INSTRUCTION_BYTES: weight for at, weight in enumerate(weights)}
+        spill_bytes = sum(mix.spill_bytes(build.code, [at]) * ran.get(at, 0) for at in spills)
     return Instructions(opcodes, mix.classify(opcodes), spill_bytes, set(), threads=_WARP)
 
 
