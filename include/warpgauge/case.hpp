@@ -229,7 +229,7 @@ class Case {
     // Const, or the braces below would make a list of the two iterators.
     const auto addresses = std::apply(
         [](auto&... value) { return std::array<void*, sizeof...(Params)>{&value...}; }, *values);
-    std::apply([this](const auto&... value) { (note_argument(value), ...); }, *values);
+    std::apply([&](const auto&... value) { (note_argument(value), ...); }, *values);
     add_launch(reinterpret_cast<const void*>(kernel), shape, {addresses.begin(), addresses.end()},
                values);
   }
