@@ -58,7 +58,7 @@ def merged_context(documents: Sequence[Row]) -> Row:
             phases.update(seconds)
     return {
         **contexts[0],
-        **({"phase_seconds": dict(phases)} if phases else {}),
+        **({"phase_seconds": {k: round(v, 3) for k, v in phases.items()}} if phases else {}),
         "completed": all(context.get("completed", True) for context in contexts),
         "warnings": summed(text for each in contexts for text in each.get("warnings") or []),
     }

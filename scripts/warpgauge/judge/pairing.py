@@ -71,7 +71,8 @@ class Pair:
                 contrasts.append(Contrast(metric, samples, allowed, paired, resolution=shift))
             else:
                 contrasts.append(Contrast(metric, samples, allowed, paired, card, resolution))
-        may_block = bool(self.thresholds.tolerance_of(SYNCHRONISATIONS, after)) or any(
+        waits = self.thresholds.tolerance_of(SYNCHRONISATIONS, after)
+        may_block = bool(waits and (waits.is_off or waits.absolute)) or any(
             each.metric in (TIME, SYNCHRONISATIONS) for each in accepted
         )
         return Match(

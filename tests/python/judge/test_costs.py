@@ -130,6 +130,13 @@ def test_a_bad_tolerance_names_the_file_and_the_key(tmp_path, capsys, line):
     assert f"c.toml: [tolerances] {line.split()[0]}: expected" in capsys.readouterr().err
 
 
+@pytest.mark.parametrize(("allowed", "code"), [("0", 1), ("1", 0), ('"off"', 0)])
+def test_work_may_block_the_host_where_a_synchronisation_is_allowed(tmp_path, allowed, code):
+    other = rows(noisy(8), "other")
+    sides = rows(noisy(40), timing="unheld") + other, rows(noisy(40)) + other
+    assert configured(tmp_path, f"[tolerances]\nsynchronisations = {allowed}", *sides).code == code
+
+
 def test_configurations_of_one_curve_may_differ_in_memory(tmp_path):
     def made(times):
         sizes = {128: MIB, 256: 64 * MIB}
