@@ -62,8 +62,9 @@ def _judge(contrast: Contrast, match: Match, family: Family, level: float) -> Ju
     )
     judgement.outliers, judgement.allowances = contrast.strays, match.allowances
     if contrast.metric.is_exact:
-        judgement.baseline, judgement.candidate = before, after = [*map(round, contrast.values)]
-        judgement.change, judgement.settled = after / before - 1 if before else None, True
+        before, after = map(round, contrast.values)
+        judgement.baseline, judgement.candidate, judgement.settled = before, after, True
+        judgement.change = after / before - 1 if before else None
         judgement.threshold = contrast.threshold if before else 0
     elif contrast.resolution:
         judgement.add_remark("below the timer's resolution: judged by the difference")
@@ -86,10 +87,10 @@ def _judge(contrast: Contrast, match: Match, family: Family, level: float) -> Ju
 
 def _add_cost(time: Judgement, cost: Judgement) -> None:
     """A cost that rose fails the row, and one that fell excuses nothing."""
-    if cost.verdict not in (Verdict.REGRESSION, Verdict.IMPROVEMENT):
-        if cost.reason is not Reason.READS_SLOWER or time.verdict is Verdict.REGRESSION:
-            return
-    elif cost.verdict is Verdict.REGRESSION:
+    leaves_row_open = cost.reason is Reason.READS_SLOWER and time.verdict is not Verdict.REGRESSION
+    if cost.verdict not in (Verdict.REGRESSION, Verdict.IMPROVEMENT) and not leaves_row_open:
+        return
+    if cost.verdict is Verdict.REGRESSION:
         cost.reason = Reason.COSTS_MORE
     time.costs.append(cost)
     time.add_remark(_movement(cost))

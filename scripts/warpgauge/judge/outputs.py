@@ -57,10 +57,10 @@ def compare_outputs(
     key = max(common, key=lambda each: len(old[each]))
     if len(old[key]) < _FEWEST_PROCESSES:
         return OutputFinding()
+    allowed = own.relative if own else None
     accepted = None
     sides = (zip(*side[key][:_MOST_PROCESSES], strict=True) for side in (old, new))
     for olds, news in zip(*sides, strict=True):
-        allowed = own.relative if own and own.relative is not None else None
         if not (message := _change(olds, news, allowed)):
             continue
         if not (accepted := _accepting(olds[0], news[0], thresholds.costs_of(after))):
