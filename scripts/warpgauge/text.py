@@ -19,6 +19,10 @@ def format_time(time_us: float) -> str:
     return f"{time_us * 1e3:.4g} ns"
 
 
+def format_host_bound(loop_us: float) -> str:
+    return f"bound by the host: {format_time(loop_us)} a call in a loop"
+
+
 def format_bytes(count: float) -> str:
     for unit, size in (("GiB", 2**30), ("MiB", 2**20), ("KiB", 2**10)):
         if abs(count) >= size:

@@ -16,7 +16,7 @@ from warpgauge.judge.findings import (
 )
 from warpgauge.model.cause import Cause, listed
 from warpgauge.show.summary import format_threshold
-from warpgauge.text import format_change, format_time
+from warpgauge.text import format_change, format_host_bound
 
 NUMBERS = ("baseline", "candidate", "change", "90% interval", "threshold")
 _NOTABLE_HOST_LAG_US = 5
@@ -124,7 +124,7 @@ def _host_bound(verdict: ConfigurationVerdict) -> str:
     if not (after and after.measured and (loop_us := after.loop_us)):
         return ""
     is_notable = loop_us - after.time_us > _NOTABLE_HOST_LAG_US
-    return f"bound by the host: {format_time(loop_us)} a call in a loop" * is_notable
+    return format_host_bound(loop_us) if is_notable else ""
 
 
 def _numbers(finding: Finding, with_threshold: bool) -> dict[str, str]:

@@ -9,7 +9,7 @@ from warpgauge.judge.student import critical_value
 from warpgauge.model.configuration import Configuration
 from warpgauge.model.metric import EXACT_COSTS, HOST_TIME
 from warpgauge.show.report.rates import Quantity, Rate, Work, declared_work
-from warpgauge.text import format_time
+from warpgauge.text import format_host_bound
 
 CONFIDENCE = 0.9  # as in the verdicts' intervals
 
@@ -92,7 +92,7 @@ class Point:
                     f"{metric.label.removeprefix('number of ')} {metric.unit.format(value)}"
                 )
         if loop_us := self.configuration.loop_us:
-            found.append(f"bound by the host: {format_time(loop_us)} a call in a loop")
+            found.append(format_host_bound(loop_us))
         return found
 
     def cost(self, best: "Point") -> float:
