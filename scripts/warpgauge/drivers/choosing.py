@@ -38,6 +38,9 @@ _TOOLS: dict[Kind, type[Tool]] = {
     Kind.DO_BENCH: DoBenchScript,
 }
 _IN_FOLDERS = (Kind.NVBENCH, Kind.GBENCH)
+# This cache of torch.compile overlooks changes, such as one to the body of a triton_op, and would
+# give one side the other's kernels. The caches behind it stay, so equal kernels are tuned once.
+_NO_STALE_GRAPHS = {"TORCHINDUCTOR_AUTOGRAD_CACHE": "0"}
 
 
 @dataclass(frozen=True)
@@ -149,7 +152,7 @@ class _Opener:
 
     def prepared(self, command: Command) -> Command:
         """We hold the card's lock, for which a benchmark of ours within it would wait for ever."""
-        return command.with_environment(**{LOCK_VARIABLE: self._scratch})
+        return command.with_environment(**{LOCK_VARIABLE: self._scratch}, **_NO_STALE_GRAPHS)
 
     def pair(self, baseline: Command, candidate: Command) -> Drivers:
         old, new, driving = self.prepared(baseline), self.prepared(candidate), self._driving

@@ -82,6 +82,13 @@ def test_for_its_causes_a_test_does_its_work_once(tmp_path, fake_card, monkeypat
     assert calls == [1, 1]
 
 
+def test_neither_side_gets_the_graphs_that_the_other_compiled(tmp_path, monkeypatch):
+    monkeypatch.setenv("TORCHINDUCTOR_AUTOGRAD_CACHE", "1")
+    suite = f"import os; assert os.environ['TORCHINDUCTOR_AUTOGRAD_CACHE'] == '0'\n{SUITE}"
+    sides = tree("old", suite=suite), tree("new", suite=suite)
+    assert judge(tmp_path, "gate", *sides).code == 0
+
+
 def test_a_test_that_fails_after_its_timing_fails_the_gate(tmp_path):
     result = judge(tmp_path, "gate", tree("old"), tree("new", 2))
     assert (result.code, result.worst["verdict"]) == (3, "failed")
