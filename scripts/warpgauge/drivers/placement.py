@@ -32,7 +32,7 @@ class Layouts:
     def arrange_for(self, user: object) -> bool:
         """Whether there are holes. The first round has none, and shows what a program can do."""
         if user in self._users:
-            self._users, self._seed = set(), random.SystemRandom().randrange(1, 2**32)
+            self._users, self._seed = set(), random.randrange(1, 2**32)
         self._users.add(user)
         return self.restore()
 

@@ -3,6 +3,7 @@
 import fcntl
 import json
 import os
+import random
 import re
 import shlex
 import sys
@@ -12,7 +13,7 @@ import pytest
 
 import fake_binary
 from judged import judge
-from warpgauge.drivers import tracer
+from warpgauge.drivers import placement, tracer
 from warpgauge.drivers.card import open_card
 from warpgauge.model.inventory import Kernel, Operation
 
@@ -111,7 +112,8 @@ def test_no_gpu_exits_4(tmp_path, monkeypatch):
     assert gate(tmp_path).code == 4
 
 
-def test_each_round_after_the_first_has_new_holes_for_both_sides(tmp_path):
+def test_each_round_after_the_first_has_new_holes_for_both_sides(tmp_path, monkeypatch):
+    monkeypatch.setattr(placement, "random", random.Random(1))  # Layouts can be of equal size.
     gate(tmp_path, noise={ONE: 0.05})
     held = called(tmp_path, "held")
     assert held[0::2] == held[1::2]
