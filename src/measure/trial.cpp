@@ -95,7 +95,6 @@ class Trial {
   }
 
   Timing measure() {
-    const Phase phase("sampling");
     timer_.warm_up(settings_.min_warm_up_seconds);
     plan_.timer = settings_.timer;
     state_.outcome.may_stray = state_.has_callable;
