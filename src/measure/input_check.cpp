@@ -56,7 +56,7 @@ void sort_out_written_arrays(CaseState& state, Verifier& verifier) {
   const std::vector<Input> written(first_written, inputs.end());
   inputs.erase(first_written, inputs.end());
   const auto matter = [&](const std::vector<Input>& arrays) {
-    const OtherValues other(arrays, state.sums);
+    const OtherValues other(arrays, state.store.room_for_inputs(), state.sums);
     if (!other.differ()) return false;
     launch_on_other_values(state, verifier);
     verifier.queue_check(timed_stream());
@@ -96,7 +96,7 @@ class RemadeReferences {
 
 void require_output_to_follow(CaseState& state, const Verifier& verifier,
                               const std::vector<std::uint64_t>& before) {
-  const OtherValues other(changeable(state.inputs), state.sums);
+  const OtherValues other(changeable(state.inputs), state.store.room_for_inputs(), state.sums);
   if (!other.differ()) return;
   const RemadeReferences remade(state);
   launch_on_other_values(state, verifier);
@@ -145,7 +145,7 @@ void launch_unchecked(CaseState& state) {
   if (!state.launched && tries_other_inputs(state) &&
       state.settings.other_inputs == OtherInputs::first) {
     state.doubt(Doubt::other_inputs);
-    other.emplace(changeable(state.inputs), state.sums);
+    other.emplace(changeable(state.inputs), state.store.room_for_inputs(), state.sums);
   }
   state.queue_reset(timed_stream());
   remember_inputs(state);

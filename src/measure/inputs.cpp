@@ -19,17 +19,32 @@ std::vector<std::uint64_t> checksums(const std::vector<Bytes>& ranges, Scratch& 
   return found;
 }
 
-OtherValues::OtherValues(const std::vector<Input>& inputs, Scratch& sums) {
+std::shared_ptr<void> RoomForInputs::take(std::size_t position, std::size_t bytes) {
+  const auto earlier = kept_.find(position);
+  if (earlier != kept_.end() && earlier->second.bytes >= bytes) return earlier->second.memory;
+  kept_.erase(position);
+  std::shared_ptr<void> memory = try_allocate_device(bytes);
+  if (memory && placement_.can_spare(kept_bytes() + bytes)) kept_[position] = {memory, bytes};
+  return memory;
+}
+
+std::size_t RoomForInputs::kept_bytes() const {
+  std::size_t bytes = 0;
+  for (const auto& [position, kept] : kept_) bytes += kept.bytes;
+  return bytes;
+}
+
+OtherValues::OtherValues(const std::vector<Input>& inputs, RoomForInputs& room, Scratch& sums) {
   wait_for_device("the launch");
   // All are saved before any is changed, since they may overlap.
   std::vector<const Input*> saved_inputs;
   std::vector<Bytes> ranges;
   for (const Input& input : inputs) {
     const std::size_t bytes = input.bytes().count;
-    DeviceMemory copy = try_allocate_device(bytes);
+    const std::shared_ptr<void> copy = room.take(saved_.size(), bytes);
     if (!copy) continue;
     queue_copy(copy.get(), input.memory, bytes, timed_stream());
-    saved_.emplace_back(copy.release(), Restore{input.memory, bytes});
+    saved_.emplace_back(copy.get(), Restore{input.memory, bytes, copy});
     saved_inputs.push_back(&input);
     ranges.push_back(input.bytes());
   }
@@ -46,7 +61,6 @@ OtherValues::OtherValues(const std::vector<Input>& inputs, Scratch& sums) {
 }
 
 void OtherValues::Restore::operator()(void* saved) const {
-  const DeviceMemory owner(saved);
   try {
     wait_for_device("the launch");
     queue_copy(memory, saved, bytes, timed_stream());

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -9,6 +11,7 @@
 #include <warpgauge/detail/element.hpp>
 
 #include "device/resources.hpp"
+#include "measure/placement.hpp"
 
 namespace warpgauge::detail {
 
@@ -47,10 +50,31 @@ struct Input {
   [[nodiscard]] Bytes bytes() const { return {memory, count * element.bytes}; }
 };
 
+/// Memory in which inputs are saved. It is kept for the next configuration if the card can spare
+/// it, since the driver wipes what is freed in the background, and that slows the timed launches.
+class RoomForInputs {
+ public:
+  explicit RoomForInputs(const Placement& placement) : placement_(placement) {}
+
+  /// Null when the card has no room.
+  std::shared_ptr<void> take(std::size_t position, std::size_t bytes);
+  [[nodiscard]] std::size_t kept_bytes() const;
+  void clear() { kept_.clear(); }
+
+ private:
+  struct Kept {
+    std::shared_ptr<void> memory;
+    std::size_t bytes;
+  };
+
+  const Placement& placement_;
+  std::map<std::size_t, Kept> kept_;
+};
+
 /// Gives inputs other values while it lives. One that there is no room to save keeps its own.
 class OtherValues {
  public:
-  OtherValues(const std::vector<Input>& inputs, Scratch& sums);
+  OtherValues(const std::vector<Input>& inputs, RoomForInputs& room, Scratch& sums);
 
   /// False where there was nothing to change, as with zeros.
   [[nodiscard]] bool differ() const { return differ_; }
@@ -59,6 +83,7 @@ class OtherValues {
   struct Restore {
     void* memory;
     std::size_t bytes;
+    std::shared_ptr<void> owner_of_saved;
     void operator()(void* saved) const;
   };
 

@@ -12,6 +12,8 @@ namespace {
 // Over more pages than this, their differences average out by themselves.
 constexpr std::size_t kLargestMovingBytes = std::size_t{256} << 20;
 constexpr std::size_t kMostSpareBytes = std::size_t{2} << 30;
+// Of the free memory, for anything that the work does not need.
+constexpr std::size_t kSpareDivisor = 4;
 constexpr std::size_t kMostPlaces = 32;
 // Without gaps, buffers would lie at the same distances from each other in every process.
 constexpr std::size_t kLongestGapPages = 15;
@@ -71,6 +73,10 @@ void Placement::economize() {
   economizing_ = true;
 }
 
+bool Placement::can_spare(std::size_t bytes) const {
+  return !economizing_ && bytes <= free_device_bytes() / kSpareDivisor;
+}
+
 bool Placement::add_place(Region& region) {
   region.gaps_.push_back(random_gap(kLongestGapPages));
   Pages pages(device_, (region.bytes_ + page_bytes_ - 1) / page_bytes_ * page_bytes_);
@@ -104,7 +110,8 @@ std::size_t Placement::places_for(const std::vector<Region*>& regions) const {
     available += region->spare_bytes();
   }
   if (bytes_a_place == 0) return 0;
-  return std::min(kMostPlaces, std::min(kMostSpareBytes, available / 4) / bytes_a_place);
+  return std::min(kMostPlaces,
+                  std::min(kMostSpareBytes, available / kSpareDivisor) / bytes_a_place);
 }
 
 void Placement::move(std::vector<Region*> regions, std::size_t places) {

@@ -55,6 +55,8 @@ class Placement {
   /// Until the next shift(), holds no memory that the work does not need.
   void economize();
   [[nodiscard]] bool economizing() const { return economizing_; }
+  /// Whether that much may be held without the work needing it.
+  [[nodiscard]] bool can_spare(std::size_t bytes) const;
   [[nodiscard]] int device() const { return device_; }
   [[nodiscard]] std::size_t spare_bytes() const { return spacer_.bytes(); }
 

@@ -3,7 +3,7 @@
 namespace warpgauge::detail {
 
 std::size_t WorkloadStore::spare_bytes() const {
-  std::size_t bytes = placement_.spare_bytes();
+  std::size_t bytes = placement_.spare_bytes() + room_for_inputs_.kept_bytes();
   for (const auto& buffer : buffers_) bytes += buffer ? buffer->region().spare_bytes() : 0;
   return bytes;
 }
@@ -41,6 +41,7 @@ std::size_t WorkloadStore::fingerprint() const {
 void WorkloadStore::clear() {
   kept_.clear();
   buffers_.clear();
+  room_for_inputs_.clear();
 }
 
 }  // namespace warpgauge::detail

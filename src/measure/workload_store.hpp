@@ -20,10 +20,11 @@ class WorkloadStore {
   WorkloadStore(int device, std::size_t card_bytes) : placement_(device, card_bytes) {}
 
   Placement& placement() { return placement_; }
+  RoomForInputs& room_for_inputs() { return room_for_inputs_; }
   /// Whether buffers made from now on may change their pages.
   void allow_moving(bool allowed) { may_move_ = allowed; }
   [[nodiscard]] bool allows_moving() const { return may_move_ && !placement_.economizing(); }
-  /// Held only to vary the placement.
+  /// Held only to vary the placement, or to save inputs in.
   [[nodiscard]] std::size_t spare_bytes() const;
 
   /// The buffer of an earlier configuration, if kind, type and size agree; else null.
@@ -45,6 +46,7 @@ class WorkloadStore {
 
  private:
   Placement placement_;
+  RoomForInputs room_for_inputs_{placement_};
   bool may_move_ = true;
   std::vector<std::unique_ptr<Storage>> buffers_;
   std::map<std::pair<std::size_t, std::type_index>, std::shared_ptr<void>> kept_;

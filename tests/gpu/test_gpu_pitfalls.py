@@ -106,16 +106,16 @@ def test_callables_cost_the_graph_timer_no_new_process(tmp_path):
 
 
 @cuda_only
-def test_the_graph_timer_leaves_to_events_what_it_cannot_capture(tmp_path):
+def test_the_graph_timer_leaves_to_others_what_it_cannot_capture(tmp_path):
     names = "^(default_stream|synchronises|several_kernels|counter/kind:(zeroed|reset)|cooperative)"
     flags = ("--processes=2", "--timer=graph", f"--benchmark_filter={names}")
     result = run("tests/features_bench", tmp_path, *flags)
     assert result.code == 0
+    others = {"default_stream": "events", "synchronises": "trace"}
     for row in result.rows():
         if not row.get("skipped"):
-            falls_back = row["benchmark"] in ("default_stream", "synchronises")
-            assert row["timer"] == ("events" if falls_back else "graph")
-            assert ("timer_fallback" in row) == falls_back
+            assert row["timer"] == others.get(row["benchmark"], "graph")
+            assert ("timer_fallback" in row) == (row["benchmark"] in others)
     assert all(row["real_time"] > 45 for row in result.rows("default_stream"))
 
 
