@@ -13,20 +13,17 @@ import shlex
 import subprocess
 import sys
 import time
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Set
+from collections import Counter
+from collections.abc import Iterator
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from warpgauge.formats.loading import load_results
+from kept_rounds import Replayed, load_sides, whole_rounds
 from warpgauge.gate.rounds import Policy, run_rounds
 from warpgauge.judge.findings import Options
-from warpgauge.model.measurement import Measurement
-from warpgauge.model.run import Group
 from warpgauge.show.verdict_file import verdict_document
 
 ROOT = Path(__file__).parents[2]
@@ -36,9 +33,6 @@ PROGRAMS = {
 }
 # Cores that --busy leaves to the gate and its two programs.
 _FREE_CORES = 2
-
-# By run name.
-Process = dict[str, Measurement]
 
 
 def gate(language: str, edit: str, kept: Path, selection: str, *flags: str) -> dict[str, Any]:
@@ -85,39 +79,11 @@ def live(arguments: argparse.Namespace) -> Iterator[dict[str, Any]]:
             yield found
 
 
-class Replayed:
-    """One side of a gate, whose processes were drawn beforehand."""
-
-    def __init__(self, recorded: Group, processes: list[Process]) -> None:
-        empty = {
-            name: replace(each, measurements=[]) for name, each in recorded.configurations.items()
-        }
-        self._group, self._processes = replace(recorded, configurations=empty), processes
-
-    def measure(self, names: Set[str] | None, round_number: int) -> None:
-        for name, each in self._processes[round_number - 1].items():
-            if names is None or name in names:
-                own = replace(each, round=("resampled", round_number))
-                self._group.configurations[name].measurements.append(own)
-
-    def results(self) -> Group:
-        return self._group
-
-
-def processes_of(side: Group) -> list[Process]:
-    """Those that measured every configuration."""
-    by_round: dict[object, Process] = defaultdict(dict)
-    for name, configuration in side.configurations.items():
-        for each in configuration.measurements:
-            by_round[each.round][name] = each
-    return [each for each in by_round.values() if len(each) == len(side.configurations)]
-
-
 def resampled(arguments: argparse.Namespace) -> Iterator[dict[str, Any]]:
     """A gate takes whole rounds, none twice, and begins with two that have counts."""
     folders = sorted(each.parent for each in arguments.directory.glob("*/verdicts.json"))
-    gates = [[load_results(f / side)[0] for side in ("baseline", "candidate")] for f in folders]
-    kept = [list(zip(*map(processes_of, sides), strict=False)) for sides in gates]
+    gates = list(map(load_sides, folders))
+    kept = list(map(whole_rounds, gates))
     counted, others = [r for g in kept for r in g[:2]], [r for g in kept for r in g[2:]]
     print(f"{len(counted) + len(others)} rounds of {len(gates)} gates")
     draw = random.Random(arguments.seed)
