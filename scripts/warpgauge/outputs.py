@@ -75,8 +75,9 @@ def clear(outputs: Outputs, inputs: Inputs = ()) -> None:
     """Claims the outputs and removes the earlier ones, which then cannot pass for this run's."""
     listed = list(outputs)
     claim(listed, inputs)
-    # All are recognised first, since a page vouches for its plots.
-    for path in [path for path, purpose in listed if path and purpose.owns(path)]:
+    for path, _ in listed:
+        if not path or is_stream(path) or not path.is_file() or not path.stat().st_size:
+            continue
         try:
             path.resolve().unlink(missing_ok=True)
         except OSError as error:

@@ -1,7 +1,7 @@
 """Makes one configuration of its rows, in warpgauge's files and in Google Benchmark's."""
 
 from collections import Counter
-from functools import cache
+from functools import cache, lru_cache
 from statistics import median
 
 from warpgauge.formats import schema
@@ -63,7 +63,7 @@ class Collector:
             self._by_process.setdefault(found.process_id, []).append(found)
 
     def finish(self) -> Configuration:
-        configuration, seen = self._configuration, self._verifications
+        configuration = self._configuration
         for first, *repetitions in self._by_process.values():
             if repetitions:
                 first.values[TIME.name] = median(each.time_us for each in (first, *repetitions))
@@ -71,10 +71,7 @@ class Collector:
         # The first process may do more to fill caches, so it counts only where it must.
         configuration.launches_vary = len(set(self._launches[len(self._launches) > 2 :])) > 1
         configuration.warnings = tuple(self._warnings)
-        gaps = Counter(gap for text in self._warnings for gap in schema.GAPS if gap in text)
-        verified = "passed" in seen if seen != {None} else None
-        changed_inputs = sum(schema.CHANGED_INPUT in text for text in self._warnings)
-        configuration.check = Check(verified, "failed" in seen, gaps, changed_inputs)
+        configuration.check = _check(frozenset(self._verifications), configuration.warnings)
         if self._failure:
             configuration.status, configuration.message = Status.FAILED, self._failure
         elif not self._by_process:
@@ -113,6 +110,14 @@ class Collector:
 @cache
 def _method(of_file: Method, timer: str, timing: str | None, cache: str | None) -> Method:
     return of_file._replace(timer=timer, unheld=timing == "unheld", cache=cache or of_file.cache)
+
+
+@lru_cache(maxsize=256)
+def _check(verifications: frozenset[str | None], warnings: tuple[str, ...]) -> Check:
+    gaps = Counter(gap for text in warnings for gap in schema.GAPS if gap in text)
+    verified = "passed" in verifications if verifications != {None} else None
+    changed_inputs = sum(schema.CHANGED_INPUT in text for text in warnings)
+    return Check(verified, "failed" in verifications, gaps, changed_inputs)
 
 
 def _failure(row: schema.Row, time_us: float) -> str | None:

@@ -1,6 +1,9 @@
 """Reads warpgauge's result file, which is Google Benchmark's with added fields."""
 
+import json
+from collections import UserDict
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -67,7 +70,7 @@ class _Reader:
             name = (row.run_name or row.name) if row else ""
             if row and row.run_type != "aggregate":
                 if name not in collectors:
-                    collectors[name] = self._collector(name, _whole(stored))
+                    collectors[name] = self._collector(name, stored)
                 collectors[name].add(row)
             elif name not in collectors:
                 others.append(_whole(stored))
@@ -75,12 +78,11 @@ class _Reader:
         others = [row for row in others if str(row.get("run_name")) not in collectors]
         google_benchmark.add_instances(self._run, others, self._read_other)
 
-    def _collector(self, name: str, first: Row) -> Collector:
+    def _collector(self, name: str, first: Row | msgspec.Raw) -> Collector:
         with fields.within(name):
-            place = fields.declared(first, schema.Identity)
-        configuration = Configuration(
-            name, place.benchmark, place.workload, place.tuning, self._run, details=first
-        )
+            identity = msgspec.structs.asdict(fields.declared(first, schema.Identity))
+        details = _LazyRow(first) if isinstance(first, msgspec.Raw) else first
+        configuration = Configuration(name, **identity, origin=self._run, details=details)
         return Collector(configuration, self._method, self._gate)
 
     def _read_other(self, name: str, rows: list[Row]) -> Configuration:
@@ -93,6 +95,17 @@ class _Reader:
         version = self._method.version if name.endswith("/manual_time") else None
         method = self._method._replace(tool=google_benchmark.TOOL, version=version)
         return google_benchmark.read_plain(name, rows, self._run, method, self._gate)
+
+
+class _LazyRow(UserDict[str, Any]):
+    """Decoded when it is first read, which most rows never are."""
+
+    def __init__(self, stored: msgspec.Raw) -> None:
+        self._stored = stored.copy()  # Or it would keep its whole file in memory.
+
+    @cached_property
+    def data(self) -> Any:  # type: ignore[override]
+        return json.loads(str(self._stored, errors="replace"))
 
 
 def _registered(stored: Any) -> schema.Row | None:

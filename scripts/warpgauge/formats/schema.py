@@ -57,6 +57,10 @@ class Identity(Struct):
     benchmark: str
     workload: Axes = {}
     tuning: Axes = {}
+    shipped: bool = False
+    heuristic: bool = False
+    heuristic_only: bool = False
+    dropped: bool = False
 
 
 class Row(Struct, gc=False):

@@ -71,6 +71,15 @@ class Configuration:
     # Between its processes, as when a command repeats its work for a set time.
     launches_vary: bool = False
     includes_setup: bool = False
+    # The name that its program knows it by. `name` may add to that, to be unique.
+    run_name: str = ""
+    shipped: bool = False
+    heuristic: bool = False
+    heuristic_only: bool = False
+    dropped: bool = False
+
+    def __post_init__(self) -> None:
+        self.run_name = self.run_name or self.name
 
     def take_measurements(self, measurements: list[Measurement]) -> None:
         """Makes a sample of the commonest method. On a tie, that is the held one, and events."""
@@ -130,11 +139,6 @@ class Configuration:
         return next((each.timer_fallback for each in everything if each.timer_fallback), None)
 
     @property
-    def run_name(self) -> str:
-        """The name that its program knows it by. `name` may add to that, to be unique."""
-        return str(self.details.get("run_name") or self.details.get("name") or self.name)
-
-    @property
     def short_name(self) -> str:
         return self.name.removesuffix("/manual_time")
 
@@ -153,22 +157,6 @@ class Configuration:
     @property
     def is_kernel_of_command(self) -> bool:
         return self.part is not None and self.part.kind == KERNEL
-
-    @property
-    def shipped(self) -> bool:
-        return self.details.get("shipped") is True
-
-    @property
-    def heuristic(self) -> bool:
-        return self.details.get("heuristic") is True
-
-    @property
-    def heuristic_only(self) -> bool:
-        return self.details.get("heuristic_only") is True
-
-    @property
-    def dropped(self) -> bool:
-        return self.details.get("dropped") is True
 
 
 @dataclass
