@@ -9,8 +9,7 @@ from warpgauge.judge.findings import Comparison, Judgement, Verdict
 from warpgauge.model.cause import Cause, Likelihood
 from warpgauge.model.configuration import Configuration
 from warpgauge.model.environment import LIBRARY_VERSION, differences
-from warpgauge.model.measurement import EVENTS, TRACE
-from warpgauge.model.metric import LAUNCH_TIME, SPAN
+from warpgauge.model.metric import SPAN
 from warpgauge.model.origin import Origin
 from warpgauge.text import format_extent, format_time
 
@@ -45,10 +44,9 @@ def _find_causes(
 ) -> list[Cause]:
     """The one that explains most of the change first."""
     circumstances = _clock_causes(baseline, candidate, judgement)
-    # Against another timer, a traced side is compared by what events read of it.
-    timers = [EVENTS if e.method.timer == TRACE else e.method.timer for e in (baseline, candidate)]
+    timers = baseline.method.untraced_timer, candidate.method.untraced_timer
     if timers[0] != timers[1]:
-        circumstances.append(Cause("timer", timers[0], timers[1]))
+        circumstances.append(Cause("timer", *timers))
     if _statistic(baseline) != _statistic(candidate):
         circumstances.append(Cause("statistic", _statistic(baseline), _statistic(candidate)))
     circumstances += _environment_causes(baseline.origin, candidate.origin, candidate)
@@ -62,7 +60,7 @@ def _find_causes(
             Cause("the GPU's wait for the host", before, after, Likelihood.WAITING, waited_us)
         )
     difference_us = judgement.deciding.difference
-    if judgement.metric is LAUNCH_TIME:
+    if judgement.metric.per_launch:
         difference_us *= baseline.time_us / judgement.baseline
     slower, faster = (candidate, baseline) if difference_us >= 0 else (baseline, candidate)
     if baseline.operations is None or candidate.operations is None:

@@ -4,7 +4,6 @@ from warpgauge.judge.findings import ConfigurationVerdict, Judgement, Reason, Ve
 from warpgauge.judge.outputs import compare_outputs
 from warpgauge.judge.pairing import Pair
 from warpgauge.model.configuration import Configuration, Status
-from warpgauge.model.metric import LAUNCH_TIME
 from warpgauge.text import counted
 
 
@@ -33,7 +32,7 @@ def verdict_on(
                 f"the baseline failed in a process ({before.message}); judged on {worked}"
             )
         # The whole cannot answer for a kernel that is judged by its launch.
-        gated = _job(before) == _job(after) or judgement.metric is LAUNCH_TIME
+        gated = _job(before) == _job(after) or judgement.metric.per_launch
         found = verdict(judgement.reason, judgement.remark, gated)
         found.judgement = judgement
         fell_us = -judgement.difference

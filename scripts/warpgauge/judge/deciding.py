@@ -7,7 +7,7 @@ from warpgauge.judge.interval import Contrast, Family, fixed_margin, margin
 from warpgauge.judge.pairing import Match
 from warpgauge.judge.tolerance import HOST_DELAY_US
 from warpgauge.model.configuration import Configuration
-from warpgauge.model.metric import LAUNCH_TIME, MEAN_TIME
+from warpgauge.model.metric import MEAN_TIME
 from warpgauge.text import format_change
 
 # A gate looks after every round, so it stops early only on far more than a verdict needs
@@ -30,8 +30,8 @@ def decide(match: Match, family: Family, choices: int = 1) -> Judgement:
             other = _judge(contrast, match, family, family.level / choices)
             if other.verdict is Verdict.REGRESSION or contrast.change - time.change > time.limit:
                 _overrule(judgement, other)
-    if time.metric is LAUNCH_TIME:
-        judgement.add_remark("the time of a launch, since their number varies")
+    if time.metric.per_launch:
+        judgement.add_remark(f"the {time.metric.label}, since their number varies")
     judgement.accepted = match.accepted
     if match.accepted and judgement.reason is Reason.WITHIN_THRESHOLD:
         judgement.reason = Reason.ACCEPTED

@@ -7,6 +7,7 @@ The margins add in quadrature (Banerjee, 1961), which holds however unequal the 
 """
 
 import math
+import operator
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import median
@@ -43,6 +44,9 @@ class Card(NamedTuple):
     error: float = 0.0
 
 
+_SAME_CARD = Card()
+
+
 class Contrast:
     """One metric of two configurations: a value for each process."""
 
@@ -52,34 +56,53 @@ class Contrast:
         samples: tuple[Sequence[float], Sequence[float]],
         tolerance: Tolerance,
         paired: bool = False,
-        card: Card = Card(),  # noqa: B008
+        card: Card = _SAME_CARD,
         resolution: float = 0.0,
     ) -> None:
         """With a `resolution`, which is added to every value, a ratio means nothing to a reader."""
+        if metric.is_cost:
+            # One more makes a ratio of an amount that may be zero.
+            card, resolution = _SAME_CARD, 1 if metric.is_exact else 0
         self.metric, self.card, self.resolution = metric, card, resolution
-        old, new = ([math.log(value + resolution) for value in each] for each in samples)
-        far = [set(), set()] if metric.counts_strays else strays(old, new)
-        self.strays = len(far[0]) + len(far[1])
-        if paired:
-            far = [far[0] | far[1]] * 2
-        old, new = without(old, far[0]), without(new, far[1])
-        levels = mean(old), mean(new)
-        self.values = math.exp(levels[0]) - resolution, math.exp(levels[1]) - resolution
-        self.change = levels[1] - levels[0] - card.change
-        self.threshold = tolerance.fraction_of(math.exp(levels[0]))
+        old = [math.log(value + resolution) for value in samples[0]]
+        new = [math.log(value + resolution) for value in samples[1]]
+        self.strays = 0
+        if not metric.counts_strays and any(far := strays(old, new)):
+            self.strays = len(far[0]) + len(far[1])
+            if paired:
+                far = [far[0] | far[1]] * 2
+            old, new = without(old, far[0]), without(new, far[1])
+        before, after = mean(old), mean(new)
+        self.values = math.exp(before) - resolution, math.exp(after) - resolution
+        self.change = after - before - card.change
+        self.threshold = tolerance.fraction_of(math.exp(before))
         self.limit = math.log1p(self.threshold)
+        self._sides = old, new
 
-        fewest = min(len(old), len(new))
-        sources = {"baseline": old, "candidate": new}
-        if paired:  # What both processes of a round share, such as a warmer card, cancels.
-            sources = {"rounds": [b - a for a, b in zip(old, new, strict=True)]}
         # The variance between processes and their number. A single process tells nothing of it.
-        self.noise = {k: (variance(v), len(v)) for k, v in sources.items()} if fewest > 1 else {}
-        gap = max(min(new) - max(old) - card.change, min(old) - max(new) + card.change)
-        self.lies_apart = fewest > 1 and gap > max(self.limit, _gross_gap(old, new))
-        # The most that it could read, whichever processes had fallen to the candidate.
+        self.noise: dict[str, tuple[float, int]] = {}
+        if len(old) > 1 and len(new) > 1:
+            if paired:  # What both processes of a round share, such as a warmer card, cancels.
+                self.noise["rounds"] = variance(list(map(operator.sub, new, old))), len(old)
+            else:
+                self.noise["baseline"] = variance(old), len(old)
+                self.noise["candidate"] = variance(new), len(new)
+
+    @property
+    def lies_apart(self) -> bool:
+        """Whether a gross gap separates the two sides' processes."""
+        if not self.noise or abs(self.change) <= self.limit:
+            return False
+        (old, new), shift = self._sides, self.card.change
+        gap = max(min(new) - max(old) - shift, min(old) - max(new) + shift)
+        return gap > max(self.limit, _gross_gap(old, new))
+
+    @property
+    def greatest_change(self) -> float:
+        """The most that it could read, whichever processes had fallen to the candidate."""
+        old, new = self._sides
         ordered = sorted(old + new)
-        self.greatest_change = mean(ordered[len(old) :]) - mean(ordered[: len(old)]) - card.change
+        return mean(ordered[len(old) :]) - mean(ordered[: len(old)]) - self.card.change
 
 
 def _gross_gap(*sides: Sequence[float]) -> float:

@@ -65,12 +65,7 @@ class Pair:
             if cost := _cost_in(metric, samples, before, offered):
                 allowed = cost.added_to(allowed)
                 accepted.append(cost)
-            if metric.is_cost:
-                # One more makes a ratio of an amount that may be zero.
-                shift = 1 if metric.is_exact else 0
-                contrasts.append(Contrast(metric, samples, allowed, paired, resolution=shift))
-            else:
-                contrasts.append(Contrast(metric, samples, allowed, paired, card, resolution))
+            contrasts.append(Contrast(metric, samples, allowed, paired, card, resolution))
         waits = self.thresholds.tolerance_of(SYNCHRONISATIONS, after)
         may_block = bool(waits and (waits.is_off or waits.absolute)) or any(
             each.metric in (TIME, SYNCHRONISATIONS) for each in accepted

@@ -1,22 +1,10 @@
 """Picks the metrics by which two configurations are judged, and the values of each."""
 
-from collections.abc import Iterator, Sequence
-from statistics import median
+from collections.abc import Iterator
 
+from warpgauge.judge.costs import at_one_pace, judged_costs, sure_change
 from warpgauge.model.configuration import Configuration
-from warpgauge.model.measurement import TRACE
-from warpgauge.model.metric import (
-    HOST_CONTROL,
-    HOST_TIME,
-    LAUNCH_TIME,
-    LOOP_TIME,
-    METRICS,
-    PEAK_MEMORY,
-    TIME,
-    Metric,
-)
-
-_GPU_TIMES = [each for each in METRICS if not each.is_cost]
+from warpgauge.model.metric import GPU_TIMES, HOST_CONTROL, LAUNCH_TIME, TIME, Metric
 
 Samples = tuple[list[float], list[float]]
 
@@ -25,59 +13,37 @@ def samples_of(
     before: Configuration, after: Configuration, costs: bool
 ) -> Iterator[tuple[Metric, Samples]]:
     """The time's come first."""
-    measured = {name for each in after.measurements for name in each.values}
-    for metric in _metrics(before, after, costs):
-        if (metric.name in measured or metric.stand_in) and (
-            samples := _samples(metric, before, after)
-        ):
-            yield metric, samples
+    launches_vary = before.launches_vary or after.launches_vary
+    if launches_vary and (samples := _of_every_process(LAUNCH_TIME, before, after)):
+        # A slower kernel that is repeated for a set time takes no longer in all.
+        yield LAUNCH_TIME, samples
+        return
+    is_one_timer = before.method.is_traced == after.method.is_traced
+    if not is_one_timer:
+        yield TIME, (before.untraced_times_us, after.untraced_times_us)
+    first, second = before.measurements[0].values, after.measurements[0].values
+    for metric in (*GPU_TIMES, *judged_costs(launches_vary)) if costs else GPU_TIMES:
+        if metric.is_exact:
+            # Equal first processes rule out a gap, and are the usual case.
+            if metric.name in first and first[metric.name] == second.get(metric.name):
+                continue
+            if ends := sure_change(before.values_of(metric), after.values_of(metric)):
+                yield metric, ([ends[0]], [ends[1]])
+        elif is_one_timer and (samples := _of_every_process(metric, before, after)):
+            yield metric, _at_one_pace(samples, before, after) if metric.is_cost else samples
 
 
-def _is_judged_by_launch(*sides: Configuration) -> bool:
-    """A slower kernel that is repeated for a set time takes no longer in all."""
-    has_times = all(len(each.values_of(LAUNCH_TIME)) == len(each.measurements) for each in sides)
-    return any(each.launches_vary for each in sides) and has_times
-
-
-def _metrics(before: Configuration, after: Configuration, costs: bool) -> Sequence[Metric]:
-    if _is_judged_by_launch(before, after):
-        return [LAUNCH_TIME]
-    if costs and (before.launches_vary or after.launches_vary):
-        # A faster kernel may be repeated more often, which raises every other cost.
-        return [*_GPU_TIMES, PEAK_MEMORY]
-    return METRICS if costs else _GPU_TIMES
-
-
-def _samples(metric: Metric, before: Configuration, after: Configuration) -> Samples | None:
-    """None unless there is something to judge."""
-    if metric.is_exact:
-        # An autotuner or a cold cache can make a process take more, and only a sure rise counts.
-        old, new = before.values_of(metric), after.values_of(metric)
-        if old and new and (min(new) > max(old) or max(new) < min(old)):
-            return ([max(old)], [min(new)]) if new[0] > old[0] else ([min(old)], [max(new)])
-        return None
-    is_traced = before.method.timer == TRACE, after.method.timer == TRACE
-    if is_traced[0] != is_traced[1]:
-        # Only what events read of the traced side is like the other's time.
-        old, new = (
-            side.values_of(LOOP_TIME if traced else TIME) or side.times_us
-            for side, traced in zip((before, after), is_traced, strict=True)
+def _of_every_process(metric: Metric, before: Configuration, after: Configuration) -> Samples | None:
+    try:
+        return (
+            [each.values[metric.name] for each in before.measurements],
+            [each.values[metric.name] for each in after.measurements],
         )
-        return (old, new) if metric is TIME else None
-    for each in filter(None, (metric, metric.stand_in)):
-        old, new = before.values_of(each), after.values_of(each)
-        if len(old) == len(before.measurements) and len(new) == len(after.measurements):
-            return _at_one_pace(old, new, before, after) if each is HOST_TIME else (old, new)
-    return None
+    except KeyError:
+        return metric.stand_in and _of_every_process(metric.stand_in, before, after)
 
 
-def _at_one_pace(
-    old: list[float], new: list[float], before: Configuration, after: Configuration
-) -> Samples:
-    """A core runs up to a third slower while its twin is busy, and so does an empty launch."""
-    controls = before.values_of(HOST_CONTROL) + after.values_of(HOST_CONTROL)
-    if len(controls) != len(old) + len(new):
-        return old, new
-    usual = median(controls)
-    paced = [each * usual / control for each, control in zip(old + new, controls, strict=True)]
+def _at_one_pace(samples: Samples, before: Configuration, after: Configuration) -> Samples:
+    old, new = samples
+    paced = at_one_pace(old + new, before.values_of(HOST_CONTROL) + after.values_of(HOST_CONTROL))
     return paced[: len(old)], paced[len(old) :]

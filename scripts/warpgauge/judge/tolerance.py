@@ -1,10 +1,10 @@
 """How large a change must be to count, given the evidence and the two sides' methods."""
 
+from warpgauge.judge.costs import least_cost
 from warpgauge.judge.findings import Allowance, Evidence
 from warpgauge.judge.thresholds import Thresholds
 from warpgauge.model.configuration import Configuration
-from warpgauge.model.measurement import FASTEST_REPETITION
-from warpgauge.model.metric import LAUNCH_TIME, Metric, Tolerance
+from warpgauge.model.metric import Metric, Tolerance
 
 # For a GPU's times, in µs. Two machines can read a short kernel 0.1 µs apart.
 DEFAULTS = {
@@ -12,15 +12,10 @@ DEFAULTS = {
     Evidence.OTHER_CARD: Tolerance(0.03, 0.1),
     Evidence.SINGLE_PROCESS: Tolerance(0.05),
 }
-# A loop between two CUDA events also times the host's delay in launching. That shifts all of a
-# process's times by about this much, in the fastest repetition too.
-DEFAULTS_BY_TOOL = {FASTEST_REPETITION: Tolerance(absolute=0.2)}
 # The noise that is assumed of a single process on a GPU, unless the user sets a threshold.
 SINGLE_PROCESS_NOISE_US = 1.5
 # An unheld time includes the host's delay in launching, which is well under this.
 HOST_DELAY_US = 50.0
-# A rise of the host's time by less than this share of the GPU's shows in no application.
-_NEGLIGIBLE_HOST_SHARE = 0.001
 
 # The versions of warpgauge's timing method whose offsets from each other are known.
 KNOWN_VERSIONS = (None, 1, 2)
@@ -49,8 +44,7 @@ class Tolerances:
         threshold = Tolerance(DEFAULTS[evidence].relative if own is None else own)
         self.assumed_noise_us = 0.0
         if own is None and on_gpu:
-            of_tool = DEFAULTS_BY_TOOL.get(before.method.tool, Tolerance())
-            threshold = DEFAULTS[evidence].at_least(of_tool)
+            threshold = DEFAULTS[evidence].at_least(before.method.least)
             self.assumed_noise_us = SINGLE_PROCESS_NOISE_US
         threshold, self.allowances = _widened(threshold, before, after, own is not None)
         self._threshold = threshold.at_least(before.part.least) if before.part else threshold
@@ -62,16 +56,12 @@ class Tolerances:
         if metric.is_cost:
             return self._of_cost(metric, least)
         threshold = self._threshold.at_least(Tolerance(absolute=resolution_us))
-        if metric is LAUNCH_TIME:
+        if metric.per_launch:
             return Tolerance(threshold.fraction_of(self._before.time_us))
         return threshold.at_least(least)
 
     def _of_cost(self, metric: Metric, usual: Tolerance) -> Tolerance | None:
-        if self._before.includes_setup:
-            usual = usual.at_least(metric.least_with_setup)
-        if metric.follows_host:
-            negligible_us = _NEGLIGIBLE_HOST_SHARE * min(self._before.times_us)
-            usual = usual.at_least(Tolerance(absolute=negligible_us))
+        usual = least_cost(metric, usual, self._before.includes_setup, min(self._before.times_us))
         if own := self._thresholds.tolerance_of(metric, self._after):
             return None if own.is_off else own.replacing(usual)
         return usual

@@ -8,10 +8,10 @@ from statistics import median
 from typing import Any
 
 from warpgauge.model.axes import Axes, block_axes_by_name
-from warpgauge.model.estimator import Estimate
+from warpgauge.model.estimator import Estimate, typical
 from warpgauge.model.inventory import Operation
 from warpgauge.model.measurement import EVENTS, Measurement, Method
-from warpgauge.model.metric import LOOP_TIME, Metric
+from warpgauge.model.metric import LOOP_TIME, TIME, Metric
 from warpgauge.model.origin import Origin
 from warpgauge.model.part import KERNEL, Part
 
@@ -101,13 +101,17 @@ class Configuration:
     @property
     def times_us(self) -> list[float]:
         """One positive, finite time per process."""
-        return [measurement.time_us for measurement in self.measurements]
+        return self.values_of(TIME)
+
+    @property
+    def untraced_times_us(self) -> list[float]:
+        """As `Method.untraced_timer` read them."""
+        return (self.method.is_traced and self.values_of(LOOP_TIME)) or self.times_us
 
     def values_of(self, metric: Metric) -> list[float]:
         """Of the processes that measured it."""
-        return [
-            each.values[metric.name] for each in self.measurements if metric.name in each.values
-        ]
+        name = metric.name
+        return [each.values[name] for each in self.measurements if name in each.values]
 
     @property
     def loop_us(self) -> float | None:
@@ -122,7 +126,7 @@ class Configuration:
 
     @property
     def time_us(self) -> float:
-        return self.estimate.value
+        return typical(self.times_us)[0]
 
     @property
     def rank(self) -> tuple[bool, float]:

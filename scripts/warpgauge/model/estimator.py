@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from statistics import median
 from typing import NamedTuple
 
 # A stray lies this many median distances from the median, and at least this far.
@@ -23,14 +22,19 @@ class Estimate(NamedTuple):
 
     @classmethod
     def of(cls, values: Sequence[float]) -> "Estimate":
-        logs = [math.log(each / values[0]) for each in values]
-        kept = without(logs, *strays(logs))
-        value = values[0] * math.exp(mean(kept))
+        value, kept = typical(values)
         return cls(value, value * math.sqrt(variance(kept) / len(kept)), len(kept))
 
     def ties_with(self, best: "Estimate") -> bool:
         noise = _PLATEAU_ERRORS * math.hypot(self.error, best.error)
         return self.value - best.value <= max(_PLATEAU_WIDTH * best.value, noise)
+
+
+def typical(values: Sequence[float]) -> tuple[float, list[float]]:
+    """The estimate's value alone, and the log ratios that it is made of."""
+    logs = [math.log(each / values[0]) for each in values]
+    kept = without(logs, *strays(logs)) if max(logs) - min(logs) > _NEAREST_STRAY else logs
+    return values[0] * math.exp(mean(kept)), kept
 
 
 def strays(*samples: Sequence[float]) -> list[set[int]]:
@@ -39,21 +43,25 @@ def strays(*samples: Sequence[float]) -> list[set[int]]:
     So when two sides are compared, a process that takes the other side's time is no stray. It
     shows that both builds can take that time.
     """
-    if all(max(each) - min(each) <= _NEAREST_STRAY for each in samples):
-        return [set() for _ in samples]
-    centres = list(map(median, samples))
-    distance = max(
-        median([abs(value - centre) for value in sample])
-        for sample, centre in zip(samples, centres, strict=True)
-    )
-    reach = max(_NEAREST_STRAY, _STRAY_DISTANCES * distance)
+    found: list[set[int]] = [set() for _ in samples]
+    ordered = list(map(sorted, samples))
+    if all(each[-1] - each[0] <= _NEAREST_STRAY for each in ordered):
+        return found
+    centres, reach = list(map(_middle, ordered)), _NEAREST_STRAY
+    for sample, centre in zip(ordered, centres, strict=True):
+        distance = _middle(sorted([abs(value - centre) for value in sample]))
+        reach = max(reach, _STRAY_DISTANCES * distance)
     low, high = min(centres) - reach, max(centres) + reach
+    for index, sample in enumerate(samples):
+        if ordered[index][0] < low or ordered[index][-1] > high:
+            far = {at for at, value in enumerate(sample) if not low <= value <= high}
+            found[index] = far if len(far) * _PROCESSES_PER_STRAY <= len(sample) else set()
+    return found
 
-    def of(sample: Sequence[float]) -> set[int]:
-        far = {index for index, value in enumerate(sample) if not low <= value <= high}
-        return far if len(far) * _PROCESSES_PER_STRAY <= len(sample) else set()
 
-    return list(map(of, samples))
+def _middle(ordered: list[float]) -> float:
+    half = len(ordered) // 2
+    return (ordered[half] + ordered[~half]) / 2
 
 
 def without(values: list[float], indices: set[int]) -> list[float]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from warpgauge.model.digest import Digest
-from warpgauge.model.metric import TIME
+from warpgauge.model.metric import TIME, Tolerance
 
 EVENTS, GRAPH, TRACE = "events", "graph", "trace"
 # The tool of a Google Benchmark program that a gate ran.
@@ -23,6 +23,22 @@ class Method(NamedTuple):
     # "cold" or "hot", where the tool says.
     cache: str | None = None
     sustained: bool = False
+
+    @property
+    def is_traced(self) -> bool:
+        return self.timer == TRACE
+
+    @property
+    def untraced_timer(self) -> str:
+        """Events time traced work too, and only their reading is like another timer's."""
+        return EVENTS if self.is_traced else self.timer
+
+    @property
+    def least(self) -> Tolerance:
+        """Its narrowest default tolerance on a GPU."""
+        # A loop between two CUDA events also times the host's delay in launching. That shifts all
+        # of a process's times by about this much, in the fastest repetition too.
+        return Tolerance(absolute=0.2 if self.tool == FASTEST_REPETITION else 0.0)
 
 
 @dataclass(slots=True)

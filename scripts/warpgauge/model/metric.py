@@ -17,7 +17,7 @@ class Tolerance(NamedTuple):
         return max(self.relative, self.absolute / value) + self.offset / value
 
     def at_least(self, other: "Tolerance") -> "Tolerance":
-        return Tolerance(*map(max, self, other))
+        return self if other == _NONE else Tolerance(*map(max, self, other))
 
 
 _NONE = Tolerance()
@@ -43,6 +43,8 @@ class Metric:
     is_exact: bool = False
     # For a row that includes a program's setting up, which any edit may change a little.
     least_with_setup: Tolerance = _NONE
+    # It is a part of the row's time, and compares however many launches each side made.
+    per_launch: bool = False
 
 
 # The typical launch of the typical process, in µs. Every measurement has it.
@@ -71,7 +73,7 @@ SPAN = Metric(
     follows_host=True,
 )
 # Of a command's kernel. It takes the time's place where the number of launches varies.
-LAUNCH_TIME = Metric("launch_time", "time of a launch")
+LAUNCH_TIME = Metric("launch_time", "time of a launch", per_launch=True)
 
 # To issue the work once. One host can take twice as long as another, or as itself under load.
 HOST_TIME = Metric(
@@ -101,7 +103,8 @@ ALLOCATIONS = _count("allocations", "allocations")
 COMPILATIONS = _count("compilations", "compilations")
 EXACT_COSTS = (PEAK_MEMORY, LEAK, SYNCHRONISATIONS, HOST_COPIES, ALLOCATIONS, COMPILATIONS)
 
-METRICS = (TIME, MEAN_TIME, BATCH_TIME, SPAN, *EXACT_COSTS, HOST_TIME)
+GPU_TIMES = (TIME, MEAN_TIME, BATCH_TIME, SPAN)
+METRICS = (*GPU_TIMES, *EXACT_COSTS, HOST_TIME)
 
 # The host's time for an empty launch, which shows how fast the host was in that process.
 HOST_CONTROL = Metric("host_control", "host time of an empty launch")
