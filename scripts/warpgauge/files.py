@@ -7,7 +7,11 @@ import json
 import os
 import shutil
 import uuid
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from warpgauge.errors import WarpgaugeError
 from warpgauge.log import defused
@@ -44,8 +48,16 @@ def write_json(path: Path, document: object, *, indent: int | None = 2) -> None:
 
 def json_text(document: object, *, indent: int | None = 2) -> str:
     """Strict JSON. Without `indent` it is several times faster."""
-    text = json.dumps(document, indent=indent, allow_nan=False)
+    text = json.dumps(document, indent=indent, allow_nan=False, check_circular=False)
     return text.replace("##[", r"##\u005b") + "\n"  # The same string, with nothing to defuse.
+
+
+def decode_json(content: bytes, form: Any = Any) -> Any:
+    """With `msgspec.Raw` in `form`, those parts may stay undecoded. Raises as `json.loads` does."""
+    # msgspec is several times faster, but refuses Google Benchmark's NaN and PowerShell's UTF-16.
+    with suppress(msgspec.DecodeError, UnicodeError):
+        return msgspec.json.decode(content, type=form)
+    return json.loads(content)
 
 
 def is_stream(path: Path) -> bool:

@@ -5,15 +5,16 @@ A file's content tells its purpose, in a way that also holds for the files of ev
 """
 
 import base64
-import json
 import os
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+import msgspec
+
 from warpgauge.errors import WarpgaugeError
-from warpgauge.files import is_stream, json_text, write_atomically
+from warpgauge.files import decode_json, is_stream, json_text, write_atomically
 
 PAGE_FILE = "index.html"
 PLOT_SOFTWARE = "warpgauge"
@@ -114,11 +115,14 @@ def json_with(*keys: str, within: str | None = None) -> Callable[[Path], bool]:
     """An object with these keys, at the top or in its member `within`."""
 
     def recognises(path: Path) -> bool:
+        if not starting(rb"\s*\{")(path):
+            return False
         try:
-            document = json.loads(path.read_bytes()) if starting(rb"\s*\{")(path) else {}
+            found = decode_json(path.read_bytes(), dict[str, msgspec.Raw])
+            found = found.get(within) if within else found
+            found = decode_json(bytes(found)) if isinstance(found, msgspec.Raw) else found
         except (ValueError, RecursionError):
             return False
-        found = document.get(within) if within else document
         return isinstance(found, dict) and all(key in found for key in keys)
 
     return recognises

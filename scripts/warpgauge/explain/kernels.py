@@ -8,29 +8,17 @@ from warpgauge.model.inventory import Kernel, Operation
 from warpgauge.model.kernel_names import bare_name
 
 
-@dataclass
 class Launches:
     """Every launch of one kernel."""
 
-    operations: list[Operation]
-
-    @property
-    def kernel(self) -> Kernel:
-        """Its variants may share the name."""
+    def __init__(self, operations: list[Operation]) -> None:
+        self.operations = operations
+        self.count = sum(each.count for each in operations)
+        self.time_us = sum(each.time_us for each in operations)
+        self.longest = max(operations, key=lambda each: each.time_us)
         assert self.longest.kernel
-        return self.longest.kernel
-
-    @property
-    def count(self) -> int:
-        return sum(each.count for each in self.operations)
-
-    @property
-    def time_us(self) -> float:
-        return sum(each.time_us for each in self.operations)
-
-    @property
-    def longest(self) -> Operation:
-        return max(self.operations, key=lambda each: each.time_us)
+        # Its variants may share the name.
+        self.kernel: Kernel = self.longest.kernel
 
 
 @dataclass

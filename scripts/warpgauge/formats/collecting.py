@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cache, lru_cache
+from operator import attrgetter
 from statistics import median
 
 from warpgauge.formats import schema
@@ -25,86 +26,89 @@ _AMOUNTS = {each.name: each.name for each in metric.EXACT_COSTS} | {
     metric.PEAK_MEMORY.name: "peak_memory_bytes",
     metric.LEAK.name: "leaked_bytes",
 }
+_amounts_in = attrgetter(*_AMOUNTS.values())
 
 
-class Collector:
-    def __init__(self, configuration: Configuration, method: Method, gate: str | None) -> None:
-        """`method` is what the file says of all its rows."""
-        self._configuration, self._method, self._gate = configuration, method, gate
-        self._by_process: dict[str, list[Measurement]] = {}
-        self._verifications: set[str | None] = set()
-        self._warnings: dict[str, None] = {}
-        self._failure = self._skip_message = ""
-        self._rows = 0
-        self._launches: list[int | None] = []
-
-    def add(self, row: schema.Row) -> None:
-        if row.time_unit not in schema.MICROSECONDS:
-            raise FormatError(
-                f'{row.name}: "time_unit" must be ns, us, ms or s, not {row.time_unit!r:.20}'
-            )
-        time_us = (row.real_time or 0.0) * schema.MICROSECONDS[row.time_unit]
-        self._rows += 1
-        self._configuration.part = row.part
-        self._configuration.includes_setup = row.includes_setup
-        self._launches.append(row.launches)
-        self._verifications.add(row.verification)
-        if row.warnings:
-            self._warnings |= dict.fromkeys(row.warnings)
+def collect(
+    configuration: Configuration, rows: list[schema.Row], method: Method, gate: str | None
+) -> Configuration:
+    """`method` is what the file says of all its rows."""
+    by_process: dict[str, Measurement] = {}
+    repetitions_us: dict[str, list[float]] = {}
+    failure = skip_message = ""
+    for number, row in enumerate(rows, 1):
+        time_us = _time_us(row)
         if row.skipped:
-            self._skip_message = row.skip_message or "skipped"
-        elif failure := _failure(row, time_us):
-            self._configuration.failures += 1
+            skip_message = row.skip_message or "skipped"
+        elif message := _failure(row, time_us):
+            configuration.failures += 1
             # Wrong output is the failure to tell of, since no other failure excuses it.
-            is_first = not self._failure or row.verification == "failed"
-            self._failure = failure if is_first else self._failure
+            failure = message if not failure or row.verification == "failed" else failure
         else:
-            found = self._measurement(row, time_us)
-            self._by_process.setdefault(found.process_id, []).append(found)
+            origin = configuration.origin
+            # A row without an id, such as an aggregate, is known by its content, as a copy is too.
+            process = str(row.process_id or (origin.context.get("date"), number, time_us))
+            if first := by_process.get(process):
+                repetitions_us.setdefault(process, [first.time_us]).append(time_us)
+            else:
+                by_process[process] = _measurement(row, process, time_us, method, origin.card, gate)
+    for process, times_us in repetitions_us.items():
+        by_process[process].values[TIME.name] = median(times_us)
+    configuration.take_measurements(list(by_process.values()))
+    configuration.part, configuration.includes_setup = rows[-1].part, rows[-1].includes_setup
+    # The first process may do more to fill caches, so it counts only where it must.
+    configuration.launches_vary = len({row.launches for row in rows[len(rows) > 2 :]}) > 1
+    configuration.warnings = tuple({text: None for row in rows for text in row.warnings})
+    verifications = frozenset([row.verification for row in rows])
+    configuration.check = _check(verifications, configuration.warnings)
+    if failure:
+        configuration.status, configuration.message = Status.FAILED, failure
+    elif not by_process:
+        configuration.status, configuration.message = Status.SKIPPED, skip_message
+    return configuration
 
-    def finish(self) -> Configuration:
-        configuration = self._configuration
-        for first, *repetitions in self._by_process.values():
-            if repetitions:
-                first.values[TIME.name] = median(each.time_us for each in (first, *repetitions))
-        configuration.take_measurements([each[0] for each in self._by_process.values()])
-        # The first process may do more to fill caches, so it counts only where it must.
-        configuration.launches_vary = len(set(self._launches[len(self._launches) > 2 :])) > 1
-        configuration.warnings = tuple(self._warnings)
-        configuration.check = _check(frozenset(self._verifications), configuration.warnings)
-        if self._failure:
-            configuration.status, configuration.message = Status.FAILED, self._failure
-        elif not self._by_process:
-            configuration.status, configuration.message = Status.SKIPPED, self._skip_message
-        return configuration
 
-    def _measurement(self, row: schema.Row, time_us: float) -> Measurement:
-        origin = self._configuration.origin
-        values = {TIME.name: time_us}
-        for name, key in _TIMES.items():
-            if (value := getattr(row, key)) and is_usable_time(value):
-                values[name] = value
-        for name, key in _AMOUNTS.items():
-            if (value := getattr(row, key)) is not None:
-                values[name] = value
-        # A row without an id, such as an aggregate, is known by its content, as a copy is too.
-        process_id = row.process_id or (origin.context.get("date"), self._rows, time_us)
-        return Measurement(
-            str(process_id),
-            values,
-            _method(
-                Method(row.tool) if row.tool else self._method, row.timer, row.timing, row.cache
-            ),
-            origin.card,
-            (self._gate, row.gate_round) if self._gate and row.gate_round else None,
-            row.below_resolution,
-            row.sm_clock_mhz,
-            row.throttled_rounds > 0,
-            row.contended_rounds > 0,
-            row.timer_fallback,
-            row.outputs,
-            row.inputs_hash,
+def _time_us(row: schema.Row) -> float:
+    if row.time_unit not in schema.MICROSECONDS:
+        raise FormatError(
+            f'{row.name}: "time_unit" must be ns, us, ms or s, not {row.time_unit!r:.20}'
         )
+    return (row.real_time or 0.0) * schema.MICROSECONDS[row.time_unit]
+
+
+def _measurement(
+    row: schema.Row,
+    process: str,
+    time_us: float,
+    method: Method,
+    card: str | None,
+    gate: str | None,
+) -> Measurement:
+    values = _known_amounts(_amounts_in(row)).copy()
+    values[TIME.name] = time_us
+    for name, key in _TIMES.items():
+        if (value := getattr(row, key)) and is_usable_time(value):
+            values[name] = value
+    return Measurement(
+        process,
+        values,
+        _method(Method(row.tool) if row.tool else method, row.timer, row.timing, row.cache),
+        card,
+        (gate, row.gate_round) if gate and row.gate_round else None,
+        row.below_resolution,
+        row.sm_clock_mhz,
+        row.throttled_rounds > 0,
+        row.contended_rounds > 0,
+        row.timer_fallback,
+        row.outputs,
+        row.inputs_hash,
+    )
+
+
+# Most rows repeat the next three, and so share them.
+@lru_cache(maxsize=256)
+def _known_amounts(amounts: tuple[float | None, ...]) -> dict[str, float]:
+    return {name: each for name, each in zip(_AMOUNTS, amounts, strict=True) if each is not None}
 
 
 @cache

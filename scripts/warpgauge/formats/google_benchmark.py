@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from warpgauge.formats import fields, identity, schema
-from warpgauge.formats.collecting import Collector
+from warpgauge.formats.collecting import collect
 from warpgauge.formats.instances import COMPLEXITY_FITS, Row, find_instances
 from warpgauge.formats.names import parse_run_name
 from warpgauge.model.axes import split_axes
@@ -53,12 +53,9 @@ def read_plain(
 ) -> Configuration:
     benchmark, axes = parse_run_name(name)
     configuration = Configuration(name, benchmark, *split_axes(axes), run, details=rows[0])
-    collector = Collector(configuration, method, gate)
-    for row in rows:
-        with fields.within(name):
-            plain = _plain_row(name, row, run.native)
-        collector.add(plain)
-    return collector.finish()
+    with fields.within(name):
+        plain = [_plain_row(name, row, run.native) for row in rows]
+    return collect(configuration, plain, method, gate)
 
 
 def _plain_row(name: str, row: Row, native: bool) -> schema.Row:

@@ -1,6 +1,5 @@
 """Reads warpgauge's result file, which is Google Benchmark's with added fields."""
 
-import json
 from collections import UserDict
 from collections.abc import Mapping
 from functools import cached_property
@@ -9,14 +8,17 @@ from typing import Any
 
 import msgspec
 
+from warpgauge.files import decode_json
 from warpgauge.formats import fields, google_benchmark, schema, upgrade
-from warpgauge.formats.collecting import Collector
+from warpgauge.formats.collecting import collect
 from warpgauge.formats.instances import Row
 from warpgauge.formats.inventory import read_inventory
 from warpgauge.model.configuration import Configuration
 from warpgauge.model.measurement import Method
 from warpgauge.model.origin import Shard
 from warpgauge.model.run import Run
+
+Stored = Row | msgspec.Raw
 
 
 def is_ours(document: Mapping[str, Any]) -> bool:
@@ -63,34 +65,31 @@ class _Reader:
 
     def read(self, stored_rows: list[Any]) -> None:
         """Keeps no row whole but each configuration's first."""
-        collectors: dict[str, Collector] = {}
+        registered: dict[str, tuple[Stored, list[schema.Row]]] = {}
         others = []
         for stored in stored_rows:
             row = _registered(stored)
             name = (row.run_name or row.name) if row else ""
             if row and row.run_type != "aggregate":
-                if name not in collectors:
-                    collectors[name] = self._collector(name, stored)
-                collectors[name].add(row)
-            elif name not in collectors:
+                registered.setdefault(name, (stored, []))[1].append(row)
+            elif name not in registered:
                 others.append(_whole(stored))
-        self._run.configurations = {name: each.finish() for name, each in collectors.items()}
-        others = [row for row in others if str(row.get("run_name")) not in collectors]
+        others = [row for row in others if str(row.get("run_name")) not in registered]
+        for name in list(registered):
+            self._run.configurations[name] = self._read_registered(name, *registered.pop(name))
         google_benchmark.add_instances(self._run, others, self._read_other)
 
-    def _collector(self, name: str, first: Row | msgspec.Raw) -> Collector:
+    def _read_registered(self, name: str, first: Stored, rows: list[schema.Row]) -> Configuration:
         with fields.within(name):
             identity = msgspec.structs.asdict(fields.declared(first, schema.Identity))
         details = _LazyRow(first) if isinstance(first, msgspec.Raw) else first
         configuration = Configuration(name, **identity, origin=self._run, details=details)
-        return Collector(configuration, self._method, self._gate)
+        return collect(configuration, rows, self._method, self._gate)
 
     def _read_other(self, name: str, rows: list[Row]) -> Configuration:
         """A plain BENCHMARK(), or a registered one of which the file has only aggregates."""
         if row := _registered(rows[0]):
-            collector = self._collector(name, rows[0])
-            collector.add(row)
-            return collector.finish()
+            return self._read_registered(name, rows[0], [row])
         # One on the CPU's clock owes nothing to warpgauge's way of timing.
         version = self._method.version if name.endswith("/manual_time") else None
         method = self._method._replace(tool=google_benchmark.TOOL, version=version)
@@ -105,7 +104,7 @@ class _LazyRow(UserDict[str, Any]):
 
     @cached_property
     def data(self) -> Any:  # type: ignore[override]
-        return json.loads(str(self._stored, errors="replace"))
+        return decode_json(bytes(self._stored))
 
 
 def _registered(stored: Any) -> schema.Row | None:

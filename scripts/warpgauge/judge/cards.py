@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from statistics import NormalDist, median, stdev
 
-from warpgauge.judge.interval import Card
+from warpgauge.judge.interval import SAME_CARD, Card
 from warpgauge.model.configuration import Configuration
 from warpgauge.model.inventory import is_same_work
 from warpgauge.model.origin import EVENT_RESOLUTION_US
@@ -53,7 +53,7 @@ class Cards:
 
     def between(self, before: Configuration, after: Configuration) -> Card:
         if not are_on_other_cards(before, after):
-            return Card()
+            return SAME_CARD
         kind = _is_memory_bound(before)
         card = self.measured.get(kind, Card(0, _MEMORY_BOUND_ERROR if kind else _OTHER_ERROR))
         error = math.hypot(card.error, self._offset_error_us / _resolved_us(before))

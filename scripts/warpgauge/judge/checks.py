@@ -74,6 +74,8 @@ def _excuses(before: Configuration, after: Configuration) -> bool:
 def _lost_check(before: Configuration, after: Configuration) -> str:
     """A time proves nothing about a kernel that may have stopped doing its work."""
     old, new = before.check, after.check
+    if old == new:
+        return ""
     if old.verified and not new.verified:
         return "the baseline checks its output, and the candidate does not"
     if new.changed_inputs > old.changed_inputs:

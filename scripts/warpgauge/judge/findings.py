@@ -252,7 +252,8 @@ class Comparison:
     @property
     def gated_verdicts(self) -> set[Verdict]:
         """The verdicts among what counts towards the exit code."""
-        return {each.verdict for each in self.findings if each.gated}
+        verdicts = [each.reason.verdict for each in self.findings if each.gated]
+        return {each for each in Verdict if each in verdicts}
 
     @property
     def reads_slower(self) -> bool:

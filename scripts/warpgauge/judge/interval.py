@@ -44,7 +44,7 @@ class Card(NamedTuple):
     error: float = 0.0
 
 
-_SAME_CARD = Card()
+SAME_CARD = Card()
 
 
 class Contrast:
@@ -56,13 +56,13 @@ class Contrast:
         samples: tuple[Sequence[float], Sequence[float]],
         tolerance: Tolerance,
         paired: bool = False,
-        card: Card = _SAME_CARD,
+        card: Card = SAME_CARD,
         resolution: float = 0.0,
     ) -> None:
         """With a `resolution`, which is added to every value, a ratio means nothing to a reader."""
         if metric.is_cost:
             # One more makes a ratio of an amount that may be zero.
-            card, resolution = _SAME_CARD, 1 if metric.is_exact else 0
+            card, resolution = SAME_CARD, 1 if metric.is_exact else 0
         self.metric, self.card, self.resolution = metric, card, resolution
         old = [math.log(value + resolution) for value in samples[0]]
         new = [math.log(value + resolution) for value in samples[1]]
@@ -78,6 +78,9 @@ class Contrast:
         self.threshold = tolerance.fraction_of(math.exp(before))
         self.limit = math.log1p(self.threshold)
         self._sides = old, new
+        # The most that it could read, whichever processes had fallen to the candidate.
+        ordered = sorted(old + new)
+        self.greatest_change = mean(ordered[len(old) :]) - mean(ordered[: len(old)]) - card.change
 
         # The variance between processes and their number. A single process tells nothing of it.
         self.noise: dict[str, tuple[float, int]] = {}
@@ -96,13 +99,6 @@ class Contrast:
         (old, new), shift = self._sides, self.card.change
         gap = max(min(new) - max(old) - shift, min(old) - max(new) + shift)
         return gap > max(self.limit, _gross_gap(old, new))
-
-    @property
-    def greatest_change(self) -> float:
-        """The most that it could read, whichever processes had fallen to the candidate."""
-        old, new = self._sides
-        ordered = sorted(old + new)
-        return mean(ordered[len(old) :]) - mean(ordered[: len(old)]) - self.card.change
 
 
 def _gross_gap(*sides: Sequence[float]) -> float:
@@ -125,7 +121,8 @@ class Family:
             for key, found in variances.items()
         }
         # One that is too quiet to cross its threshold by luck needs no share (Tarone, 1990).
-        risks = sum(each.greatest_change > each.limit + fixed_margin(each) for each in contrasts)
+        near = (each for each in contrasts if each.greatest_change > each.limit)
+        risks = sum(each.greatest_change > each.limit + fixed_margin(each) for each in near)
         self.level = FALSE_ALARM_RATE * share / max(risks, 1)
 
     def errors(self, contrast: Contrast) -> list[tuple[float, float]]:

@@ -48,9 +48,8 @@ class OutputFinding(NamedTuple):
 def compare_outputs(
     before: Configuration, after: Configuration, thresholds: Thresholds
 ) -> OutputFinding:
-    old, new = _by_inputs(before), _by_inputs(after)
     own = thresholds.tolerance_of(OUTPUTS, after)
-    if not (old and new) or (own and own.is_off):
+    if (own and own.is_off) or not ((old := _by_inputs(before)) and (new := _by_inputs(after))):
         return OutputFinding()
     if not (common := [key for key in old if key in new]):
         return OutputFinding(message="its inputs differ from the baseline's, or its outputs' sizes")

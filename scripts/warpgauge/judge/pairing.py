@@ -7,7 +7,7 @@ from warpgauge.errors import WarpgaugeError
 from warpgauge.judge.accepted import AcceptedCost
 from warpgauge.judge.cards import Cards, cards_of
 from warpgauge.judge.findings import Allowance, Evidence
-from warpgauge.judge.interval import Contrast
+from warpgauge.judge.interval import SAME_CARD, Contrast
 from warpgauge.judge.samples import Samples, samples_of
 from warpgauge.judge.thresholds import Thresholds
 from warpgauge.judge.tolerance import KNOWN_VERSIONS, Tolerances
@@ -53,14 +53,13 @@ class Pair:
         if before.method != after.method:
             _refuse_unlike(before, after)
         evidence = _evidence(before, after)
-        rounds = [[each.round for each in side.measurements] for side in (before, after)]
-        paired = rounds[0] == rounds[1] and None not in rounds[0]
-        card = self.cards.between(before, after)
+        card = SAME_CARD if evidence is Evidence.SAME_CARD else self.cards.between(before, after)
         resolution = self.resolution_us if before.below_resolution or after.below_resolution else 0
-        tolerances = Tolerances(before, after, evidence, self.thresholds, self.gpu is not None)
+        on_gpu, paired = self.gpu is not None, _are_paired(before, after)
+        tolerances = Tolerances(before, after, evidence, self.thresholds, on_gpu, resolution)
         offered, accepted, contrasts = self.thresholds.costs_of(after), [], []
         for metric, samples in samples_of(before, after, costs):
-            if not (allowed := tolerances.of(metric, resolution)):
+            if not (allowed := tolerances.of(metric)):
                 continue
             if cost := _cost_in(metric, samples, before, offered):
                 allowed = cost.added_to(allowed)
@@ -99,6 +98,14 @@ def match_groups(
             "them when each side has one model"
         )
     return [(by_name.get(each.gpu_name, Group(each.gpu_name, [], {})), each) for each in candidate]
+
+
+def _are_paired(before: Configuration, after: Configuration) -> bool:
+    """Whether each process has its twin of the same round."""
+    return len(before.measurements) == len(after.measurements) and all(
+        old.round and old.round == new.round
+        for old, new in zip(before.measurements, after.measurements, strict=True)
+    )
 
 
 def _evidence(before: Configuration, after: Configuration) -> Evidence:

@@ -37,7 +37,9 @@ class Tolerances:
         evidence: Evidence,
         thresholds: Thresholds,
         on_gpu: bool,
+        resolution_us: float,
     ) -> None:
+        """`resolution_us` is 0 for times that are resolved."""
         self._before, self._after, self._thresholds = before, after, thresholds
         self._is_alone = evidence is Evidence.SINGLE_PROCESS
         own = thresholds.lookup(after)
@@ -47,18 +49,18 @@ class Tolerances:
             threshold = DEFAULTS[evidence].at_least(before.method.least)
             self.assumed_noise_us = SINGLE_PROCESS_NOISE_US
         threshold, self.allowances = _widened(threshold, before, after, own is not None)
+        threshold = threshold.at_least(Tolerance(absolute=resolution_us))
         self._threshold = threshold.at_least(before.part.least) if before.part else threshold
 
-    def of(self, metric: Metric, resolution_us: float) -> Tolerance | None:
-        """None where it is switched off. `resolution_us` is 0 for times that are resolved."""
+    def of(self, metric: Metric) -> Tolerance | None:
+        """None where it is switched off."""
         is_weak = self._is_alone or (metric.follows_host and not self._ran_in_turn())
         least = metric.least_alone if is_weak else metric.least
         if metric.is_cost:
             return self._of_cost(metric, least)
-        threshold = self._threshold.at_least(Tolerance(absolute=resolution_us))
         if metric.per_launch:
-            return Tolerance(threshold.fraction_of(self._before.time_us))
-        return threshold.at_least(least)
+            return Tolerance(self._threshold.fraction_of(self._before.time_us))
+        return self._threshold.at_least(least)
 
     def _of_cost(self, metric: Metric, usual: Tolerance) -> Tolerance | None:
         usual = least_cost(metric, usual, self._before.includes_setup, min(self._before.times_us))

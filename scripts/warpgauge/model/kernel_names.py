@@ -1,6 +1,7 @@
 """Kernels' demangled names, which can run to thousands of characters, cut down for a reader."""
 
 import re
+from functools import lru_cache
 
 _LONGEST_NAME = 48
 _LONGEST_ARGUMENTS = 44
@@ -20,6 +21,7 @@ _COMMON_WORDS = {
 }
 
 
+@lru_cache(maxsize=1024)
 def short_name(name: str) -> str:
     """Without its parameters. Of long template arguments, the first names stay.
 

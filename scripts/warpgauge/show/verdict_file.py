@@ -123,20 +123,18 @@ def _entry(item: Finding) -> dict[str, Any]:
 def _judged(of: Judgement) -> dict[str, Any]:
     other = of.overruled_by
     mean = other if other and other.metric is MEAN_TIME else None
-    alike = (
-        "change",
-        "low",
-        "high",
-        "threshold",
-        "detectable",
-        "processes",
-        "outliers",
-        "evidence",
-    )
-    return {name: getattr(of, name) for name in alike} | {
+    return {
         "baseline_us": of.baseline,
         "candidate_us": of.candidate,
         "difference_us": of.difference,
+        "change": of.change,
+        "low": of.low,
+        "high": of.high,
+        "threshold": of.threshold,
+        "detectable": of.detectable,
+        "processes": of.processes,
+        "outliers": of.outliers,
+        "evidence": of.evidence,
         "overruled_by": other and _metric(other),
         "stalls": mean and Stalls(mean.baseline, mean.candidate, mean.change),
         "costs": list(map(_metric, of.costs)),
