@@ -64,29 +64,26 @@ class Identity(Struct):
 
 
 class Row(Struct, gc=False):
-    """What differs between a configuration's rows."""
+    """What differs between a configuration's rows. In the binary's order, it decodes faster."""
 
     name: str
     run_name: str | None = None
     run_type: str | None = None
+    time_unit: str = "ns"
     # None in the rows of a plain BENCHMARK().
     benchmark: str | None = None
-    process_id: str | int | None = None
-    gate_round: int | None = None
+    cache: Literal["cold", "hot"] | None = None
     real_time: float | None = None
-    time_unit: str = "ns"
+    timing: Literal["held", "unheld"] | None = None
+    timer: str = EVENTS
     mean_us: float | None = None
-    # Where another tool took the time, and NVBench's second one.
-    tool: str | None = None
-    batch_us: float | None = None
-    span_us: float | None = None
-    launches: int | None = None
-    launch_us: float | None = None
-    includes_setup: bool = False
-    part: Part | None = None
     host_us: float | None = None
     host_control_us: float | None = None
     loop_us: float | None = None
+    below_resolution: bool = False
+    sm_clock_mhz: _Amount | None = None
+    throttled_rounds: int = 0
+    contended_rounds: int = 0
     peak_memory_bytes: _Amount | None = None
     leaked_bytes: _Amount | None = None
     synchronisations: _Amount | None = None
@@ -95,20 +92,23 @@ class Row(Struct, gc=False):
     compilations: _Amount | None = None
     inputs_hash: str = ""
     outputs: tuple[Digest, ...] = ()
-    below_resolution: bool = False
-    cache: Literal["cold", "hot"] | None = None
-    timing: Literal["held", "unheld"] | None = None
-    timer: str = EVENTS
-    timer_fallback: str | None = None
-    sm_clock_mhz: _Amount | None = None
-    throttled_rounds: int = 0
-    contended_rounds: int = 0
     verification: Literal["passed", "failed", "none"] | None = None
+    process_id: str | int | None = None
+    gate_round: int | None = None
     warnings: tuple[str, ...] = ()
+    timer_fallback: str | None = None
     skipped: bool = False
     skip_message: str | None = None
     error_occurred: bool = False
     error_message: str | None = None
+    # Where another tool took the time, and NVBench's second one.
+    tool: str | None = None
+    batch_us: float | None = None
+    span_us: float | None = None
+    launches: int | None = None
+    launch_us: float | None = None
+    includes_setup: bool = False
+    part: Part | None = None
 
 
 class Traced(Struct):

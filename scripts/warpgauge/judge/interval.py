@@ -64,8 +64,7 @@ class Contrast:
             # One more makes a ratio of an amount that may be zero.
             card, resolution = SAME_CARD, 1 if metric.is_exact else 0
         self.metric, self.card, self.resolution = metric, card, resolution
-        old = [math.log(value + resolution) for value in samples[0]]
-        new = [math.log(value + resolution) for value in samples[1]]
+        old, new = _logs(samples[0], resolution), _logs(samples[1], resolution)
         self.strays = 0
         if not metric.counts_strays and any(far := strays(old, new)):
             self.strays = len(far[0]) + len(far[1])
@@ -99,6 +98,10 @@ class Contrast:
         (old, new), shift = self._sides, self.card.change
         gap = max(min(new) - max(old) - shift, min(old) - max(new) + shift)
         return gap > max(self.limit, _gross_gap(old, new))
+
+
+def _logs(values: Sequence[float], shift: float) -> list[float]:
+    return list(map(math.log, [each + shift for each in values] if shift else values))
 
 
 def _gross_gap(*sides: Sequence[float]) -> float:

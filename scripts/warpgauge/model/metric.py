@@ -1,5 +1,6 @@
 """What can be measured of a configuration. For every metric, less is better."""
 
+import operator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -17,7 +18,7 @@ class Tolerance(NamedTuple):
         return max(self.relative, self.absolute / value) + self.offset / value
 
     def at_least(self, other: "Tolerance") -> "Tolerance":
-        return self if other == _NONE else Tolerance(*map(max, self, other))
+        return self if all(map(operator.ge, self, other)) else Tolerance(*map(max, self, other))
 
 
 _NONE = Tolerance()
