@@ -7,7 +7,9 @@ from statistics import median
 
 from warpgauge.history.changes import find_changes
 from warpgauge.history.sources import Source
-from warpgauge.history.timeline import Series
+from warpgauge.history.timeline import Sample, Series
+from warpgauge.judge.costs import at_one_pace, least_cost, sure_change
+from warpgauge.judge.interval import Contrast
 from warpgauge.model.metric import EXACT_COSTS, HOST_TIME, Metric
 
 # Runs before a step in the host's time that give its level.
@@ -39,26 +41,32 @@ def cost_steps(series: Series) -> list[CostStep]:
 def _exact_steps(series: Series) -> Iterator[CostStep]:
     if len({each.amounts for each in series.samples}) == 1:
         return
-    for index, metric in enumerate(EXACT_COSTS):
-        known = [(s.source, v) for s in series.samples if (v := s.amounts[index]) is not None]
+    for metric in EXACT_COSTS:
+        known = [(s, ends) for s in series.samples for m, ends in s.amounts.ranges if m is metric]
         for (before, old), (after, new) in pairwise(known):
-            if _counts(metric, old, new):
-                yield CostStep(series, metric, before, after, (old, new))
+            if (values := sure_change(old, new)) and _counts(metric, before, values):
+                yield CostStep(series, metric, before.source, after.source, values)
 
 
 def _host_steps(series: Series) -> Iterator[CostStep]:
-    known = [(each.source, each.host_us) for each in series.samples if each.host_us]
-    times_us = [time_us for _, time_us in known]
+    known = [each for each in series.samples if each.host_us]
+    times_us = at_one_pace(
+        [each.host_us for each in known if each.host_us],
+        [each.host_control_us for each in known if each.host_control_us],
+    )
     if not known or max(times_us) < (1 + _LEAST_HOST_STEP) * min(times_us):
         return
-    for step in find_changes(times_us, [source.machine for source, _ in known]).steps:
+    for step in find_changes(times_us, [each.source.machine for each in known]).steps:
         old = median(times_us[max(step.index - _LEVEL_RUNS, 0) : step.index])
-        new = old * (1 + step.change)
-        if max(old, new) >= (1 + _LEAST_HOST_STEP) * min(old, new):
-            sources = known[step.index - 1][0], known[step.index][0]
-            yield CostStep(series, HOST_TIME, *sources, (old, new))
+        values = old, old * (1 + step.change)
+        before, after = known[step.index - 1 : step.index + 1]
+        is_large = max(values) >= (1 + _LEAST_HOST_STEP) * min(values)
+        if is_large and _counts(HOST_TIME, before, values):
+            yield CostStep(series, HOST_TIME, before.source, after.source, values)
 
 
-def _counts(metric: Metric, old: float, new: float) -> bool:
-    smaller = min(old, new) + 1
-    return abs(new - old) > smaller * metric.least.fraction_of(smaller)
+def _counts(metric: Metric, before: Sample, values: tuple[float, float]) -> bool:
+    """Whether a gate would fail a rise from the smaller value to the larger."""
+    least = least_cost(metric, metric.least, before.amounts.includes_setup, before.time_us)
+    rise = Contrast(metric, ([min(values)], [max(values)]), least)
+    return rise.change > rise.limit

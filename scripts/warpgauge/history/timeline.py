@@ -10,9 +10,10 @@ from typing import NamedTuple
 from warpgauge.errors import WarpgaugeError
 from warpgauge.formats.folders import iterate_runs
 from warpgauge.history.sources import Source, forget_throwaway_hosts, number_runs
+from warpgauge.judge.costs import judged_costs
 from warpgauge.model.axes import Axes
 from warpgauge.model.configuration import Configuration, Workload
-from warpgauge.model.metric import EXACT_COSTS, HOST_TIME
+from warpgauge.model.metric import HOST_CONTROL, HOST_TIME, Metric
 from warpgauge.model.origin import EVENT_RESOLUTION_US
 from warpgauge.model.run import Run
 
@@ -29,6 +30,14 @@ class Method(NamedTuple):
         return {what: (old, new) for what, old, new in pairs if old != new}
 
 
+class Amounts(NamedTuple):
+    """A run's exact costs, which most samples share."""
+
+    # Of each metric that the gate would judge: the least and the most that a process took.
+    ranges: tuple[tuple[Metric, tuple[float, float]], ...] = ()
+    includes_setup: bool = False
+
+
 @dataclass(frozen=True, slots=True)
 class Sample:
     source: Source
@@ -37,8 +46,8 @@ class Sample:
     below_resolution: bool
     method: Method
     host_us: float | None = None
-    # One for each of EXACT_COSTS, or None where it was not measured.
-    amounts: tuple[float | None, ...] = ()
+    host_control_us: float | None = None
+    amounts: Amounts = Amounts()
 
     @property
     def resolved_us(self) -> float:
@@ -121,7 +130,7 @@ def _add_samples(
     program, version = run.program, str(run.context.get("timing_method", "none"))
     load = "sustained" if run.sustained_seconds else "burst"
     methods: dict[str, Method] = {}  # Shared between the samples, to save memory.
-    shared: dict[tuple[float | None, ...], tuple[float | None, ...]] = {}
+    shared: dict[Amounts, Amounts] = {}
     for each in measured:
         key = _Key(each.name, each.method.cache, program)
         if key not in series:
@@ -131,12 +140,22 @@ def _add_samples(
         unresolved = each.below_resolution and estimate.value < EVENT_RESOLUTION_US
         error = 0.0 if unresolved else estimate.error / estimate.value
         method = methods.setdefault(each.method.timer, Method(version, each.method.timer, load))
-        host_us = median(times) if (times := each.values_of(HOST_TIME)) else None
-        amounts = tuple(min(each.values_of(metric), default=None) for metric in EXACT_COSTS)
-        costs = host_us, shared.setdefault(amounts, amounts)
+        host_us, control_us, amounts = _costs_of(each)
+        costs = host_us, control_us, shared.setdefault(amounts, amounts)
         series[key].samples.append(
             Sample(source, estimate.value, error, unresolved, method, *costs)
         )
+
+
+def _costs_of(configuration: Configuration) -> tuple[float | None, float | None, Amounts]:
+    """The host's time, that of its empty launch, and the exact costs."""
+    judged = {e: configuration.values_of(e) for e in judged_costs(configuration.launches_vary)}
+    host_us, control_us = (
+        median(times) if times else None
+        for times in (judged.pop(HOST_TIME, None), configuration.values_of(HOST_CONTROL))
+    )
+    ranges = tuple((metric, (min(found), max(found))) for metric, found in judged.items() if found)
+    return host_us, control_us, Amounts(ranges, configuration.includes_setup)
 
 
 def _join_programs(by_program: dict[_Key, Series]) -> dict[object, Series]:

@@ -12,6 +12,7 @@ import synthetic
 from pipeline import released_history_branch
 from schemas import mismatches
 from warpgauge.cli import main
+from warpgauge.history.costs import cost_steps
 from warpgauge.history.findings import analyse
 from warpgauge.history.plot import Line, draw_trend
 from warpgauge.history.timeline import load_timelines
@@ -309,3 +310,24 @@ def test_a_step_in_memory_or_in_host_time_is_named_with_its_commit(tmp_path, cap
     )
     assert "peak memory 4 MiB → 8 MiB" in page
     assert "peak memory 4 MiB → 8 MiB at commit3" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "steps"),
+    [
+        ({"allocations": 100}, {"allocations": 104}, 1),
+        # A whole command's counts include its setting up.
+        (*({"allocations": n, "includes_setup": True} for n in (100, 104)), 0),
+        (*({"allocations": n, "includes_setup": True} for n in (100, 120)), 1),
+        # The host itself became slower, or else only the work's use of it.
+        ({"host_us": 20, "host_control_us": 3}, {"host_us": 40, "host_control_us": 6}, 0),
+        ({"host_us": 20, "host_control_us": 3}, {"host_us": 40, "host_control_us": 3}, 1),
+        ({"host_us": 0.3}, {"host_us": 0.6}, 0),
+    ],
+)
+def test_a_cost_steps_only_where_a_gate_would_fail_it(tmp_path, before, after, steps):
+    for day in range(12):
+        store(tmp_path / f"{day}.json", day, 40, before if day < 6 else after)
+    (timeline,) = load_timelines(tmp_path)
+    (series,) = timeline.series.values()
+    assert len(cost_steps(series)) == steps
