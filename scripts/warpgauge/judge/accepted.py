@@ -8,8 +8,8 @@ import msgspec
 from warpgauge.errors import WarpgaugeError
 from warpgauge.model.metric import COSTS, OUTPUTS, TIME, Metric, Tolerance
 
-# A baseline within this log ratio of the stated one is that baseline on another card or day.
-_SAME_BASELINE = 0.1
+# A baseline within this share of the stated one is that baseline on another card or day.
+_NEAR = 0.1
 
 
 class Entry(msgspec.Struct, forbid_unknown_fields=True):
@@ -50,9 +50,10 @@ class AcceptedCost:
     def starts_from(self, baseline: float) -> bool:
         """False once the baseline has paid it."""
         # Hosts differ by more than any window that would mean something.
-        window = math.inf if self.metric.follows_host else _SAME_BASELINE
-        is_near = math.isclose(baseline, self.before, rel_tol=-math.expm1(-window))
-        return is_near and abs(baseline - self.before) < abs(baseline - self.after)
+        is_near = self.metric.follows_host or abs(baseline - self.before) <= _NEAR * self.before
+        # An output's size may fall. A count that starts from zero has its midpoint there.
+        is_low = baseline <= math.sqrt(self.before * self.after)
+        return is_near and is_low == (self.before < self.after)
 
     def added_to(self, tolerance: Tolerance) -> Tolerance:
         if self.metric.is_exact:

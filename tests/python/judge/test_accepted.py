@@ -91,3 +91,18 @@ def test_a_bad_entry_is_named(tmp_path, capsys, times):
 def test_any_time_can_be_copied_from_a_table(time_us):
     cost = AcceptedCost.of(Entry("a", format_time(time_us), format_time(2 * time_us)), "file")
     assert (cost.before, cost.after) == pytest.approx((time_us, 2 * time_us), rel=2e-3)
+
+
+@pytest.mark.parametrize(
+    ("metric", "before", "after", "inside", "outside"),
+    [
+        ("time", "40 us", "80 us", (36.1, 43.9), (35.9, 44.1)),
+        ("host_time", "10 us", "1000 us", (1, 99), (101, 400)),
+        ("allocations", 0, 2, (0,), (1, 2)),
+        ("outputs", "1", "0", (0.95, 1), (0, 0.5)),
+    ],
+)
+def test_it_applies_up_to_the_geometric_midpoint(metric, before, after, inside, outside):
+    cost = AcceptedCost.of(Entry("a", before, after, metric=metric), "file")
+    assert all(map(cost.starts_from, inside))
+    assert not any(map(cost.starts_from, outside))
