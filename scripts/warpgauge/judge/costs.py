@@ -33,7 +33,7 @@ def sure_change(old: Sequence[float], new: Sequence[float]) -> tuple[float, floa
 
 def at_one_pace(host_us: list[float], controls_us: list[float]) -> list[float]:
     """A core runs up to a third slower while its twin is busy, and so does an empty launch."""
-    if len(controls_us) != len(host_us):
+    if not controls_us or len(controls_us) != len(host_us):
         return host_us
     usual = median(controls_us)
     return [each * usual / control for each, control in zip(host_us, controls_us, strict=True)]
