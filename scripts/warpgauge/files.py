@@ -7,6 +7,7 @@ import json
 import os
 import shutil
 import uuid
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -19,20 +20,26 @@ from warpgauge.log import defused
 # /dev/stdout may lead to a log file, which must be added to and not replaced.
 _STREAM_DIRECTORIES = (Path("/dev"), Path("/dev/fd"), Path("/proc/self/fd"))
 
+Content = str | bytes | Iterator[str]
 
-def write_atomically(path: Path, content: str | bytes) -> None:
+
+def write_atomically(path: Path, content: Content) -> None:
     """Replaces `path`, creating its directory, or adds to a stream. Text is written as UTF-8."""
-    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    pieces = (
+        each.encode(errors="backslashreplace") if isinstance(each, str) else each
+        for each in ([content] if isinstance(content, str | bytes) else content)
+    )
     try:
         if is_stream(path):
             with path.open("ab") as stream:
-                stream.write(defused(data))
+                stream.write(defused(b"".join(pieces)))
             return
         target = Path(os.path.realpath(path))
         target.parent.mkdir(parents=True, exist_ok=True)
         temporary = target.parent / f".warpgauge-{uuid.uuid4().hex}.tmp"
         try:
-            temporary.write_bytes(data)
+            with temporary.open("wb") as stream:
+                stream.writelines(pieces)
             if target.is_file():
                 shutil.copymode(target, temporary)
             temporary.replace(target)
@@ -50,6 +57,19 @@ def json_text(document: object, *, indent: int | None = 2) -> str:
     """Strict JSON. Without `indent` it is several times faster."""
     text = json.dumps(document, indent=indent, allow_nan=False, check_circular=False)
     return text.replace("##[", r"##\u005b") + "\n"  # The same string, with nothing to defuse.
+
+
+def json_pieces(document: Mapping[str, object]) -> Iterator[str]:
+    """Of an object that is not empty. An iterator in it becomes a list, and is never held whole."""
+    for index, (key, value) in enumerate(document.items()):
+        yield ("," if index else "{") + json.dumps(key) + ": "
+        if isinstance(value, Iterator):
+            yield "["
+            yield from ("," * bool(at) + json_text(e, indent=None) for at, e in enumerate(value))
+            yield "]"
+        else:
+            yield json_text(value, indent=None)
+    yield "}\n"
 
 
 def decode_json(content: bytes, form: Any = Any) -> Any:

@@ -14,7 +14,7 @@ from pathlib import Path
 import msgspec
 
 from warpgauge.errors import WarpgaugeError
-from warpgauge.files import decode_json, is_stream, json_text, write_atomically
+from warpgauge.files import Content, decode_json, is_stream, json_text, write_atomically
 
 PAGE_FILE = "index.html"
 PLOT_SOFTWARE = "warpgauge"
@@ -39,7 +39,7 @@ class Purpose:
         if path.stat().st_size and not self.recognises(path):
             raise in_the_way(path, self.description)
 
-    def write(self, path: Path, content: str | bytes) -> None:
+    def write(self, path: Path, content: Content) -> None:
         self.check(path)
         write_atomically(path, content)
 

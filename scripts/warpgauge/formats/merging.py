@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean, median
 from typing import Any
@@ -11,7 +11,7 @@ from warpgauge.formats.own import read_ours
 from warpgauge.formats.warnings import summed
 from warpgauge.model.configuration import Configuration, Workload
 from warpgauge.model.estimator import variance
-from warpgauge.model.run import Group
+from warpgauge.model.run import Group, Run
 
 # A filter renumbers the benchmarks, so every row takes these from its configuration's first.
 _INDICES = ("family_index", "per_family_instance_index")
@@ -27,31 +27,37 @@ Row = dict[str, Any]
 
 
 def merge_documents(documents: Sequence[Row], added_context: Mapping[str, Any]) -> Row:
+    merged: Row = {
+        "context": merged_context([each["context"] for each in documents]) | dict(added_context),
+        "benchmarks": merged_rows(each["benchmarks"] or [] for each in documents),
+    }
+    return merged | {"workloads": workload_summaries(read_ours(merged, Path()))}
+
+
+def merged_rows(processes: Iterable[Iterable[Row]]) -> list[Row]:
     # Plain benchmarks can share a name, and are then told apart by their order.
     by_name: dict[tuple[str, int], list[Row]] = defaultdict(list)
-    for document in documents:
+    for process in processes:
         namesakes: dict[str, dict[object, int]] = defaultdict(dict)
-        for row in document["benchmarks"] or []:
+        for row in process:
             if row.get("run_type") != "aggregate":
                 name = row.get("run_name", row["name"])
                 seen = namesakes[name]
                 order = seen.setdefault(tuple(map(row.get, _INDICES)), len(seen))
                 by_name[name, order].append(row)
-    merged: Row = {
-        "context": merged_context(documents) | dict(added_context),
-        "benchmarks": [_strict(row) for rows in by_name.values() for row in with_aggregates(rows)],
-    }
-    merged["workloads"] = [
+    return [_strict(row) for rows in by_name.values() for row in _with_aggregates(rows)]
+
+
+def workload_summaries(run: Run) -> list[Row]:
+    return [
         _summary(each, best)
-        for each in Group.of(read_ours(merged, Path())).workloads()
+        for each in Group.of(run).workloads()
         if (best := each.best) and "benchmark" in best.details
     ]
-    return merged
 
 
-def merged_context(documents: Sequence[Row]) -> Row:
-    """The first document covers the whole selection, so its shard and plan are the result's."""
-    contexts = [document["context"] for document in documents]
+def merged_context(contexts: Sequence[Row]) -> Row:
+    """The first process covers the whole selection, so its shard and plan are the result's."""
     phases: Counter[str] = Counter()
     for each in contexts:
         if isinstance(seconds := each.get("phase_seconds"), dict):
@@ -64,7 +70,7 @@ def merged_context(documents: Sequence[Row]) -> Row:
     }
 
 
-def with_aggregates(rows: list[Row]) -> list[Row]:
+def _with_aggregates(rows: list[Row]) -> list[Row]:
     """One configuration's rows, numbered as repetitions and followed by their aggregates."""
     indices = {key: rows[0][key] for key in _INDICES if key in rows[0]}
     numbered = [

@@ -73,7 +73,7 @@ class _Reader:
             if row and row.run_type != "aggregate":
                 registered.setdefault(name, (stored, []))[1].append(row)
             elif name not in registered:
-                others.append(_whole(stored))
+                others.append(unpacked(stored))
         others = [row for row in others if str(row.get("run_name")) not in registered]
         for name in list(registered):
             self._run.configurations[name] = self._read_registered(name, *registered.pop(name))
@@ -112,13 +112,21 @@ def _registered(stored: Any) -> schema.Row | None:
     try:
         row = fields.declared(stored, schema.Row)
     except fields.FormatError as error:
-        if isinstance((whole := _whole(stored)).get("benchmark"), str):
+        if isinstance((whole := unpacked(stored)).get("benchmark"), str):
             raise fields.FormatError(f"{whole.get('name')!s:.200}: {error}") from None
         return None
     return None if row.benchmark is None else row
 
 
-def _whole(stored: Any) -> Row:
+def packed(row: Row) -> Stored:
+    """As JSON, which takes a fifth of the memory. Text that is not Unicode prevents that."""
+    try:
+        return msgspec.Raw(msgspec.json.encode(row))
+    except UnicodeEncodeError:
+        return row
+
+
+def unpacked(stored: Any) -> Row:
     row = msgspec.json.decode(stored) if isinstance(stored, msgspec.Raw) else stored
     if not isinstance(row, dict):
         raise fields.FormatError('"benchmarks" must be a list of objects')

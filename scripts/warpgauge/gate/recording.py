@@ -6,6 +6,7 @@ from typing import Any
 
 from warpgauge.drivers.driver import Driver
 from warpgauge.errors import WarpgaugeError
+from warpgauge.files import json_pieces
 from warpgauge.formats.inventory import inventory_document
 from warpgauge.formats.pooling import pool_runs
 from warpgauge.gate.phases import Phases
@@ -46,6 +47,8 @@ class Recording:
         }
         for rows in self.lanes.values():
             rows.forget(each for each in asked if each.name not in returned)
+        for output in outputs:
+            output.run.release()
 
     def results(self) -> Group:
         if not self._results:
@@ -78,4 +81,4 @@ class Recording:
         merged = self.lanes[lane].document(context)
         if inventory := {k: v for k, v in self.inventory.items() if k not in elsewhere}:
             merged["inventory"] = inventory_document(inventory)
-        GATE_RESULTS.write_json(path, merged, indent=None)
+        GATE_RESULTS.write(path, json_pieces(merged))

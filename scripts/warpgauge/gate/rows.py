@@ -1,18 +1,27 @@
 """The rows that one program wrote on one card, kept so that a round costs only what it adds."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Iterator, Mapping, Set
+from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from warpgauge.drivers.driver import Output
 from warpgauge.errors import WarpgaugeError
-from warpgauge.formats.merging import Row, merge_documents, merged_context
-from warpgauge.formats.own import read_ours
+from warpgauge.formats.merging import Row, merged_context, merged_rows, workload_summaries
+from warpgauge.formats.own import Stored, packed, read_ours, unpacked
 from warpgauge.model.configuration import Configuration, Status
 from warpgauge.model.measurement import GRAPH
 from warpgauge.model.run import Run
 from warpgauge.text import some_of
+
+
+class _Kept(NamedTuple):
+    # The position of its process's context.
+    process: int
+    is_by_graph: bool
+    row: Stored
 
 
 class Rows:
@@ -23,9 +32,8 @@ class Rows:
         self._path, self._marks = Path(first.run.path), dict(marks)
         self._build, self._card = first.run.build, first.run.card
         self._contexts: list[dict[str, Any]] = []
-        # By run name, each with the position of its process's context.
-        self._rows: dict[str, list[tuple[int, Row]]] = defaultdict(list)
-        # By run name, which plain benchmarks can share.
+        # Both by run name, which plain benchmarks can share.
+        self._rows: dict[str, list[_Kept]] = defaultdict(list)
         self._read: dict[str, list[Configuration]] = {}
         self._unread: dict[str, None] = {}
         self._notes: dict[str, None] = {}
@@ -45,11 +53,12 @@ class Rows:
                 and each.method.timer != GRAPH
                 and (earlier := self._rows.get(run_name))
             ):
-                self._rows[run_name] = [it for it in earlier if it[1].get("timer") != GRAPH]
+                self._rows[run_name] = [it for it in earlier if not it.is_by_graph]
         for row in output.document["benchmarks"] or []:
             if (run_name := str(row.get("run_name") or row["name"])) in kept:
-                numbered = row | {"gate_round": round_number}
-                self._rows[run_name].append((len(self._contexts), numbered))
+                stored = packed(row | {"gate_round": round_number})
+                is_by_graph = row.get("timer") == GRAPH
+                self._rows[run_name].append(_Kept(len(self._contexts), is_by_graph, stored))
                 self._unread[run_name] = None
         self._contexts.append(output.document["context"])
 
@@ -65,28 +74,30 @@ class Rows:
             self._contexts.append({"completed": False, "warnings": [warning]})
 
     def run(self) -> Run:
-        context = merged_context(self._documents([])) | self._marks
-        rows = [row for run_name in self._unread for _, row in self._rows[run_name]]
+        context = merged_context(self._contexts) | self._marks
+        rows = [each.row for run_name in self._unread for each in self._rows[run_name]]
         run = read_ours({"context": context, "benchmarks": rows}, self._path)
         self._read |= {run_name: [] for run_name in self._unread}
         for each in run.configurations.values():
             self._read[each.run_name].append(each)
         self._unread = {}
         self._notes |= dict.fromkeys(run.notes)
-        run.configurations = {each.name: each for read in self._read.values() for each in read}
-        run.notes = list(self._notes)
-        return run
+        run.release()
+        latest = {each.name: each for read in self._read.values() for each in read}
+        return replace(run, configurations=latest, notes=list(self._notes))
 
     def document(self, context: Mapping[str, Any]) -> dict[str, Any]:
-        """The processes as one result file, with `context` added."""
-        rows = (each for its_rows in self._rows.values() for each in its_rows)
-        return merge_documents(self._documents(rows), self._marks | dict(context))
+        """The processes as one result file, with `context` added. Its rows are an iterator."""
+        return {
+            "context": merged_context(self._contexts) | self._marks | dict(context),
+            "benchmarks": self._merged_rows(),
+            "workloads": workload_summaries(self.run()),
+        }
 
-    def _documents(self, rows: Iterable[tuple[int, Row]]) -> list[dict[str, Any]]:
-        documents: list[dict[str, Any]] = [{"context": c, "benchmarks": []} for c in self._contexts]
-        for position, row in rows:
-            documents[position]["benchmarks"].append(row)
-        return documents
+    def _merged_rows(self) -> Iterator[Row]:
+        for kept in self._rows.values():
+            processes = groupby(kept, lambda each: each.process)
+            yield from merged_rows((unpacked(each.row) for each in own) for _, own in processes)
 
     def _require_same_program(self, run: Run) -> None:
         if run.build != self._build:

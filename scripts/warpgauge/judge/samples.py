@@ -33,7 +33,9 @@ def samples_of(
             yield metric, _at_one_pace(samples, before, after) if metric.is_cost else samples
 
 
-def _of_every_process(metric: Metric, before: Configuration, after: Configuration) -> Samples | None:
+def _of_every_process(
+    metric: Metric, before: Configuration, after: Configuration
+) -> Samples | None:
     try:
         return (
             [each.values[metric.name] for each in before.measurements],

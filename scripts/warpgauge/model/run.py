@@ -16,6 +16,10 @@ class Run(Origin):
     # Sentences about what reading it skipped, renamed or assumed. See `Group.notes`.
     notes: list[str] = field(default_factory=list)
 
+    def release(self) -> None:
+        """Lets go of its configurations. As their origin, it keeps all while any one is in use."""
+        self.configurations = {}
+
 
 @dataclass
 class Group:

@@ -1,8 +1,18 @@
 """The gate's merged file against the one that the binary writes for the same processes."""
 
+import json
+import math
+from pathlib import Path
+
 import pytest
 
+import foreign
+import synthetic
+from warpgauge.drivers.driver import Output
+from warpgauge.files import json_pieces
 from warpgauge.formats.merging import merge_documents
+from warpgauge.formats.own import read_ours
+from warpgauge.gate.rows import Rows
 
 
 def one_per_process(document):
@@ -48,3 +58,21 @@ def test_a_plain_benchmarks_counters_are_averaged_and_namesakes_stay_apart():
     rows = merge_documents([process(4, 2.0), process(0, 4.0)], {})["benchmarks"]
     means = [(row["family_index"], row["hits"]) for row in rows if row["name"] == "a_mean"]
     assert means == [(4, 3.0), (5, 3.0)]
+
+
+@pytest.mark.parametrize("label", ["µ ##[", "not Unicode: \udcff"])
+def test_a_gate_writes_row_by_row_what_the_merge_gives(label):
+    documents = [
+        synthetic.document(
+            synthetic.curve({128: 40 + number, 256: 30}) + foreign.instance("plain", [3], 1)
+        )
+        for number in range(3)
+    ]
+    outputs = [Output("a.json", each, read_ours(each, Path("a"))) for each in documents]
+    rows = Rows(outputs[0], {})
+    for output in outputs:
+        for row in output.document["benchmarks"]:
+            row |= {"gate_round": 1, "label": label, "hits": math.nan}
+        rows.add(output, None, 1)
+    written = json.loads("".join(json_pieces(rows.document({}))))
+    assert written == merge_documents(documents, {})
