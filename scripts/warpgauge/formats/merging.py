@@ -41,7 +41,7 @@ def merged_rows(processes: Iterable[Iterable[Row]]) -> list[Row]:
         namesakes: dict[str, dict[object, int]] = defaultdict(dict)
         for row in process:
             if row.get("run_type") != "aggregate":
-                name = row.get("run_name", row["name"])
+                name = str(row.get("run_name", row["name"]))
                 seen = namesakes[name]
                 order = seen.setdefault(tuple(map(row.get, _INDICES)), len(seen))
                 by_name[name, order].append(row)

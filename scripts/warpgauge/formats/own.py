@@ -2,6 +2,7 @@
 
 from collections import UserDict
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -119,11 +120,11 @@ def _registered(stored: Any) -> schema.Row | None:
 
 
 def packed(row: Row) -> Stored:
-    """As JSON, which takes a fifth of the memory. Text that is not Unicode prevents that."""
-    try:
-        return msgspec.Raw(msgspec.json.encode(row))
-    except UnicodeEncodeError:
-        return row
+    """As JSON, which takes a fifth of the memory, unless that loses a NaN or a lone surrogate."""
+    with suppress(UnicodeEncodeError):
+        if b"null" not in (text := msgspec.json.encode(row)):
+            return msgspec.Raw(text)
+    return row
 
 
 def unpacked(stored: Any) -> Row:

@@ -34,8 +34,8 @@ class Amounts(NamedTuple):
     """A run's exact costs, which most samples share."""
 
     # Of each metric that the gate would judge: the least and the most that a process took.
-    ranges: tuple[tuple[Metric, tuple[float, float]], ...] = ()
-    includes_setup: bool = False
+    ranges: tuple[tuple[Metric, tuple[float, float]], ...]
+    includes_setup: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,9 +45,9 @@ class Sample:
     error: float  # the mean's relative standard error; 0 for a single process
     below_resolution: bool
     method: Method
-    host_us: float | None = None
-    host_control_us: float | None = None
-    amounts: Amounts = Amounts()
+    host_us: float | None
+    host_control_us: float | None
+    amounts: Amounts
 
     @property
     def resolved_us(self) -> float:

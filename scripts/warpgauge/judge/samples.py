@@ -42,7 +42,7 @@ def _of_every_process(
             [each.values[metric.name] for each in after.measurements],
         )
     except KeyError:
-        return metric.stand_in and _of_every_process(metric.stand_in, before, after)
+        return _of_every_process(metric.stand_in, before, after) if metric.stand_in else None
 
 
 def _at_one_pace(samples: Samples, before: Configuration, after: Configuration) -> Samples:

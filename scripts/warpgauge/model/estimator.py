@@ -48,8 +48,8 @@ def strays(*samples: Sequence[float]) -> list[set[int]]:
     if all(each[-1] - each[0] <= _NEAREST_STRAY for each in ordered):
         return found
     centres, reach = list(map(_middle, ordered)), _NEAREST_STRAY
-    for sample, centre in zip(ordered, centres, strict=True):
-        distance = _middle(sorted([abs(value - centre) for value in sample]))
+    for values, centre in zip(ordered, centres, strict=True):
+        distance = _middle(sorted([abs(value - centre) for value in values]))
         reach = max(reach, _STRAY_DISTANCES * distance)
     low, high = min(centres) - reach, max(centres) + reach
     for index, sample in enumerate(samples):

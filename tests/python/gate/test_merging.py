@@ -60,8 +60,8 @@ def test_a_plain_benchmarks_counters_are_averaged_and_namesakes_stay_apart():
     assert means == [(4, 3.0), (5, 3.0)]
 
 
-@pytest.mark.parametrize("label", ["µ ##[", "not Unicode: \udcff"])
-def test_a_gate_writes_row_by_row_what_the_merge_gives(label):
+@pytest.mark.parametrize("odd", [{"label": "µ ##["}, {"label": "\udcff"}, {"hits": math.nan}])
+def test_a_gate_writes_row_by_row_what_the_merge_gives(odd):
     documents = [
         synthetic.document(
             synthetic.curve({128: 40 + number, 256: 30}) + foreign.instance("plain", [3], 1)
@@ -72,7 +72,7 @@ def test_a_gate_writes_row_by_row_what_the_merge_gives(label):
     rows = Rows(outputs[0], {})
     for output in outputs:
         for row in output.document["benchmarks"]:
-            row |= {"gate_round": 1, "label": label, "hits": math.nan}
+            row |= {"gate_round": 1} | odd
         rows.add(output, None, 1)
     written = json.loads("".join(json_pieces(rows.document({}))))
     assert written == merge_documents(documents, {})
