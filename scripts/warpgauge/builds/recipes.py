@@ -53,7 +53,8 @@ class Recipe:
         binary = self.run(directory, side)
         if not binary.exists():
             raise BuildError(f"building the {side} left no {self.binary}")
-        return Command(str(binary), (str(binary),), settings=Settings.of(self.command))
+        # In its own tree, since it may read a kernel's source or its wisdom from there.
+        return Command(str(binary), (str(binary),), directory.absolute(), Settings.of(self.command))
 
 
 @dataclass(frozen=True)

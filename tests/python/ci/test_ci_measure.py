@@ -97,6 +97,14 @@ def test_a_base_without_benchmarks_passes(project, script):
     assert (project.tree / "warpgauge-ci/report/index.html").is_file()
 
 
+def test_each_sides_binary_reads_the_files_of_its_own_tree(project):
+    for time in (100.0, 120.0):
+        project.commit(time)
+        (project.tree / "bench.sh").replace(project.tree / "kernel.sh")
+        project.commit(script='exec ./kernel.sh "$@"')
+    assert project.measure("--base=HEAD~2", "--as=warpgauge") == 1
+
+
 def test_wrong_output_fails_even_without_a_base(project):
     project.commit("y[3] is 1, expected 2")
     assert project.measure("--base=HEAD^") == 3
