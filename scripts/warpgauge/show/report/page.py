@@ -6,7 +6,8 @@ import jinja2
 
 from warpgauge import __version__
 from warpgauge.outputs import PAGE_FILE, Purpose
-from warpgauge.show.report.wording import describe, format_cost
+from warpgauge.show.report.wording import describe, format_cost, format_margin
+from warpgauge.show.tables import change_of
 from warpgauge.text import counted, format_change, format_time
 
 
@@ -21,6 +22,8 @@ def write_page(template: str, purpose: Purpose, directory: Path, **values: objec
     environment.filters.update(
         time=format_time,
         change=format_change,
+        movement=change_of,
+        margin=format_margin,
         cost=format_cost,
         counted=counted,
         axes=describe,

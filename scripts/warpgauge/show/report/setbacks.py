@@ -16,8 +16,6 @@ from warpgauge.model.configuration import Configuration, Workload
 from warpgauge.show.report.wording import describe, title_of
 from warpgauge.text import counted
 
-_WORDS = {Verdict.REGRESSION: "slower"}
-
 
 @dataclass
 class Setback:
@@ -81,6 +79,12 @@ def _urgency(outcome: Finding) -> tuple[bool, int, int, float]:
     return not outcome.gated, list(Verdict).index(outcome.verdict), role, -(change or 0)
 
 
+def _word_for(row: ConfigurationVerdict) -> str:
+    if row.verdict is not Verdict.REGRESSION:
+        return str(row.verdict.value)
+    return "costlier" if row.judgement and row.judgement.deciding.metric.is_cost else "slower"
+
+
 def _setback(rows: list[ConfigurationVerdict], total: int, findings: list[CurveFinding]) -> Setback:
     outcomes: list[Finding] = [*findings, *rows]
     leading = min(outcomes, key=_urgency)
@@ -92,7 +96,7 @@ def _setback(rows: list[ConfigurationVerdict], total: int, findings: list[CurveF
         before, after = leading.baseline, leading.candidate
     side = after or before
     assert side
-    counts = Counter(_WORDS.get(each.verdict, each.verdict.value) for each in rows)
+    counts = Counter(map(_word_for, rows))
     extent = ", ".join(f"{count:,} {word}" for word, count in counts.items())
     return Setback(
         title_of(side.benchmark, side.workload),

@@ -47,7 +47,7 @@ class Change(NamedTuple):
     verdict: Verdict
     # What stands beside it: the change, or else the verdict.
     text: str
-    # Fractions. None where there is no ratio, or no interval.
+    # Fractions. None where there is no ratio, or no interval. A rise from zero is infinite.
     change: float | None = None
     low: float | None = None
     high: float | None = None
@@ -80,9 +80,8 @@ def _change(finding: Finding, names_gpu: bool) -> Change:
     shown = judgement.deciding
     if judgement.overruled_by:
         name += f" ({shown.metric.label})"
-    return Change(
-        name, verdict, change_of(shown), shown.change, shown.low, shown.high, shown.threshold
-    )
+    change = math.inf if shown.baseline == 0 < shown.candidate else shown.change
+    return Change(name, verdict, change_of(shown), change, shown.low, shown.high, shown.threshold)
 
 
 def draw_changes(rows: Sequence[Change], caption: str) -> Figure:
@@ -111,10 +110,14 @@ def draw_changes(rows: Sequence[Change], caption: str) -> Figure:
 
     places = [_x(v) for r in rows for v in (r.change, r.threshold, -r.threshold) if v is not None]
     places += [_x(v) for r in rows for v in (r.low, r.high) if v is not None]
-    limits = min(places) - 0.3, max(places) + 0.3
+    limits = min(places) - 0.3, max(filter(math.isfinite, places)) + 0.3
     ticks = _ticks(limits, WIDTH - left - right)
+    edge = limits[1] + 0.1 * (limits[1] - limits[0])
+    if math.inf in places:
+        limits = limits[0], edge + 0.03 * (edge - limits[0])
+        canvas.note("A rise from zero stands at the right edge.")
     for axes, its_rows in panels:
-        _draw_rows(axes, its_rows, 1 if axes is top else 0.55)
+        _draw_rows(axes, its_rows, 1 if axes is top else 0.55, edge)
         draw_column_grid(axes, list(ticks))
         axes.set_xlim(*limits)
     label_bottom(panels[-1][0], ticks, "change; to the right is worse")
@@ -143,7 +146,7 @@ def _beside(axes: Any, place: float, name: str, text: str, colour: str) -> None:
     axes.text(1.015, place, text, color=colour, **style)
 
 
-def _draw_rows(axes: Any, rows: Sequence[Change], size: float) -> None:
+def _draw_rows(axes: Any, rows: Sequence[Change], size: float, right_edge: float) -> None:
     edges = [place + side for place in range(len(rows)) for side in (-0.5, 0.5)]
     band = [[_x(sign * row.threshold) for row in rows for _ in range(2)] for sign in (-1, 1)]
     axes.fill_betweenx(edges, *band, color=SHADE, lw=0, zorder=0)
@@ -155,7 +158,7 @@ def _draw_rows(axes: Any, rows: Sequence[Change], size: float) -> None:
         ]
         if bars:
             axes.hlines(*zip(*bars, strict=True), color=style["color"], lw=1.4 * size, alpha=0.7)
-        if dots := [(_x(row.change), y) for y, row in own if row.change is not None]:
+        if dots := [(min(_x(r.change), right_edge), y) for y, r in own if r.change is not None]:
             axes.plot(*zip(*dots, strict=True), **style | {"ms": style["ms"] * size})
     margin = max(0.6, 0.03 * len(rows))
     axes.set_ylim(len(rows) - 1 + margin, -margin)
