@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from warpgauge.text import format_bytes, format_time
 
-_AMOUNT = re.compile(r"\s*(\d[\d,]{0,20}(?:\.\d*)?(?:e[-+]?\d{1,2})?)\s*(\S*)\s*")
+# A comma may only set off thousands, so that "0,5" is not taken for 5.
+_AMOUNT = re.compile(
+    r"\s*((?:[1-9]\d{0,2}(?:,\d{3}){1,6}|\d{1,21})(?:\.\d*)?(?:e[-+]?\d{1,2})?)\s*(\S*)\s*"
+)
 
 
 class Unit(NamedTuple):

@@ -123,7 +123,11 @@ def test_a_count_is_allowed_to_the_last_one(tmp_path, count, code):
 
 
 @pytest.mark.parametrize(
-    "line", ["speed = 1", 'host_time = "5 MiB"', "peak_memory = 5", "outputs = 1", "leak = [1]"]
+    "line",
+    [
+        *("speed = 1", "peak_memory = 5", "outputs = 1", "leak = [1]"),
+        *('host_time = "5 MiB"', 'host_time = "0,5 us"', 'host_time = "0,500 us"'),
+    ],
 )
 def test_a_bad_tolerance_names_the_file_and_the_key(tmp_path, capsys, line):
     assert configured(tmp_path, f"[tolerances]\n{line}", side()).code == 2
