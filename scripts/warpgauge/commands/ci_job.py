@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from warpgauge import markdown, outputs
+from warpgauge import outputs
 from warpgauge.builds.git import resolve_commit
 from warpgauge.ci.comment import SUMMARY_FILE
 from warpgauge.ci.event_base import base_of_event
+from warpgauge.commands.judging import publish_error
 from warpgauge.errors import WarpgaugeError
-from warpgauge.show.junit import render_outcome
 
 _UNFINISHED = (
     "### warpgauge: Did not finish\n\n"
@@ -54,8 +54,5 @@ def failures_in_summary(out: Path, junit: Path | None = None) -> Iterator[None]:
     try:
         yield
     except WarpgaugeError as error:
-        summary = f"### warpgauge: Broken\n\n{markdown.escape(str(error))}\n"
-        outputs.COMMENT.write(out / SUMMARY_FILE, summary)
-        if junit:
-            outputs.JUNIT.write(junit, render_outcome(error.exit_code, f"Broken: {error}"))
+        publish_error(error, out / SUMMARY_FILE, junit)
         raise

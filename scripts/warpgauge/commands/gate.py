@@ -5,8 +5,14 @@ from pathlib import Path
 
 from warpgauge import outputs
 from warpgauge.commands.gating import add_effort_arguments, gate_from
-from warpgauge.commands.judging import add_judging_arguments, judging_outputs, publish
+from warpgauge.commands.judging import (
+    add_judging_arguments,
+    judging_outputs,
+    publish,
+    publish_error,
+)
 from warpgauge.drivers.command import Command, files_named_in
+from warpgauge.errors import ExitCode, WarpgaugeError
 
 # The command for measuring again repeats these, so that it gives the same verdict.
 _DECIDING_FLAGS = (
@@ -47,4 +53,10 @@ def run(args: argparse.Namespace) -> int:
         elif value:
             text = ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
             words += [f"--{flag}", text]
-    return publish(gate_from(args, args.out_dir, words)(baseline, candidate), args)
+    try:
+        comparison = gate_from(args, args.out_dir, words)(baseline, candidate)
+    except WarpgaugeError as error:
+        if error.exit_code is ExitCode.BROKEN:
+            publish_error(error, args.markdown, args.junit)
+        raise
+    return publish(comparison, args)

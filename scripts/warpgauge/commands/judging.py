@@ -3,7 +3,8 @@
 import argparse
 from pathlib import Path
 
-from warpgauge import outputs
+from warpgauge import markdown, outputs
+from warpgauge.errors import WarpgaugeError
 from warpgauge.judge.findings import Comparison, Options
 from warpgauge.judge.thresholds import load_thresholds
 
@@ -73,3 +74,13 @@ def publish(comparison: Comparison, args: argparse.Namespace) -> int:
     print_comparison(comparison, args.all)
     annotate_causes(comparison)
     return comparison.exit_code
+
+
+def publish_error(error: WarpgaugeError, comment: Path | None, junit: Path | None) -> None:
+    """For a job that came to no comparison."""
+    from warpgauge.show.junit import render_outcome
+
+    if comment:
+        outputs.COMMENT.write(comment, f"### warpgauge: Broken\n\n{markdown.escape(str(error))}\n")
+    if junit:
+        outputs.JUNIT.write(junit, render_outcome(error.exit_code, f"Broken: {error}"))

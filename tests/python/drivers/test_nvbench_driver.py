@@ -132,6 +132,12 @@ def test_a_failure_that_the_holes_did_not_cause_stands(tmp_path, capsys):
     assert "exited with 1: out of memory" in capsys.readouterr().err
 
 
+def test_a_program_that_dies_is_an_error_in_the_comment_and_in_junit(tmp_path):
+    assert gate(tmp_path, "--junit=tests.xml", "--markdown=pr.md", dies_in=1).code == 3
+    assert "out of memory" in (tmp_path / "pr.md").read_text()
+    assert '<error message="Broken: ' in (tmp_path / "tests.xml").read_text()
+
+
 def test_an_exclusive_card_is_left_to_the_program(tmp_path, monkeypatch, capsys):
     monkeypatch.setenv("FAKE_CARD_EXCLUSIVE", "1")
     assert gate(tmp_path, "--all").code == 0
