@@ -112,6 +112,8 @@ class _Search:
 
     def _launch(self) -> Iterator[Cause]:
         old, new = self._old, self._new
+        if (old.shape, old.occupancy) == (new.shape, new.occupancy):
+            return
         fast, slow = (old, new)[:: self._sign]
         is_starved = leaves_card_idle(slow, fast, self._capacity)
         if is_starved:

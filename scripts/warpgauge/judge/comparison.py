@@ -36,7 +36,7 @@ def compare(
     _refuse_blocking_launches(every_match)
     # One family over every GPU and metric, since the exit code is one decision.
     contrasts = [contrast for each in every_match for contrast in each.contrasts]
-    family = Family(contrasts, share_of_suite(candidate))
+    family = Family(contrasts, [each.quiet for each in every_match], share_of_suite(candidate))
 
     comparison = Comparison(options)
     for pair, its_curves, its_matches in zip(pairs, curves, matches, strict=True):

@@ -9,7 +9,7 @@ The margins add in quadrature (Banerjee, 1961), which holds however unequal the 
 import math
 import operator
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from statistics import median
 from typing import NamedTuple
 
@@ -111,18 +111,22 @@ def _gross_gap(*sides: Sequence[float]) -> float:
     return min(_GROSS_GAP / fewest, max(_GAP_OF_TWO, _RANGES_OF_TWO * widest))
 
 
+# The metrics that decide nothing of their own row. Only another row may need their noise.
+Quiet = dict[Metric, Callable[[], Contrast]]
+
+
+def is_quiet(samples: tuple[list[float], list[float]], tolerance: Tolerance, card: Card) -> bool:
+    """Whether all the processes of both sides lie within the tolerance of each other."""
+    both = sorted(samples[0] + samples[1])
+    return both[-1] * math.exp(abs(card.change)) < both[0] * (1 + tolerance.relative)
+
+
 class Family:
     """All the contrasts of a comparison, which share the false-alarm rate or `share` of it."""
 
-    def __init__(self, contrasts: Sequence[Contrast], share: float = 1.0) -> None:
-        variances = defaultdict(list)
-        for each in contrasts:
-            for source, (own, _) in each.noise.items():
-                variances[each.metric.name, source].append(own)
-        self._usual = {
-            key: (median(found), _SUITE_DEGREES * (1 - 1 / len(found)))
-            for key, found in variances.items()
-        }
+    def __init__(self, contrasts: Sequence[Contrast], quiet: Sequence[Quiet], share: float) -> None:
+        self._contrasts, self._quiet = contrasts, quiet
+        self._usual: dict[Metric, dict[str, tuple[float, float]]] = {}
         # One that is too quiet to cross its threshold by luck needs no share (Tarone, 1990).
         near = (each for each in contrasts if each.greatest_change > each.limit)
         risks = sum(each.greatest_change > each.limit + fixed_margin(each) for each in near)
@@ -131,14 +135,28 @@ class Family:
     def errors(self, contrast: Contrast) -> list[tuple[float, float]]:
         """The standard error and the degrees of freedom of each source of noise."""
         found = [(math.hypot(_BUILD_ERROR, contrast.card.error), math.inf)]
+        if contrast.metric not in self._usual:
+            self._usual[contrast.metric] = self._usual_noise(contrast.metric)
         for source, (own, count) in contrast.noise.items():
-            usual, lent = self._usual.get((contrast.metric.name, source), (own, 0))
+            usual, lent = self._usual[contrast.metric].get(source, (own, 0))
             lent *= min(1, _LIKE_THE_SUITE * usual / own) if own else 1
             usual = min(usual, own * variance_factor(_LUCK, count - 1)) if own else usual
             degrees = count - 1 + lent
             moderated = max(own, ((count - 1) * own + lent * usual) / degrees)
             found.append((math.sqrt(moderated / count), round(degrees, 1)))
         return found
+
+    def _usual_noise(self, metric: Metric) -> dict[str, tuple[float, float]]:
+        """By its source: the suite's median variance, and the degrees of freedom that it lends."""
+        alike = [each for each in self._contrasts if each.metric is metric]
+        variances = defaultdict(list)
+        for each in alike + [each[metric]() for each in self._quiet if metric in each]:
+            for source, (own, _) in each.noise.items():
+                variances[source].append(own)
+        return {
+            source: (median(found), _SUITE_DEGREES * (1 - 1 / len(found)))
+            for source, found in variances.items()
+        }
 
 
 def margin(errors: Sequence[tuple[float, float]], tail: float = TAIL) -> float:

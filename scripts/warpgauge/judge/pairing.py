@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from warpgauge.errors import WarpgaugeError
 from warpgauge.judge.accepted import AcceptedCost
 from warpgauge.judge.cards import Cards, cards_of
 from warpgauge.judge.findings import Allowance, Evidence
-from warpgauge.judge.interval import SAME_CARD, Contrast
+from warpgauge.judge.interval import SAME_CARD, Contrast, Quiet, is_quiet
 from warpgauge.judge.samples import Samples, samples_of
 from warpgauge.judge.thresholds import Thresholds
 from warpgauge.judge.tolerance import KNOWN_VERSIONS, Tolerances
@@ -26,6 +27,7 @@ class Match:
     evidence: Evidence
     # The time's comes first.
     contrasts: list[Contrast]
+    quiet: Quiet
     allowances: tuple[Allowance, ...]
     # What stands in for the noise where a single process cannot show it.
     assumed_noise_us: float
@@ -57,14 +59,20 @@ class Pair:
         resolution = self.resolution_us if before.below_resolution or after.below_resolution else 0
         on_gpu, paired = self.gpu is not None, _are_paired(before, after)
         tolerances = Tolerances(before, after, evidence, self.thresholds, on_gpu, resolution)
-        offered, accepted, contrasts = self.thresholds.costs_of(after), [], []
+        offered, accepted = self.thresholds.costs_of(after), []
+        contrasts: list[Contrast] = []
+        quiet: Quiet = {}
         for metric, samples in samples_of(before, after, costs):
             if not (allowed := tolerances.of(metric)):
                 continue
             if cost := _cost_in(metric, samples, before, offered):
                 allowed = cost.added_to(allowed)
                 accepted.append(cost)
-            contrasts.append(Contrast(metric, samples, allowed, paired, card, resolution))
+            contrast = partial(Contrast, metric, samples, allowed, paired, card, resolution)
+            if contrasts and is_quiet(samples, allowed, card):
+                quiet[metric] = contrast
+            else:
+                contrasts.append(contrast())
         waits = self.thresholds.tolerance_of(SYNCHRONISATIONS, after)
         may_block = bool(waits and (waits.is_off or waits.absolute)) or any(
             each.metric in (TIME, SYNCHRONISATIONS) for each in accepted
@@ -74,6 +82,7 @@ class Pair:
             after,
             evidence,
             contrasts,
+            quiet,
             tolerances.allowances,
             tolerances.assumed_noise_us,
             tuple(dict.fromkeys(accepted)),

@@ -1,11 +1,14 @@
 """Host time, memory and counts: their verdicts, their tolerances and what the outputs say."""
 
+import random
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from judged import compare
 from synthetic import curve, document, noisy, rows
+from warpgauge.judge import pairing
 from warpgauge.model.measurement import FASTEST_REPETITION
 from warpgauge.model.units import BYTES, COUNT, NUMBER
 
@@ -177,3 +180,22 @@ def test_a_google_benchmark_loop_may_move_by_the_hosts_delay_in_launching(tmp_pa
         return document([row | tool for row in rows(noisy(time_us, noise=0.0005))])
 
     assert compare(tmp_path, looped(8), looped(time_us)).code == code
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_passing_over_quiet_metrics_changes_no_figure(tmp_path, monkeypatch, seed):
+    generator = random.Random(seed)
+
+    def suite(slowest):
+        return [
+            row | {"mean_us": factor * generator.gauss(41, 0.6), "host_us": 20 * factor**6}
+            for number in range(20)
+            for factor in [generator.choice([1, 1, 1.05, slowest])]
+            for row in rows(noisy(40), f"kernel{number}")
+        ]
+
+    sides = suite(1), suite(1.3)
+    found = compare(tmp_path, *sides).document
+    assert any(each["stalls"] for each in found["verdicts"])
+    monkeypatch.setattr(pairing, "is_quiet", lambda *_: False)
+    assert compare(tmp_path, *sides).document == found
