@@ -43,11 +43,11 @@ def run(args: argparse.Namespace) -> int:
         if findings or trend.costs:
             print(printable(trend.timeline.label))
         for what, finding in findings[:_MOST_LISTED]:
-            also = f" (also: {'; '.join(finding.environment)})" if finding.environment else ""
-            change = format_change(finding.change)
+            change, also = format_change(finding.change), _also(finding.environment)
             print(printable(f"  {change:>7} {what}: {finding.series.name}{also}"))
         for cost in trend.costs[:_MOST_LISTED]:
-            print(printable(f"  {cost} at {cost.after.label}: {cost.series.name}"))
+            where = f"at {cost.after.label}, from {cost.before.label}"
+            print(printable(f"  {cost} {where}: {cost.series.name}{_also(cost.environment)}"))
         if more := len(findings[_MOST_LISTED:]) + len(trend.costs[_MOST_LISTED:]):
             print(f"  and {more:,} more")
         if commands := trend.bisect_commands[:_MOST_LISTED]:
@@ -57,3 +57,7 @@ def run(args: argparse.Namespace) -> int:
         print(printable(f"Note: {note}"))
     print(printable(f"History: {page}"))
     return ExitCode.PASSED
+
+
+def _also(environment: list[str]) -> str:
+    return f" (also: {'; '.join(environment)})" if environment else ""

@@ -8,7 +8,7 @@ from statistics import median
 from warpgauge.history.bisecting import bisect_command
 from warpgauge.history.changes import FEWEST_RUNS, find_changes
 from warpgauge.history.costs import CostStep, cost_steps
-from warpgauge.history.sources import Source
+from warpgauge.history.sources import Source, described
 from warpgauge.history.timeline import Method, Sample, Series, Timeline
 
 # Runs on each side that size the difference across a change of method.
@@ -26,7 +26,7 @@ class Finding:
 
     @property
     def environment(self) -> list[str]:
-        return _describe(self.after.differences(self.before))
+        return described(self.after.differences(self.before))
 
     @property
     def bisect_command(self) -> str | None:
@@ -79,20 +79,17 @@ class Trend:
             (after, differences)
             for before, after in pairwise(by_shard)
             if before.shard_index == after.shard_index
-            and (differences := _describe(after.differences(before)))
+            and (differences := described(after.differences(before)))
         ]
         return sorted(found, key=lambda each: -each[0].position)
-
-
-def _describe(differences: dict[str, tuple[str, str]]) -> list[str]:
-    return [f"{what} {old} → {new}" for what, (old, new) in differences.items()]
 
 
 def analyse(timeline: Timeline) -> Trend:
     trend = Trend(timeline, [], [], _method_changes(timeline))
     for series in timeline.series.values():
-        trend.costs += cost_steps(series)
-        for samples in _comparable_parts(series):
+        parts = _comparable_parts(series)
+        trend.costs += cost_steps(series, parts)
+        for samples in parts:
             sources = [sample.source for sample in samples]
             changes = find_changes(
                 [sample.resolved_us for sample in samples],
@@ -139,7 +136,7 @@ def _method_changes(timeline: Timeline) -> list[MethodChange]:
     for series in timeline.series.values():
         for earlier, later in pairwise(_spells(series)):
             before, after = earlier[-1], later[0]
-            description = " and ".join(_describe(after.method.differences(before.method)))
+            description = " and ".join(described(after.method.differences(before.method)))
             old_us = median(each.resolved_us for each in earlier[-_RUNS_BESIDE_METHOD_CHANGE:])
             new_us = median(each.resolved_us for each in later[:_RUNS_BESIDE_METHOD_CHANGE])
             key = (after.source.position, description)

@@ -109,3 +109,7 @@ def number_runs(sources: list[Source]) -> None:
         for source in shards:
             source.position = position
     sources.sort(key=lambda source: source.position)
+
+
+def described(differences: dict[str, tuple[str, str]]) -> list[str]:
+    return [f"{what} {old} → {new}" for what, (old, new) in differences.items()]

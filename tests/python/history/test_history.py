@@ -12,7 +12,6 @@ import synthetic
 from pipeline import released_history_branch
 from schemas import mismatches
 from warpgauge.cli import main
-from warpgauge.history.costs import cost_steps
 from warpgauge.history.findings import analyse
 from warpgauge.history.plot import Line, draw_trend
 from warpgauge.history.timeline import load_timelines
@@ -328,6 +327,23 @@ def test_a_step_in_memory_or_in_host_time_is_named_with_its_commit(tmp_path, cap
 def test_a_cost_steps_only_where_a_gate_would_fail_it(tmp_path, before, after, steps):
     for day in range(12):
         store(tmp_path / f"{day}.json", day, 40, before if day < 6 else after)
-    (timeline,) = load_timelines(tmp_path)
-    (series,) = timeline.series.values()
-    assert len(cost_steps(series)) == steps
+    assert len(trend_of(tmp_path).costs) == steps
+
+
+def test_small_rises_of_a_cost_add_up(tmp_path):
+    for day in range(16):
+        costs = {"peak_memory_bytes": round(2**30 * 1.02**day), "host_us": 20 * 1.06**day}
+        store(tmp_path / f"{day}.json", day, 40, costs)
+    found = {(e.metric.name, e.before.commit, e.after.commit) for e in trend_of(tmp_path).costs}
+    memory = {("peak_memory", f"commit{day}", f"commit{day + 3}") for day in range(0, 15, 3)}
+    assert found == memory | {("host_time", "commit0", "commit15")}
+
+
+def test_a_costs_step_names_a_new_driver_and_is_none_at_a_new_timer(tmp_path):
+    for day in range(12):
+        late = day >= 6
+        costs = {"host_us": 20 + 20 * late, "timer": "graph" if late else "events"}
+        costs["allocations"] = int(late)
+        store(tmp_path / f"{day}.json", day, 40, costs, driver_version=f"{580 + late}")
+    (step,) = trend_of(tmp_path).costs
+    assert (step.metric.name, step.environment) == ("allocations", ["driver 580 → 581"])
