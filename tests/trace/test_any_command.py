@@ -238,13 +238,14 @@ def test_in_a_range_one_more_synchronisation_fails():
     assert gate("push:a f:100 pop", "push:a f:100 sync pop", "--range", "a")[0] == 1
 
 
+def repeating(us, more=""):
+    # A few repetitions more in each process.
+    count = f"$((6000 / {us} + $(echo >>log{us}; wc -l <log{us}) % 3))"
+    return line(f"$(seq {count} | sed 's/.*/f:{us} {more} sync/')")
+
+
 @pytest.mark.parametrize(("us", "code", "verdict"), [(12, 1, "regression"), (5, 0, "improvement")])
 def test_work_that_is_repeated_for_a_set_time_is_judged_by_the_launch(us, code, verdict):
-    def repeating(us):
-        # A few repetitions more in each process.
-        count = f"$((6000 / {us} + $(echo >>log{us}; wc -l <log{us}) % 3))"
-        return line(f"$(seq {count} | sed 's/.*/f:{us} sync/')")
-
     Path("old.sh").write_text(repeating(10))
     Path("new.sh").write_text(repeating(us))
     ended = warpgauge("gate", "sh old.sh", "sh new.sh", "--json", "verdicts.json")
@@ -253,6 +254,16 @@ def test_work_that_is_repeated_for_a_set_time_is_judged_by_the_launch(us, code, 
     assert found["command"]["verdict"] == "same"
     assert found["kernel/f"]["verdict"] == verdict
     assert found["kernel/f"]["candidate_us"] == pytest.approx(us)
+
+
+def test_a_kernel_that_is_added_to_such_work_is_no_pass():
+    Path("old.sh").write_text(repeating(10))
+    Path("new.sh").write_text(repeating(10, "g:2").replace("6000", "5000"))
+    ended = warpgauge("gate", "sh old.sh", "sh new.sh", "--markdown=pr.md", "--junit=tests.xml")
+    assert (ended.returncode, ended.stdout.splitlines()[-1][:13]) == (0, "Inconclusive:")
+    assert "repeats for a set time" in Path("pr.md").read_text()
+    sides = "warpgauge-gate/candidate", "--baseline", "warpgauge-gate/baseline"
+    assert "Inconclusive" in warpgauge("report", *sides, "--out=report").stdout
 
 
 def test_a_gate_of_one_range_ignores_the_loading():

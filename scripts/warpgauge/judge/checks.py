@@ -51,6 +51,9 @@ def verdict_on(
             found.message = "; ".join(filter(None, [lost, found.message]))
         return found
     if after and after.measured:
+        # The whole cannot show what it costs, since the loop just repeats less often.
+        if after.launches_vary and after.part and after.time_us > after.part.least.absolute:
+            return verdict(Reason.NEW_IN_TIMED_LOOP, "repeat it a set number of times to judge it")
         return verdict(Reason.BASELINE_FAILED if failed_before else Reason.ONLY_CANDIDATE)
     if not before or not before.measured:
         return None

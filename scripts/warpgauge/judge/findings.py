@@ -44,6 +44,7 @@ class Reason(Enum):
     NOISY = Verdict.INCONCLUSIVE, "noise could hide a slowdown"
     BASELINE_CONTENDED = Verdict.INCONCLUSIVE, "the baseline shared its card"
     BASELINE_BLOCKED_HOST = Verdict.INCONCLUSIVE, "the baseline includes the host's delays"
+    NEW_IN_TIMED_LOOP = Verdict.INCONCLUSIVE, "a new kernel, in work that repeats for a set time"
     FASTER = Verdict.IMPROVEMENT, "faster beyond noise"
     ALWAYS_FASTER = Verdict.IMPROVEMENT, "far faster in every process"
     ONLY_CANDIDATE = Verdict.NEW, "only in the candidate"
@@ -257,8 +258,9 @@ class Comparison:
 
     @property
     def reads_slower(self) -> bool:
-        """Whether something that counts is beyond its threshold, without proof."""
-        return any(each.gated and each.reason is Reason.READS_SLOWER for each in self.findings)
+        """Whether something that counts takes more time than before, without proof of harm."""
+        reasons = Reason.READS_SLOWER, Reason.NEW_IN_TIMED_LOOP
+        return any(each.gated and each.reason in reasons for each in self.findings)
 
     def fails_on(self, finding: Finding) -> bool:
         if finding.verdict is Verdict.INCONCLUSIVE:
