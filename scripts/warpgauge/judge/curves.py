@@ -134,11 +134,15 @@ def _shipped_behind(
 def _clear_gap(
     curve: Curve, best: Configuration, other: Configuration, family: Family
 ) -> Judgement | None:
-    """How far the candidate's `other` is behind its `best`, if beyond noise and the threshold."""
+    """How far the candidate's `other` is behind its `best`, if beyond noise and the threshold.
+
+    Only in the time by which they are ranked.
+    """
     if other is best:
         return None
     gap = decide(curve.pair.match(best, other), family, len(curve.candidate.measured))
-    return gap if gap.reason in (Reason.SLOWER, Reason.ALWAYS_SLOWER) else None
+    is_slower = gap.reason in (Reason.SLOWER, Reason.ALWAYS_SLOWER)
+    return gap if is_slower and not gap.overruled_by else None
 
 
 def _has_grown(earlier: Judgement, later: Judgement) -> bool:

@@ -67,3 +67,12 @@ def test_shipped_only_gates_on_the_shipped_and_the_best(tmp_path, slowed, code):
 
 def test_shipped_only_gates_on_a_workloads_only_configuration(tmp_path):
     assert compare(tmp_path, curve({64: 40.0}), curve({64: 44.0}), "--shipped-only").code == 1
+
+
+def test_a_best_that_only_another_time_sets_apart_has_not_moved(tmp_path):
+    def side(times):
+        made = curve(times)
+        return [row | {"mean_us": 50 if row["tuning"]["block"] == 128 else 40} for row in made]
+
+    result = compare(tmp_path, side({128: 40.0, 256: 40.1}), side({128: 40.1, 256: 40.0}))
+    assert (result.code, result.curves("best_moved")) == (0, [])
