@@ -39,7 +39,10 @@ class AcceptedCost:
             raise WarpgaugeError(f"{source}: `metric` must be one of {', '.join(known)}")
         before, after = (parse_amount(e, metric, source) for e in (entry.before, entry.after))
         if metric is OUTPUTS and before == after:
-            raise WarpgaugeError(f"{source}: `to` must differ from `from`")
+            raise WarpgaugeError(
+                f"{source}: `to` equals `from`, so the entry would never end; for this one change, "
+                'give the row `outputs = "off"` under [tolerances]'
+            )
         if metric is not OUTPUTS and not (before < after and (before > 0 or metric.is_exact)):
             raise WarpgaugeError(f"{source}: `to` must be above `from`, and a time above zero")
         return cls(entry.name, metric, before, after, entry.why)

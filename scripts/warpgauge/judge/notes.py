@@ -92,7 +92,8 @@ def _accepted_notes(comparison: Comparison) -> list[str]:
             notes.append(f"Accepted for {some_of(list(dict.fromkeys(names[cost])))}: {cost}{why}.")
         elif starts and not any(map(cost.starts_from, starts)):
             notes.append(
-                f"The accepted cost of {cost.pattern}, {cost}, does not start from this baseline. "
+                f"The accepted cost of {cost.pattern}, {cost}, does not start from this baseline, "
+                f"whose {cost.metric.label} is {cost.metric.unit.format(starts[0])}. "
                 "Once it is merged, it can be removed."
             )
     return notes
