@@ -65,8 +65,10 @@ add_library(warpgauge STATIC
   measure/inputs.cpp
   measure/library_status.cpp
   measure/placement.cpp
+  measure/references.cpp
   measure/round_timer.cpp
   measure/sampling.cpp
+  measure/shelf.cpp
   measure/storage.cpp
   measure/stray_work.cpp
   measure/timer.cpp

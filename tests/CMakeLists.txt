@@ -20,6 +20,7 @@ add_executable(unit_tests
   measure/clock_watch_test.cpp
   measure/estimate_test.cpp
   measure/sampling_test.cpp
+  measure/shelf_test.cpp
   measure/stray_work_test.cpp
   measure/tolerance_test.cpp
   results/row_test.cpp

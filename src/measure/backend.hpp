@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <string>
 
 #include "device/device_info.hpp"
 #include "measure/outcome.hpp"
@@ -33,6 +34,8 @@ struct RunSettings {
   bool check_thoroughly = false;
   /// An earlier process has checked it in full, so the timed launches count as its extra checks.
   bool known_right = false;
+  /// The path of the Shelf on which workers leave slow references. Empty for none.
+  std::string shelf;
   OtherInputs other_inputs = OtherInputs::second;
   double min_warm_up_seconds = 0;
   /// One unheld launch, for profilers.

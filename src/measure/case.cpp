@@ -2,8 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
 #include <warpgauge/grid.hpp>
 
 #include "common/block_axes.hpp"
@@ -11,6 +9,7 @@
 #include "device/persisting_l2.hpp"
 #include "device/platform.hpp"
 #include "measure/case_state.hpp"
+#include "measure/references.hpp"
 
 namespace warpgauge {
 namespace {
@@ -141,6 +140,7 @@ void Case::add_expectation(detail::Storage& result, const detail::Source& source
                            std::optional<detail::Criterion> asked) {
   detail::AskedCheck check;
   if (asked) check = {asked->tolerance.absolute, asked->tolerance.relative, asked->relative_norm};
+  detail::provide_references(*state_, {&result}, [&] { result.set_reference(source); });
   state_->expect(result, source, check);
 }
 
@@ -148,12 +148,10 @@ void Case::add_expectations(const std::vector<detail::Storage*>& results,
                             const detail::JointSource& source,
                             std::optional<detail::Criterion> asked) {
   if (state_->unchecked) return;
-  if (std::any_of(results.begin(), results.end(),
-                  [](const detail::Storage* result) { return result->reference() == nullptr; })) {
-    const TimeoutPause pause(state_->listener.pause_timeout);
+  detail::provide_references(*state_, results, [&] {
     std::vector<void*> references;
     produce_jointly(results, source, references);
-  }
+  });
   for (detail::Storage* result : results) add_expectation(*result, {}, asked);
 }
 

@@ -37,6 +37,7 @@ struct CaseState {
   Scratch& sums;
   Outcome& outcome;
 
+  std::string run_name{};
   /// What must outlive the members below, and end with the configuration.
   std::vector<std::shared_ptr<void>> owned{};
   std::vector<Storage*> buffers{};
@@ -63,6 +64,8 @@ struct CaseState {
   std::optional<double> declared_bytes{};
   /// References are not made, since nothing will be compared with them.
   bool unchecked = false;
+  /// An earlier process made some reference.
+  bool has_shelved_reference = false;
   /// A captured output may hold NaN where the kernel writes nothing.
   bool nan_equals_nan = false;
   /// The work has had a launch that was not checked.

@@ -38,6 +38,7 @@ struct Attempt {
   bool out_of_memory = false;
   /// The first launch that was checked was wrong.
   bool never_right = false;
+  bool had_shelved_reference = false;
 };
 
 class GpuBackend : public Backend {
@@ -81,15 +82,17 @@ class GpuBackend : public Backend {
     store_->allow_moving(!settings.plain_buffers);
     const bool reused = !store_->empty();
     Attempt last = attempt_within_memory(configuration, settings, listener);
-    if (reused && last.never_right && !last.outcome.fatal) {
+    if ((reused || last.had_shelved_reference) && last.never_right && !last.outcome.fatal) {
       // An earlier configuration may have damaged an input, or the reference may depend on a tuning
-      // axis. If fresh ones are the same, neither happened, and passing now would be a race's luck.
+      // axis or on the process. If fresh ones are the same, neither happened, and passing now would
+      // be a race's luck.
       listener.pause_timeout(true);
       const std::size_t stale = store_->fingerprint();
       store_->clear();
       listener.pause_timeout(false);
       RunSettings thorough = settings;
       thorough.check_thoroughly = true;
+      thorough.shelf.clear();
       Attempt fresh = attempt_within_memory(configuration, thorough, listener);
       if (fresh.outcome.fatal || store_->fingerprint() != stale) last = std::move(fresh);
     }
@@ -121,7 +124,8 @@ class GpuBackend : public Backend {
                     settings,
                     listener,
                     rig_->sums,
-                    outcome};
+                    outcome,
+                    configuration.run_name()};
     try {
       run_trial(configuration.definition->bodies.at(configuration.variant), state, *rig_);
       outcome.device_memory_bytes =
@@ -133,6 +137,7 @@ class GpuBackend : public Backend {
       recover(outcome);
     }
     result.never_right = outcome.verification == Verification::failed && !state.was_right;
+    result.had_shelved_reference = state.has_shelved_reference;
     if (outcome.doubt != Doubt::none) listener.doubt(Doubt::none);
     if (outcome.fatal) return result;
     // A setting that once() made must be made again for the next configuration.

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "common/errors.hpp"
+#include "measure/shelf.hpp"
 #include "results/descriptions.hpp"
 #include "runner/child.hpp"
 #include "runner/interpreter.hpp"
@@ -31,6 +32,7 @@ Json request_for(const Configuration& configuration, const RunSettings& settings
           {"sustained_seconds", settings.sustained_seconds},
           {"plain_buffers", settings.plain_buffers},
           {"known_right", settings.known_right},
+          {"shelf", own_shelf()},
           {"other_inputs", settings.other_inputs},
           {"trace", settings.trace},
           {"find_stray_work", settings.find_stray_work},
@@ -54,6 +56,7 @@ Json answer(Worker& worker, const Json& request) {
   request["sustained_seconds"].get_to(settings.sustained_seconds);
   request["plain_buffers"].get_to(settings.plain_buffers);
   request["known_right"].get_to(settings.known_right);
+  request["shelf"].get_to(settings.shelf);
   request["other_inputs"].get_to(settings.other_inputs);
   request["trace"].get_to(settings.trace);
   request["find_stray_work"].get_to(settings.find_stray_work);

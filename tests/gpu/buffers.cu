@@ -1,5 +1,7 @@
 // Kinds of buffers, inputs and references. test_gpu_features.py says what each must give.
 
+#include <unistd.h>
+
 #include <chrono>
 #include <numeric>
 #include <thread>
@@ -96,5 +98,28 @@ WARPGAUGE_BENCHMARK(slow_reference, [](wg::Case& c) {
     return 7;
   });
 });
+
+// With `of_process`, each process has other right answers.
+void handed_on(wg::Case& c) {
+  constexpr unsigned kMany = 4096 * kBlock;
+  const auto factor = static_cast<float>(c.get("of_process") != 0 ? getpid() : 3);
+  const auto in = c.input<float>(kMany);
+  const auto doubled = c.output<float>(kMany);
+  const auto scaled = c.output<float>(kMany);
+  c.launch(twice<float>, {kMany / kBlock, kBlock}, in, doubled, kMany);
+  c.launch(scale<float>, {kMany / kBlock, kBlock}, in, scaled, factor, kMany);
+  int made = 0;
+  c.expect(std::tuple(doubled, scaled), wg::on_host([&](float* first, float* second) {
+             std::this_thread::sleep_for(std::chrono::milliseconds(50));
+             for (unsigned i = 0; i < kMany; ++i) {
+               first[i] = 2 * in.host(i);
+               second[i] = factor * in.host(i);
+             }
+             ++made;
+           }),
+           wg::Tolerance{});
+  c.counter("references_made", made);
+}
+WARPGAUGE_BENCHMARK(handed_on, handed_on).workload("of_process", {0, 1});
 
 }  // namespace

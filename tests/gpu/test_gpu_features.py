@@ -193,3 +193,9 @@ def test_a_large_product_is_checked_against_cublas(tmp_path):
     rows = run("tests/cublas_bench", tmp_path, "--processes=1", "--benchmark_filter=sgemm").rows()
     assert passed(rows)
     assert rows[0]["flops_per_second"] == pytest.approx(2 * 4096**3 / rows[0]["real_time"] * 1e6)
+
+
+def test_a_slow_reference_is_made_once_unless_it_differs_between_processes(tmp_path):
+    result = run(BENCH, tmp_path, "--processes=3", "--benchmark_filter=handed_on")
+    assert passed(result.rows())
+    assert [row["counters"]["references_made"] for row in result.rows()] == [1, 0, 0, 1, 1, 1]
