@@ -8,6 +8,7 @@ import signal
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from dataclasses import dataclass
+from multiprocessing import get_context
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -23,6 +24,9 @@ _PLOTS_PER_WORKER = 4  # Fewer do not repay starting a process.
 _MOST_WORKERS = 8
 _LONGEST_STEM = 150
 
+# In a worker.
+_inherited: list[Callable[[], Figure]] = []
+
 
 @dataclass(eq=False)
 class Plot:
@@ -30,7 +34,7 @@ class Plot:
 
     name: str  # any text; the file's name is made from it
     description: str
-    draw: Callable[[], Figure]  # must pickle
+    draw: Callable[[], Figure]
     file_name: str = ""
     png: bytes = b""
 
@@ -66,16 +70,22 @@ def _render_all(draws: Sequence[Callable[[], Figure]]) -> Iterator[bytes]:
     if workers < 2:
         yield from map(render, draws)
         return
-    pool = ProcessPoolExecutor(workers, initializer=_prepare_worker)
+    # Each plot refers to all the results, so the workers inherit them and are sent only numbers.
+    pool = ProcessPoolExecutor(workers, get_context("fork"), _prepare_worker, (draws,))
     try:
-        yield from pool.map(render, draws)
+        yield from pool.map(_render_inherited, range(len(draws)))
     except BrokenExecutor:
         raise WarpgaugeError("a drawing process was killed, perhaps for lack of memory") from None
     finally:
         pool.shutdown(cancel_futures=True)
 
 
-def _prepare_worker() -> None:
+def _render_inherited(number: int) -> bytes:
+    return render(_inherited[number])
+
+
+def _prepare_worker(draws: Sequence[Callable[[], Figure]]) -> None:
+    _inherited.extend(draws)
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the parent's to report.
     # Else every collection walks, and so copies, all the results inherited from the parent.
     gc.freeze()
