@@ -19,6 +19,11 @@ def format_time(time_us: float) -> str:
     return f"{time_us * 1e3:.4g} ns"
 
 
+def format_share(fraction: float) -> str:
+    """Two digits: `0.15%`, `200%`."""
+    return f"{float(f'{100 * fraction:.2g}'):g}%"
+
+
 def format_host_bound(loop_us: float) -> str:
     return f"bound by the host: {format_time(loop_us)} a call in a loop"
 

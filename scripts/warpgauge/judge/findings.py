@@ -253,8 +253,7 @@ class Comparison:
     @property
     def gated_verdicts(self) -> set[Verdict]:
         """The verdicts among what counts towards the exit code."""
-        verdicts = [each.reason.verdict for each in self.findings if each.gated]
-        return {each for each in Verdict if each in verdicts}
+        return {each.verdict for each in self.findings if each.gated}
 
     @property
     def reads_slower(self) -> bool:

@@ -11,6 +11,7 @@ from warpgauge.judge.thresholds import Thresholds
 from warpgauge.model.configuration import Configuration
 from warpgauge.model.digest import Digest
 from warpgauge.model.metric import OUTPUTS
+from warpgauge.text import format_share
 
 # How far rounding may move an output, as a share of its norm. Bytes are often rounded reals.
 _ROUNDING = {
@@ -102,7 +103,7 @@ def _change(olds: Sequence[Digest], news: Sequence[Digest], allowed: float | Non
 
 
 def _percentage(share: float) -> str:
-    return f"{float(f'{100 * share:.2g}'):g}%" if share > 2 * _DIGEST_ERROR else "0%"
+    return format_share(share) if share > 2 * _DIGEST_ERROR else "0%"
 
 
 def _distance(old: Digest, new: Digest) -> float:

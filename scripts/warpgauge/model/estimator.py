@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from statistics import median
 from typing import NamedTuple
 
 # A stray lies this many median distances from the median, and at least this far.
@@ -47,9 +48,9 @@ def strays(*samples: Sequence[float]) -> list[set[int]]:
     ordered = list(map(sorted, samples))
     if all(each[-1] - each[0] <= _NEAREST_STRAY for each in ordered):
         return found
-    centres, reach = list(map(_middle, ordered)), _NEAREST_STRAY
+    centres, reach = list(map(median, ordered)), _NEAREST_STRAY
     for values, centre in zip(ordered, centres, strict=True):
-        distance = _middle(sorted([abs(value - centre) for value in values]))
+        distance = median([abs(value - centre) for value in values])
         reach = max(reach, _STRAY_DISTANCES * distance)
     low, high = min(centres) - reach, max(centres) + reach
     for index, sample in enumerate(samples):
@@ -57,11 +58,6 @@ def strays(*samples: Sequence[float]) -> list[set[int]]:
             far = {at for at, value in enumerate(sample) if not low <= value <= high}
             found[index] = far if len(far) * _PROCESSES_PER_STRAY <= len(sample) else set()
     return found
-
-
-def _middle(ordered: list[float]) -> float:
-    half = len(ordered) // 2
-    return (ordered[half] + ordered[~half]) / 2
 
 
 def without(values: list[float], indices: set[int]) -> list[float]:

@@ -6,9 +6,9 @@ import jinja2
 
 from warpgauge import __version__
 from warpgauge.outputs import PAGE_FILE, Purpose
-from warpgauge.show.report.wording import describe, format_cost, format_margin
+from warpgauge.show.report.wording import describe, format_cost
 from warpgauge.show.tables import change_of
-from warpgauge.text import counted, format_change, format_time
+from warpgauge.text import counted, format_change, format_share, format_time
 
 
 def write_page(template: str, purpose: Purpose, directory: Path, **values: object) -> Path:
@@ -23,7 +23,7 @@ def write_page(template: str, purpose: Purpose, directory: Path, **values: objec
         time=format_time,
         change=format_change,
         movement=change_of,
-        margin=format_margin,
+        share=format_share,
         cost=format_cost,
         counted=counted,
         axes=describe,

@@ -38,10 +38,5 @@ def format_cost(cost: float) -> str:
     return f"{cost:+.1%}" if abs(cost) < 0.0995 else f"{cost:+.0%}"
 
 
-def format_margin(fraction: float) -> str:
-    """Two digits: `0.15%`, `200%`."""
-    return f"{float(f'{100 * fraction:.2g}'):g}%"
-
-
 def format_rate(value: float) -> str:
     return f"{value:,.0f}" if value >= 99.95 else f"{value:#.3g}"
