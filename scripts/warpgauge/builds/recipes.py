@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import ClassVar
 
@@ -75,7 +75,7 @@ class CommandRecipe:
             command = Command.parse(self.benchmark, directory.absolute())
         except WarpgaugeError as error:
             raise BuildError(f"the {side} cannot run {error}") from None
-        return command.also_hiding(Settings.of(self.command))
+        return replace(command, side=side).also_hiding(Settings.of(self.command))
 
 
 AnyRecipe = Recipe | CommandRecipe

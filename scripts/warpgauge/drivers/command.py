@@ -29,6 +29,13 @@ class Command:
     settings: Settings = field(default=NO_SETTINGS, repr=False)
     # What we add to the environment that it inherits.
     environment: Mapping[str, str] = field(default_factory=dict, compare=False)
+    # Whose tree it runs in, such as "base", where one command serves several.
+    side: str = ""
+
+    @property
+    def subject(self) -> str:
+        """What a message calls it when it fails."""
+        return f"the {self.side}'s {self.name}" if self.side else self.name
 
     @property
     def is_folder(self) -> bool:

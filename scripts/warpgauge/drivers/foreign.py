@@ -45,7 +45,7 @@ class Foreign:
                 self._known[row["name"]] = prefix, rows[-1]
         if names is None and not rows and all(t.share is None for t in self.tools.values()):
             raise WarpgaugeError(
-                f"{self.command.name} measured nothing: no benchmark matches", ExitCode.BROKEN
+                f"{self.command.subject} measured nothing: no benchmark matches", ExitCode.BROKEN
             )
         return [self._output({"benchmarks": rows})]
 

@@ -49,7 +49,7 @@ class Ended(NamedTuple):
             what = f"was killed by signal {-self.status} ({signal.strsignal(-self.status)})"
         lines = [line for line in self.said.strip().splitlines() if line.strip()]
         quoted = " / ".join(lines[-_QUOTED_LINES:])[-_QUOTED_CHARACTERS:]
-        return WarpgaugeError(f"{command.name} {what}" + f": {quoted}" * bool(quoted), code)
+        return WarpgaugeError(f"{command.subject} {what}" + f": {quoted}" * bool(quoted), code)
 
 
 def _scratch_folder() -> "tempfile.TemporaryDirectory[str]":
@@ -212,8 +212,8 @@ class Program:
         self._longest_s = max(self._longest_s, time.monotonic() - started)
         if timed_out.is_set():
             raise TimedOutError(
-                f"{self.command.name} did not end within {self._timeout_s:g} s, and was stopped; "
-                "--process-timeout sets that limit",
+                f"{self.command.subject} did not end within {self._timeout_s:g} s, and was "
+                "stopped; --process-timeout sets that limit",
                 ExitCode.BROKEN,
             )
 

@@ -150,7 +150,7 @@ class PytestSuite(Tool):
             "no test used the fixture benchmark or gpu_benchmark; --as command times its kernels"
         )
         code = ExitCode.NO_GPU if "no usable GPU" in skip else ExitCode.BROKEN
-        raise WarpgaugeError(f"{self.command.name} measured nothing: {why}", code)
+        raise WarpgaugeError(f"{self.command.subject} measured nothing: {why}", code)
 
 
 def _function_of(test_id: str) -> str:

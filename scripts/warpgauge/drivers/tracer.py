@@ -138,7 +138,7 @@ class TracedRun:
 
     def _error(self, what: str) -> WarpgaugeError:
         text = self._command.settings.hidden_in(what)
-        return WarpgaugeError(f"{self._command.name} {text}", ExitCode.BROKEN)
+        return WarpgaugeError(f"{self._command.subject} {text}", ExitCode.BROKEN)
 
 
 def _once_written(path: Path) -> bytes:

@@ -211,6 +211,15 @@ def test_a_base_whose_script_is_broken_does_not_pass_unseen(project):
     assert "No module named torch" in project.summary()
 
 
+@pytest.mark.parametrize("side", ["base", "head"])
+def test_a_command_that_both_sides_run_says_whose_died(project, side):
+    dying = 'case "$*" in --version) echo warpgauge 0.2.0 ;; *--out-dir*) exit 9 ;; esac'
+    for each in ("base", "head"):
+        project.commit(script=dying if each == side else None)
+    assert main(["ci-measure", "--command=sh bench.sh", "--base=HEAD^", "--as=warpgauge"]) == 3
+    assert f"the {side}'s sh bench.sh exited with 9" in project.summary()
+
+
 @pytest.mark.parametrize(
     "flags", [[], ["--binary=a", "--command=b"], ["--binary=a", "--base-command=b"]]
 )
