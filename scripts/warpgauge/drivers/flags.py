@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterable, Sequence, Set
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from warpgauge.errors import WarpgaugeError
 from warpgauge.model.configuration import Configuration, Status, Workload
@@ -81,26 +82,37 @@ class BinaryFlags:
         return [[f"--benchmark_filter={each}"] for each in exact_filters(names)]
 
 
-def names_to_select(wanted: Set[str], selection: Collection[Configuration]) -> list[str] | None:
+class Selected(NamedTuple):
+    """As much of a configuration as it takes to ask for it again."""
+
+    name: str
+    run_name: str
+    status: Status
+    heuristic_only: bool
+    # What the configurations have in common that differ only in their block.
+    curve: tuple[str, str]
+
+    @classmethod
+    def of(cls, whole: Configuration) -> "Selected":
+        block_axes = whole.block_axes
+        others = {axis: value for axis, value in whole.tuning.items() if axis not in block_axes}
+        curve = whole.benchmark, repr(whole.workload | others)
+        return cls(whole.name, whole.run_name, whole.status, whole.heuristic_only, curve)
+
+
+def names_to_select(wanted: Set[str], selection: Collection[Selected]) -> list[str] | None:
     """The run names that bring the wanted configurations, or None if those are all that can run."""
     if all(each.name in wanted or each.status is Status.SKIPPED for each in selection):
         return None
     # A row that only the heuristic adds has no listed name. It comes with its whole curve.
-    curves = {_curve(each) for each in selection if each.heuristic_only and each.name in wanted}
+    curves = {each.curve for each in selection if each.heuristic_only and each.name in wanted}
     names = [
         each.run_name
         for each in selection
         if not each.heuristic_only
-        and (each.name in wanted or (each.status is not Status.FAILED and _curve(each) in curves))
+        and (each.name in wanted or (each.status is not Status.FAILED and each.curve in curves))
     ]
     return list(dict.fromkeys(names))
-
-
-def _curve(configuration: Configuration) -> tuple[str, str]:
-    """What the configurations have in common that differ only in their block."""
-    block_axes = configuration.block_axes
-    others = {axis: value for axis, value in configuration.tuning.items() if axis not in block_axes}
-    return configuration.benchmark, repr(configuration.workload | others)
 
 
 def filter_for(chosen: Sequence[Configuration]) -> str:

@@ -10,12 +10,12 @@ from warpgauge.drivers.command import Command
 from warpgauge.drivers.detection import Detected, detect
 from warpgauge.drivers.driver import Output
 from warpgauge.drivers.executables import binary_hash
-from warpgauge.drivers.flags import BinaryFlags, names_to_select
+from warpgauge.drivers.flags import BinaryFlags, Selected, names_to_select
 from warpgauge.drivers.program import DEFAULT_TIMEOUT_S, Ended, Program
 from warpgauge.drivers.timers import Timers
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.formats.reading import parse_runs, read_document
-from warpgauge.model.configuration import Configuration, Status
+from warpgauge.model.configuration import Status
 
 _LIST = "--benchmark_list_tests"
 # Counts have no noise. The second round shows whether they vary all the same.
@@ -40,7 +40,7 @@ class Harness:
         self.share: list[str] | None = None
         # Those that --help lists, which it does only for those that can work.
         self.offered: set[str] = set()
-        self._selection: dict[str, Configuration] = {}
+        self._selection: dict[str, Selected] = {}
         self._rounds = 0
 
     def prepare(self) -> None:
@@ -68,7 +68,8 @@ class Harness:
             outputs.append(self._run_once([*counts, *flags, *self.timers.flags()]))
             self.timers.observe(outputs[-1].run)
             if names is None:
-                self._selection |= outputs[-1].run.configurations
+                found = outputs[-1].run.configurations
+                self._selection |= {name: Selected.of(each) for name, each in found.items()}
         return outputs
 
     def trace(self, names: Set[str] | None) -> list[Output]:

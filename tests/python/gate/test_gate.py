@@ -117,8 +117,8 @@ def test_a_two_dimensional_heuristic_row_is_asked_for_through_its_curve():
 
     rows = [row("blur", 8), row("blur", 32, heuristic_only=True), row("other", 8)]
     (run,) = parse_runs(synthetic.document(rows), Path())
-    selected = gate_flags.names_to_select({rows[1]["name"]}, run.configurations.values())
-    assert selected == [rows[0]["name"]]
+    selection = list(map(gate_flags.Selected.of, run.configurations.values()))
+    assert gate_flags.names_to_select({rows[1]["name"]}, selection) == [rows[0]["name"]]
 
 
 def kept_timers(tmp_path, side):
