@@ -76,6 +76,7 @@ add_library(warpgauge STATIC
   measure/traced_trial.cpp
   measure/trial.cpp
   measure/verification.cpp
+  measure/wipe_watch.cpp
   measure/workload_store.cpp
   results/console.cpp
   results/descriptions.cpp

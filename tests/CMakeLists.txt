@@ -18,11 +18,13 @@ add_executable(unit_tests
   device/cubin_test.cpp
   device/device_info_test.cpp
   measure/clock_watch_test.cpp
+  measure/deck_test.cpp
   measure/estimate_test.cpp
   measure/sampling_test.cpp
   measure/shelf_test.cpp
   measure/stray_work_test.cpp
   measure/tolerance_test.cpp
+  measure/wipe_watch_test.cpp
   results/row_test.cpp
   runner/options_test.cpp
   sweep/expand_test.cpp

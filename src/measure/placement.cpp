@@ -129,7 +129,7 @@ void Placement::move(std::vector<Region*> regions, std::size_t places) {
   for (Region* region : regions) {
     const bool added = region->places_.size() < places && add_place(*region);
     const std::size_t count = region->places_.size();
-    region->current_place_ = added ? count - 1 : random_() % count;
+    region->current_place_ = added ? count - 1 : region->next_places_.draw(count, random_);
     region->addresses_->map(region->places_[region->current_place_]);
     region->addresses_->open_to(Peers::in_use);
   }

@@ -11,6 +11,7 @@
 
 #include "device/pages.hpp"
 #include "device/resources.hpp"
+#include "measure/deck.hpp"
 
 namespace warpgauge::detail {
 
@@ -38,6 +39,7 @@ class Region {
   /// The places where a region that moves may be.
   std::vector<Pages> places_;
   std::size_t current_place_ = 0;
+  Deck next_places_;
   std::unique_ptr<AddressRange> addresses_;
   /// Holds the contents during a move.
   DeviceMemory staging_;

@@ -65,7 +65,7 @@ RoundTimer::RoundTimer(const DeviceInfo& device)
   }
   queue_empty(timed_stream());
   queue_clock_mark(mailbox().marks.data(), multiprocessors_, timed_stream());
-  flush_cache(timed_stream());
+  wait_out_wipe();  // Learns the memory's pace before anything is freed.
   read_clock(kShortProbe);
   if (microseconds_in(mailbox().clock.step) > kFineTickUs) {
     const std::uint32_t first_phase = std::random_device()();
@@ -101,6 +101,26 @@ double RoundTimer::clock_during_round() {
 }
 
 void RoundTimer::warm_up(double min_seconds) {
+  steady_clock_rate(min_seconds);
+  wait_out_wipe();
+}
+
+void RoundTimer::wait_out_wipe() {
+  wipe_.wait([this] {
+    const Stopwatch stopwatch;
+    // The first one writes dirty lines back, and lets the host get ahead.
+    flush_cache(timed_stream());
+    record(probe_start_.get(), timed_stream());
+    flush_cache(timed_stream());
+    flush_cache(timed_stream());
+    record(probe_stop_.get(), timed_stream());
+    wait_for(probe_stop_.get(), "a timed launch");
+    return MemoryProbe{microseconds_between(probe_start_.get(), probe_stop_.get()),
+                       stopwatch.seconds()};
+  });
+}
+
+void RoundTimer::steady_clock_rate(double min_seconds) {
   if (std::exchange(throttled_, false)) {
     clock_.recover([this] { return read_clock(kLongProbe); });
   } else if (min_seconds == 0 && std::chrono::steady_clock::now() < warm_until_) {

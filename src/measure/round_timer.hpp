@@ -13,6 +13,7 @@
 #include "device/timing_kernels.hpp"
 #include "measure/brackets.hpp"
 #include "measure/clock_watch.hpp"
+#include "measure/wipe_watch.hpp"
 
 namespace warpgauge::detail {
 
@@ -38,8 +39,7 @@ class RoundTimer {
  public:
   explicit RoundTimer(const DeviceInfo& device);
 
-  /// Loads the card until its clock is steady, unless it did so a moment ago. After throttled
-  /// rounds it first waits for the clock to recover.
+  /// Waits until the card's clock is steady, and its memory is not busy with a wipe.
   void warm_up(double min_seconds = 0);
   /// With `same_as_last`, the plan queues exactly what it did in the last round, so a graph can be
   /// launched again. Throws NotCapturable.
@@ -61,6 +61,10 @@ class RoundTimer {
   /// On a coarse clock, makes each round begin at another point of a tick. Rounds that began at
   /// the same point would all be rounded the same way.
   void spread_over_tick(gpu::Stream stream);
+  /// Loads the card for that, unless it did so a moment ago. After throttled rounds it first waits
+  /// for the clock to recover.
+  void steady_clock_rate(double min_seconds);
+  void wait_out_wipe();
   ClockSample read_clock(std::chrono::microseconds duration);
   /// The mean over the last round.
   double clock_during_round();
@@ -75,6 +79,9 @@ class RoundTimer {
   /// Made at first use.
   std::unique_ptr<Brackets> graph_;
   ClockWatch clock_;
+  WipeWatch wipe_;
+  Event probe_start_ = make_event();
+  Event probe_stop_ = make_event();
   std::chrono::steady_clock::time_point warm_until_;
   bool contended_ = false;
   bool throttled_ = false;

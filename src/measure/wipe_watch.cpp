@@ -1,0 +1,21 @@
+#include "measure/wipe_watch.hpp"
+
+#include <algorithm>
+
+namespace warpgauge::detail {
+
+void WipeWatch::wait(const std::function<MemoryProbe()>& probe) {
+  constexpr double kSlackRatio = 1.05;
+  // Several times what the largest card needs to wipe all its memory.
+  constexpr double kGiveUpSeconds = 1;
+
+  MemoryProbe last;
+  for (double elapsed = 0; elapsed < kGiveUpSeconds; elapsed += last.seconds) {
+    last = probe();
+    quickest_us_ = std::min(quickest_us_, last.read_us);
+    if (last.read_us <= kSlackRatio * std::max(quickest_us_, good_enough_us_)) return;
+  }
+  good_enough_us_ = last.read_us;
+}
+
+}  // namespace warpgauge::detail
