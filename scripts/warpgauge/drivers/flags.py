@@ -89,13 +89,14 @@ class Selected(NamedTuple):
     run_name: str
     status: Status
     heuristic_only: bool
-    # What the configurations have in common that differ only in their block.
+    # What the configurations have in common that differ only in their block's last axis,
+    # which the heuristic varies. See src/sweep/heuristic.hpp.
     curve: tuple[str, str]
 
     @classmethod
     def of(cls, whole: Configuration) -> "Selected":
-        block_axes = whole.block_axes
-        others = {axis: value for axis, value in whole.tuning.items() if axis not in block_axes}
+        varied = whole.block_axes[-1:]
+        others = {axis: value for axis, value in whole.tuning.items() if axis not in varied}
         curve = whole.benchmark, repr(whole.workload | others)
         return cls(whole.name, whole.run_name, whole.status, whole.heuristic_only, curve)
 

@@ -110,12 +110,13 @@ def test_a_heuristic_row_is_measured_again_through_its_curve(tmp_path):
     assert sorted(each["processes"][0] for each in result.document["verdicts"]) == [5, 5, 7]
 
 
-def test_a_two_dimensional_heuristic_row_is_asked_for_through_its_curve():
-    def row(name, size, **fields):
-        tuning = {"columns": size, "rows": size}
+def test_a_two_dimensional_heuristic_row_is_asked_for_through_its_own_curve_alone():
+    def row(name, columns, rows, **fields):
+        tuning = {"columns": columns, "rows": rows}
         return synthetic.rows([9], name, tuning=tuning, block_axes=list(tuning), **fields)[0]
 
-    rows = [row("blur", 8), row("blur", 32, heuristic_only=True), row("other", 8)]
+    rows = [row("blur", 8, 8), row("blur", 8, 128, heuristic_only=True)]
+    rows += [row("blur", 16, 8), row("other", 8, 8)]
     (run,) = parse_runs(synthetic.document(rows), Path())
     selection = list(map(gate_flags.Selected.of, run.configurations.values()))
     assert gate_flags.names_to_select({rows[1]["name"]}, selection) == [rows[0]["name"]]
