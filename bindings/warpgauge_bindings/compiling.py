@@ -27,16 +27,22 @@ _FOR_TORCH_COMPILE = (
     "torch._dynamo.trace_rules:get_torch_obj_rule_map",
     "torch._dynamo.variables.torch:get_overridable_functions",
     "torch._inductor.codecache:torch_key",
+    "torch._inductor.codegen.cpp_wrapper_cpu_array_ref",
     "torch._inductor.codegen.cpp_wrapper_gpu",
     "torch._inductor.codegen.cuda_combined_scheduling",
     "torch._inductor.codegen.halide",
+    "torch._inductor.codegen.memory_planning",
+    "torch._inductor.codegen.mps",
     "torch._inductor.codegen.pallas",
     "torch._inductor.codegen.wrapper_fxir",
     "torch._inductor.compile_fx",
+    "torch._inductor.compiler_bisector",
+    "torch._inductor.fx_passes.quantization",
     "torch._inductor.runtime.triton_heuristics",
     "torch.distributed.tensor.experimental",
     "torch.export._trace",
     "torch.fx.experimental.symbolic_shapes:uninteresting_files",
+    "torch.fx.experimental.validator",
 )
 
 
