@@ -133,9 +133,10 @@ class Harness:
                 runs = parse_runs(document, Path(name))
             except WarpgaugeError as error:
                 cause = settings.hidden_in(str(error))
-                raise WarpgaugeError(f"the results of {name}: {cause}") from None
+                raise WarpgaugeError(f"the results of {self.command.subject}: {cause}") from None
         if len(runs) != 1 or not runs[0].native:
-            raise WarpgaugeError(f"{name}: not a warpgauge benchmark: no warpgauge_schema")
+            cause = "not a warpgauge benchmark: no warpgauge_schema"
+            raise WarpgaugeError(f"{self.command.subject}: {cause}")
         statuses = {each.status for each in runs[0].configurations.values()}
         if ended.status and Status.FAILED not in statuses:
             raise self._failure(ended, 1)

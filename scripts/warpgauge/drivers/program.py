@@ -182,7 +182,8 @@ class Program:
                     start_new_session=self._has_group,
                 )
             except OSError as error:
-                raise WarpgaugeError(f"{self.command.name}: cannot run: {error.strerror}") from None
+                cause = f"cannot run: {error.strerror}"
+                raise WarpgaugeError(f"{self.command.subject}: {cause}") from None
             return self._process
 
     @contextmanager
@@ -197,7 +198,7 @@ class Program:
                 if next_s >= self._timeout_s:
                     timed_out.set()
                     return self.stop()
-                name = printable(self.command.name)
+                name = printable(self.command.subject)
                 print(f"still waiting for {name} after {next_s:.0f} s", file=sys.stderr)
                 next_s *= _NOTABLE_FACTOR
 

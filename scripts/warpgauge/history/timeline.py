@@ -15,7 +15,7 @@ from warpgauge.model.axes import Axes
 from warpgauge.model.configuration import Configuration, Workload
 from warpgauge.model.metric import HOST_CONTROL, HOST_TIME, Metric
 from warpgauge.model.origin import EVENT_RESOLUTION_US
-from warpgauge.model.run import Run
+from warpgauge.model.run import UNKNOWN_DEVICE, Run
 
 
 class Method(NamedTuple):
@@ -74,7 +74,7 @@ class Timeline:
 
     @property
     def label(self) -> str:
-        return self.gpu_name or "unnamed GPU"
+        return self.gpu_name or UNKNOWN_DEVICE
 
     @property
     def runs(self) -> list[Source]:

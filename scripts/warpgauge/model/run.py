@@ -7,6 +7,9 @@ from typing import Any
 from warpgauge.model.configuration import Configuration, Workload
 from warpgauge.model.origin import Origin
 
+# What results ran on whose files name no GPU. It may have been a CPU.
+UNKNOWN_DEVICE = "unknown device"
+
 
 @dataclass(kw_only=True)
 class Run(Origin):
@@ -35,7 +38,7 @@ class Group:
 
     @property
     def label(self) -> str:
-        return self.gpu_name or "unnamed GPU"
+        return self.gpu_name or UNKNOWN_DEVICE
 
     @property
     def context(self) -> Mapping[str, Any]:

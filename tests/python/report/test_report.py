@@ -218,7 +218,7 @@ def test_an_ambiguous_axis_is_guessed_aloud(report, foreign, tmp_path, capsys):
 
 def test_x_chooses_the_axis(report, foreign, tmp_path):
     assert "--x chooses" not in report(foreign, "--x", "cols")
-    assert plots(tmp_path) == [f"unnamed-gpu-copy-rows-{rows}-curve.png" for rows in (1, 2, 4)]
+    assert plots(tmp_path) == [f"unknown-device-copy-rows-{rows}-curve.png" for rows in (1, 2, 4)]
 
 
 def test_another_tool_s_benchmarks_are_drawn_as_versions_on_request(report, tmp_path):
@@ -229,7 +229,7 @@ def test_another_tool_s_benchmarks_are_drawn_as_versions_on_request(report, tmp_
     ]
     plain = synthetic.write_json(tmp_path / "plain.json", {"context": {}, "benchmarks": rows})
     text = report(plain, "--versions", "BM_*")
-    assert "unnamed-gpu-bm_-versions.png" in plots(tmp_path)
+    assert "unknown-device-bm_-versions.png" in plots(tmp_path)
     assert "The fastest version" not in text  # Each line runs over jobs of different sizes.
 
 
