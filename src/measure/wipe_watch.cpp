@@ -6,8 +6,8 @@ namespace warpgauge::detail {
 
 void WipeWatch::wait(const std::function<MemoryProbe()>& probe) {
   constexpr double kSlackRatio = 1.05;
-  // Several times what the largest card needs to wipe all its memory.
-  constexpr double kGiveUpSeconds = 1;
+  // Enough for 250 GB. Other processes on the card may never stop freeing theirs.
+  constexpr double kGiveUpSeconds = 0.5;
 
   MemoryProbe last;
   for (double elapsed = 0; elapsed < kGiveUpSeconds; elapsed += last.seconds) {

@@ -33,7 +33,7 @@ TEST(WipeWatch, WaitsOutAWipeEvenIfTheFirstProbeWasSlow) {
 TEST(WipeWatch, GivesUpOnlyOnceOnMemoryWithTwoPaces) {
   WipeWatch watch;
   wait_at(watch, 70);
-  EXPECT_NEAR(wait_at(watch, 80), 1, 2 * kStep);
+  EXPECT_NEAR(wait_at(watch, 80), 0.5, 2 * kStep);
   for (const double read_us : {70.0, 80.0, 81.0}) EXPECT_EQ(wait_at(watch, read_us), kStep);
   EXPECT_NEAR(wait(watch, [](double t) { return t < 0.08 ? 95 : 80; }), 0.08, 2 * kStep);
 }
