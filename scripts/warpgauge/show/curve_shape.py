@@ -3,7 +3,7 @@
 from warpgauge import markdown
 from warpgauge.judge.findings import Comparison, ConfigurationVerdict, Verdict
 from warpgauge.model.configuration import Configuration, Workload
-from warpgauge.show.tables import change_of
+from warpgauge.show.tables import deciding_change
 from warpgauge.text import format_time
 
 _FEWEST_POINTS, _MOST_POINTS = 3, 12
@@ -51,7 +51,7 @@ def _code(value: object) -> str:
 
 
 def _row(value: object, row: ConfigurationVerdict, least_us: float) -> str:
-    change = change_of(row.judgement) if row.judgement else ""
+    change = deciding_change(row)
     if row.verdict is Verdict.REGRESSION:
         change = f"**{change}**"
     return markdown.table_row([_code(value), *(_bar(each, least_us) for each in row.sides), change])

@@ -163,6 +163,14 @@ def change_of(judgement: Judgement) -> str:
     return format_change(judgement.change)
 
 
+def deciding_change(finding: Finding) -> str:
+    """What earned its verdict: `+4.20%` for its time, or `peak memory +64 MiB`."""
+    if not (judgement := finding.judgement):
+        return ""
+    text = change_of(judgement.deciding)
+    return f"{judgement.deciding.metric.label} {text}" if judgement.overruled_by else text
+
+
 def _shared_causes(findings: Sequence[Finding]) -> dict[str | None, list[Cause]]:
     by_gpu = defaultdict(list)
     for each in findings:

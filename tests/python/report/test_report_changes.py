@@ -88,4 +88,19 @@ def test_a_regression_of_the_best_is_drawn_at_its_time_and_labels_keep_apart():
     figure = plot.draw()
     marks = {line.get_marker(): line for line in figure.axes[0].lines}
     assert marks["*"].get_xydata()[0].tolist() in marks["^"].get_xydata().tolist()
-    assert sum(text.startswith("+2") for text in texts(figure)) == 5
+    assert sum(text.startswith("+2") for text in texts(figure)) == 4  # 768 crowds out two
+
+
+def test_a_mark_that_a_cost_earned_gives_that_cost_and_not_the_time():
+    def side(amount):
+        return [
+            row | {"peak_memory_bytes": amount}
+            for n in (1, 2)
+            for row in synthetic.curve({64: 20, 256: 10, 1024: 15}, workload={"n": n})
+        ]
+
+    plots = {plot.name.split()[-1]: plot for plot in contents(side(2**26), side(0)).plots}
+    for kind in ("curve", "throughput"):
+        assert "peak memory +64 MiB" in texts(plots[kind].draw())
+    comment = render_comment(compare(groups(side(0)), groups(side(2**26))))
+    assert comment.count("| **peak memory +64 MiB** |") == 3

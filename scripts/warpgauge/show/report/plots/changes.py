@@ -34,10 +34,12 @@ _LINEAR = 0.02
 # Those that come first get a label where not all have room.
 _TICKS = (0, 0.01, -0.01, 0.1, -0.1, 1, -0.5, 0.03, -0.03, 0.3, -0.25, 4, -0.9, 9, 99)
 _DOT = {"ls": "", "marker": "o", "mew": 0, "ms": 5.5}
+# With white edges, close marks would wipe each other out.
+_TRIANGLE = {"mew": 0, "ms": 7}
 _STYLES: dict[Verdict, dict[str, Any]] = {
-    Verdict.REGRESSION: VERDICTS["regression"] | {"ms": 8},
+    Verdict.REGRESSION: VERDICTS["regression"] | _TRIANGLE,
     Verdict.INCONCLUSIVE: _DOT | {"marker": "D", "color": ORANGE},
-    Verdict.IMPROVEMENT: VERDICTS["improvement"] | {"ms": 8},
+    Verdict.IMPROVEMENT: VERDICTS["improvement"] | _TRIANGLE,
     Verdict.SAME: _DOT | {"color": GREY},
 }
 

@@ -16,6 +16,7 @@ from warpgauge.show.report.plots.highlights import (
 )
 from warpgauge.show.report.plots.scales import KNEE, TimeScale, ValueScale
 from warpgauge.show.report.plots.style import (
+    BACKING,
     BLUE,
     GREY,
     SKY,
@@ -28,7 +29,7 @@ from warpgauge.show.report.points import CONFIDENCE, Point
 from warpgauge.show.report.sweeps import Sweep
 
 _MOST_ANNOTATIONS = 12
-_LABEL_WIDTH, _LABEL_HEIGHT = 0.09, 0.06  # shares of the plot
+_LABEL_CHARACTER, _LABEL_HEIGHT = 0.015, 0.06  # shares of the plot
 _OCCUPANCY_LIMITS = {
     "warps": (SKY, ""),
     "blocks": ("#c3c9d0", ""),
@@ -172,17 +173,18 @@ class _Curve:
         if len(self.line) > _MOST_ANNOTATIONS:
             return
         best = self.sweep.best
-        taken = (-1.0, -1.0)
+        taken = (-1.0, -1.0)  # where the last label ends
         for point in self.line:
             x, y = self._x(point), self.y(point.time_us)
-            style = VERDICTS.get(point.verdict or "")
-            judgement = point.outcome.judgement if point.outcome else None
-            if style and judgement and judgement.change:
-                if x - taken[0] < _LABEL_WIDTH and abs(y - taken[1]) < _LABEL_HEIGHT:
+            if style := VERDICTS.get(point.verdict or ""):
+                text = point.deciding_change
+                width = _LABEL_CHARACTER * len(text)
+                middle = min(max(x, width / 2), 1 - width / 2)
+                if middle - width / 2 < taken[0] and abs(y - taken[1]) < _LABEL_HEIGHT:
                     continue
-                taken = x, y
-                text = f"{judgement.change:+.{int(judgement.change < 1)}%}"
-                self._write(text, taken, (0, 12), color=style["color"], weight="bold", ha="center")
+                taken = middle + width / 2, y
+                look = {"color": style["color"], "weight": "bold", "ha": "center", "bbox": BACKING}
+                self._write(text, (middle, y), (0, 12), **look)
             elif best and self.y.compressed and y > KNEE:
                 text = f"{point.time_us / best.time_us:,.1f}× best"
                 side, align = (8, "left") if x < 0.85 else (-8, "right")

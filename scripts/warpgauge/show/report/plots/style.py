@@ -15,6 +15,7 @@ BLUE, ORANGE, GREEN, VERMILION = "#0072B2", "#E69F00", "#009E73", "#D55E00"
 PURPLE, SKY = "#CC79A7", "#56B4E9"
 INK, GREY, PALE = "#1c2530", "#66707c", "#dcdfdf"
 SHADE = "#edefef"
+BACKING = {"fc": "white", "lw": 0, "pad": 0.7}  # keeps lines out of a label
 SERIES_COLOURS = (BLUE, ORANGE, GREEN, PURPLE, VERMILION, SKY, INK)
 MOST_SERIES = 12  # lines on one plot; more cannot be told apart
 SERIES_MARKERS = ("o", "s", "^", "D", "v", "P")

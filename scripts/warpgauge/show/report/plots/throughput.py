@@ -16,6 +16,7 @@ from warpgauge.show.report.plots.highlights import (
 )
 from warpgauge.show.report.plots.scales import TimeScale, ValueScale
 from warpgauge.show.report.plots.style import (
+    BACKING,
     BLUE,
     GREY,
     INK,
@@ -43,7 +44,6 @@ from warpgauge.show.report.sizes import Sizes
 from warpgauge.show.report.sweeps import Sweep
 from warpgauge.show.report.versions import Versions
 from warpgauge.show.report.wording import format_cost, format_value, title_of
-from warpgauge.text import format_change
 
 _FARTHEST_PEAK = 8  # times the highest rate; a peak beyond it would flatten the lines
 _MOST_ANNOTATIONS = 12
@@ -154,12 +154,10 @@ class _Throughput:
             self._legend.append((handle, found.label))
             if len(self.sweeps) <= _MOST_ANNOTATIONS:
                 style = {"size": 8, "color": found.style["color"], "va": "center", "zorder": 7}
-                style |= {"textcoords": "offset points", "bbox": {"fc": "white", "lw": 0, "pad": 1}}
+                style |= {"textcoords": "offset points", "bbox": BACKING}
                 for point, x, y in zip(found.points, xs, ys, strict=True):
                     offset, side = ((8, 0), "left") if x < _LAST_WITH_ROOM else ((-8, 0), "right")
-                    self._axes.annotate(
-                        format_change(point.change), (x, y), offset, ha=side, **style
-                    )
+                    self._axes.annotate(point.deciding_change, (x, y), offset, ha=side, **style)
 
     def _libraries(self) -> list[Line]:
         times: dict[str, Times] = defaultdict(dict)
@@ -245,7 +243,7 @@ class _Throughput:
         )
         if self._rates and place[1] < _LOWEST_WITH_ROOM * self._axes.get_ylim()[1]:
             offset = (9, 1)
-            style |= {"ha": "left", "zorder": 7, "bbox": {"fc": "white", "lw": 0, "pad": 0.5}}
+            style |= {"ha": "left", "zorder": 7, "bbox": BACKING}
         self._axes.annotate(text, place, offset, textcoords="offset points", **style)
 
     def finish(self) -> Figure:
