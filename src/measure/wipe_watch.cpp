@@ -10,10 +10,12 @@ void WipeWatch::wait(const std::function<MemoryProbe()>& probe) {
   constexpr double kGiveUpSeconds = 0.5;
 
   MemoryProbe last;
-  for (double elapsed = 0; elapsed < kGiveUpSeconds; elapsed += last.seconds) {
+  double elapsed = 0;
+  while (elapsed < kGiveUpSeconds) {
     last = probe();
     quickest_us_ = std::min(quickest_us_, last.read_us);
     if (last.read_us <= kSlackRatio * std::max(quickest_us_, good_enough_us_)) return;
+    elapsed += last.seconds;
   }
   good_enough_us_ = last.read_us;
 }

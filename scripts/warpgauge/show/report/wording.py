@@ -35,8 +35,7 @@ def format_cost(cost: float) -> str:
     """Time over the best: `+1.2%`, `+36%`, `4.7×`."""
     if cost >= 1:
         return f"{1 + cost:.3g}×" if cost < 99 else f"{1 + cost:,.0f}×"
-    cost = round(cost, 3) or 0.0  # never -0.0%
-    return f"{cost:+.1%}" if abs(cost) < 0.0995 else f"{cost:+.0%}"
+    return f"{cost:+.1%}".replace("-0.0", "+0.0") if abs(cost) < 0.0995 else f"{cost:+.0%}"
 
 
 def format_rate(value: float) -> str:
