@@ -12,6 +12,17 @@ from warpgauge.drivers import program
 from warpgauge.gate.kept_files import SIDES
 
 
+@pytest.fixture(autouse=True)
+def signals_arrive():
+    """A gate leaves ignored signals ignored, as they are under nohup or in a background job."""
+    ignored = [n for n in (signal.SIGINT, signal.SIGHUP) if signal.getsignal(n) is signal.SIG_IGN]
+    for number in ignored:
+        signal.signal(number, signal.default_int_handler)
+    yield
+    for number in ignored:
+        signal.signal(number, signal.SIG_IGN)
+
+
 def assert_candidate_ended(tmp_path):
     with pytest.raises(ProcessLookupError):
         os.kill(int((tmp_path / "cand.pid").read_text()), 0)
