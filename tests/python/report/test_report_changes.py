@@ -104,3 +104,15 @@ def test_a_mark_that_a_cost_earned_gives_that_cost_and_not_the_time():
         assert "peak memory +64 MiB" in texts(plots[kind].draw())
     comment = render_comment(compare(groups(side(0)), groups(side(2**26))))
     assert comment.count("| **peak memory +64 MiB** |") == 3
+
+
+def test_long_labels_keep_apart_on_a_throughput_plot():
+    def side(amount):
+        return [row | {"peak_memory_bytes": amount} for row in untuned([1] * 8, 0)]
+
+    (plot,) = contents(side(2**26), side(0)).chapters[0].plots
+    figure = plot.draw()
+    figure.draw_without_rendering()
+    boxes = [text.get_window_extent() for text in figure.axes[0].texts if "MiB" in text.get_text()]
+    assert len(boxes) > 1
+    assert [box.count_overlaps(boxes) for box in boxes] == [1] * len(boxes)

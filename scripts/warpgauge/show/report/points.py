@@ -9,7 +9,6 @@ from warpgauge.judge.student import critical_value
 from warpgauge.model.configuration import Configuration
 from warpgauge.model.metric import EXACT_COSTS, HOST_TIME
 from warpgauge.show.report.rates import Quantity, Rate, Work, declared_work
-from warpgauge.show.tables import deciding_change
 from warpgauge.text import format_host_bound
 
 CONFIDENCE = 0.9  # as in the verdicts' intervals
@@ -66,10 +65,6 @@ class Point:
         """Of its time, against the baseline; 0 without one."""
         judgement = self.outcome and self.outcome.judgement
         return (judgement.change or 0) if judgement else 0
-
-    @property
-    def deciding_change(self) -> str:
-        return deciding_change(self.outcome) if self.outcome else ""
 
     @property
     def remarks(self) -> list[str]:

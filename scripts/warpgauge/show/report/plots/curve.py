@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from warpgauge.model.configuration import Status
+from warpgauge.show.report.plots.change_labels import label_changes
 from warpgauge.show.report.plots.highlights import (
     BEST,
     VERDICTS,
@@ -16,7 +17,6 @@ from warpgauge.show.report.plots.highlights import (
 )
 from warpgauge.show.report.plots.scales import KNEE, TimeScale, ValueScale
 from warpgauge.show.report.plots.style import (
-    BACKING,
     BLUE,
     GREY,
     SKY,
@@ -29,7 +29,6 @@ from warpgauge.show.report.points import CONFIDENCE, Point
 from warpgauge.show.report.sweeps import Sweep
 
 _MOST_ANNOTATIONS = 12
-_LABEL_CHARACTER, _LABEL_HEIGHT = 0.015, 0.06  # shares of the plot
 _OCCUPANCY_LIMITS = {
     "warps": (SKY, ""),
     "blocks": ("#c3c9d0", ""),
@@ -173,29 +172,14 @@ class _Curve:
         if len(self.line) > _MOST_ANNOTATIONS:
             return
         best = self.sweep.best
-        taken = (-1.0, -1.0)  # where the last label ends
-        for point in self.line:
-            x, y = self._x(point), self.y(point.time_us)
-            if style := VERDICTS.get(point.verdict or ""):
-                text = point.deciding_change
-                width = _LABEL_CHARACTER * len(text)
-                middle = min(max(x, width / 2), 1 - width / 2)
-                if middle - width / 2 < taken[0] and abs(y - taken[1]) < _LABEL_HEIGHT:
-                    continue
-                taken = middle + width / 2, y
-                look = {"color": style["color"], "weight": "bold", "ha": "center", "bbox": BACKING}
-                self._write(text, (middle, y), (0, 12), **look)
-            elif best and self.y.compressed and y > KNEE:
+        places = [(point, self._x(point), self.y(point.time_us)) for point in self.line]
+        label_changes(self.axes, places)
+        for point, x, y in places:
+            if best and self.y.compressed and y > KNEE and point.verdict not in VERDICTS:
                 text = f"{point.time_us / best.time_us:,.1f}× best"
                 side, align = (8, "left") if x < 0.85 else (-8, "right")
-                self._write(text, (x, y), (side, 1), color=GREY, ha=align)
-
-    def _write(
-        self, text: str, place: tuple[float, float], offset: tuple[float, float], **style: Any
-    ) -> None:
-        self.axes.annotate(
-            text, place, offset, textcoords="offset points", size=8.5, zorder=9, **style
-        )
+                style = {"size": 8.5, "color": GREY, "ha": align, "zorder": 9}
+                self.axes.annotate(text, (x, y), (side, 1), textcoords="offset points", **style)
 
     def draw_occupancy(self, axes: Any) -> None:
         width = min(0.05, max(0.8 * self.x.least_gap, 0.004))

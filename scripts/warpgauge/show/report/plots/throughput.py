@@ -8,6 +8,7 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from warpgauge.show.report.plots.change_labels import label_changes
 from warpgauge.show.report.plots.highlights import (
     SHIPPED,
     Highlight,
@@ -48,7 +49,6 @@ from warpgauge.show.report.wording import format_cost, format_value, title_of
 _FARTHEST_PEAK = 8  # times the highest rate; a peak beyond it would flatten the lines
 _MOST_ANNOTATIONS = 12
 _LOWEST_WITH_ROOM = 0.08  # of the scale; text under a lower point would cover the axis's labels
-_LAST_WITH_ROOM = 0.85  # of the width; text after a later point would cover the scale
 _LABEL_ROW = 0.15  # inches
 
 Times = dict[Sweep, float]  # one line: its time in microseconds at each workload
@@ -147,17 +147,18 @@ class _Throughput:
             self._shade_l2()
 
     def _mark(self, marked: list[Highlight]) -> None:
+        places = {
+            point: (self._x[sweep], self._y(sweep, point.time_us))
+            for point, sweep in self._changed.items()
+        }
         for found in marked:
-            places = [(self._changed[point], point.time_us) for point in found.points]
-            xs, ys = [self._x[sweep] for sweep, _ in places], [self._y(*each) for each in places]
+            xs, ys = zip(*(places[point] for point in found.points), strict=True)
             (handle,) = self._axes.plot(xs, ys, zorder=8, clip_on=False, **found.style)
             self._legend.append((handle, found.label))
-            if len(self.sweeps) <= _MOST_ANNOTATIONS:
-                style = {"size": 8, "color": found.style["color"], "va": "center", "zorder": 7}
-                style |= {"textcoords": "offset points", "bbox": BACKING}
-                for point, x, y in zip(found.points, xs, ys, strict=True):
-                    offset, side = ((8, 0), "left") if x < _LAST_WITH_ROOM else ((-8, 0), "right")
-                    self._axes.annotate(point.deciding_change, (x, y), offset, ha=side, **style)
+        if len(self.sweeps) <= _MOST_ANNOTATIONS:
+            # `write_beside` takes the other side.
+            labelled = [(point, *place) for point, place in places.items()]
+            label_changes(self._axes, labelled, below=not self._rates)
 
     def _libraries(self) -> list[Line]:
         times: dict[str, Times] = defaultdict(dict)
