@@ -12,13 +12,13 @@ import json
 import os
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-# A gate names one folder for both sides.
-FOLDER_VARIABLE = "WARPGAUGE_TUNING_DIR"
+from warpgauge_bindings.tuner_luck import FOLDER_VARIABLE, weight_of
+
 _SETTINGS = ("TRITON_", "CUDA_VISIBLE_DEVICES")
 
 
@@ -34,14 +34,14 @@ def times_kept() -> Iterator[None]:
     def remembering(tuner: Any, *args: object, config: Any, **meta: Any) -> object:
         try:
             file = Path(os.environ[FOLDER_VARIABLE], _launch_id(tuner, config, meta))
+            contest = _contest(tuner)
         except Exception:  # Another version of Triton, or a grid that needs more than this gives.
             return bench(tuner, *args, config=config, **meta)
-        with suppress(OSError, ValueError):
-            return json.loads(file.read_text())
-        times = bench(tuner, *args, config=config, **meta)
-        with suppress(OSError, TypeError):
-            file.write_text(json.dumps(times))
-        return times
+        times = _kept_in(file, lambda: bench(tuner, *args, config=config, **meta))
+        # Quantiles with the median first, unless the user's timer gives one number.
+        times = list(times) if isinstance(times, Iterable) else [times]
+        weight = weight_of(float(times[0]), config, contest, tuner)
+        return [weight * each for each in times]
 
     autotuner._bench = remembering
     if FOLDER_VARIABLE in os.environ:
@@ -49,6 +49,20 @@ def times_kept() -> Iterator[None]:
         return
     with tempfile.TemporaryDirectory(prefix="warpgauge-") as os.environ[FOLDER_VARIABLE]:
         yield
+
+
+def _kept_in(file: Path, measure: Callable[[], object]) -> Any:
+    with suppress(OSError, ValueError):
+        return json.loads(file.read_text())
+    times = measure()
+    with suppress(OSError, TypeError):
+        file.write_text(json.dumps(times))
+    return times
+
+
+def _contest(tuner: Any) -> object:
+    device = sys.modules["triton"].runtime.driver.active.get_current_device()
+    return device, tuner.base_fn.__name__, [_described(each) for each in tuner.nargs.values()]
 
 
 def _launch_id(tuner: Any, config: Any, meta: dict[str, Any]) -> str:

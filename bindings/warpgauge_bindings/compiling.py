@@ -15,7 +15,7 @@ from warpgauge_bindings.identity import own_sources
 # With it, torch.cuda.is_available() asks NVML, and so does not start CUDA.
 NVML_CHECK = "PYTORCH_NVML_BASED_CUDA_CHECK"
 # A gate gives each side a name of its own.
-_SIDE_VARIABLE = "WARPGAUGE_SIDE"
+SIDE_VARIABLE = "WARPGAUGE_SIDE"
 # Each is a module, and perhaps a function of it that keeps its result.
 _FOR_TRITON = (
     "triton.experimental.gluon",
@@ -58,11 +58,11 @@ def preload() -> None:
 def keep_graphs_apart() -> None:
     """torch.compile's cache overlooks changes, such as one to the body of a triton_op.
 
-    Its cache_key_tag would also make each side tune equal kernels, and perhaps choose differently.
+    The sides share its cache_key_tag, so that they do not each tune equal kernels.
     """
     with suppress(KeyError, AttributeError):
         config = sys.modules["torch._inductor.config"]
-        config.unsafe_marked_cacheable_functions["warpgauge"] = os.environ[_SIDE_VARIABLE]
+        config.unsafe_marked_cacheable_functions["warpgauge"] = os.environ[SIDE_VARIABLE]
 
 
 def compile_without_pool() -> None:

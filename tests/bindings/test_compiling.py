@@ -1,5 +1,6 @@
 """What a script does once for all its workers, as far as that needs no GPU."""
 
+import itertools
 import subprocess
 import textwrap
 from importlib.util import find_spec
@@ -50,6 +51,31 @@ def bench(work, quantiles):
     calls += 1
     return [1 / calls] * 3
 """
+SCRIPTED_BENCH = """
+calls, times = 0, iter({times})
+def bench(*arguments, **keywords):
+    return next(times)
+"""
+# The tuner of a kernel that torch.compile made, without the parts that need a GPU.
+COMPILED = """
+from unittest import mock
+import counting, triton
+from torch._inductor.runtime.hints import HeuristicType
+from torch._inductor.runtime.triton_heuristics import CachingAutotuner
+from warpgauge_bindings import tuner_luck
+
+CachingAutotuner.bench = counting.bench
+tuner_luck.steady_torch_compile()
+configs = [triton.Config({{"XBLOCK": b}}) for b in (1, 2)]
+device = mock.Mock(type="cuda", index=0, __repr__=lambda self: "GPU")
+kernel = mock.Mock(__name__="kernel_{constant}", arg_names=[], src="")
+tuner = CachingAutotuner(
+    kernel, dict(device=device), configs, None, [], False, HeuristicType.POINTWISE, dict(x={n})
+)
+tuner.launchers = [mock.Mock(config=each, cache_hash="") for each in configs]
+tuner.autotune_to_one_config()
+print(tuner.launchers[0].config.kwargs["XBLOCK"])
+"""
 
 
 def test_a_script_whose_imports_only_asked_for_a_gpu_can_still_fork(tmp_path):
@@ -84,3 +110,53 @@ def test_an_autotuned_launch_is_timed_again_only_when_it_differs(tmp_path):
     assert tune() == ["2", "2"]
     assert tune() == tune(edit="\n\n# Lines above it.\n") == ["0", "2"]
     assert tune(constant=2) == tune(more_blocks=1) == tune(n=65) == ["2", "2"]
+
+
+@pytest.fixture(params=["triton", "torch"])
+def choose(request, tmp_path):
+    """Tunes a new kernel by that package's own tuner, which finds these made-up times."""
+    if not (find_spec("triton") and find_spec(request.param)):
+        pytest.skip(f"needs triton and {request.param}")
+    edits = itertools.count()
+
+    def chosen_block(times, n=64, **variables):
+        source = TUNED if request.param == "triton" else COMPILED
+        script = source.format(edit="", constant=next(edits), more_blocks=0, n=n)
+        (tmp_path / "tuned.py").write_text(script)
+        (tmp_path / "counting.py").write_text(SCRIPTED_BENCH.format(times=times))
+        done = python("-B", tmp_path / "tuned.py", WARPGAUGE_TUNING_DIR=str(tmp_path), **variables)
+        assert done.code == 0, done.err
+        return int(done.out.split()[-1])
+
+    return chosen_block
+
+
+def test_in_a_gate_the_first_choice_stands_until_another_is_clearly_faster(choose):
+    assert choose([10.1, 10.0], WARPGAUGE_SIDE="old") == 2
+    assert choose([20.0, 20.4], WARPGAUGE_SIDE="new") == 2
+    assert choose([10.0, 10.5], WARPGAUGE_SIDE="new") == 1
+    assert choose([10.0, 10.1], WARPGAUGE_SIDE="new", n=128) == 1
+
+
+def test_equal_times_go_to_the_same_configuration_on_both_sides(choose):
+    assert choose([10.0, 10.0], WARPGAUGE_SIDE="old") == 1
+    assert choose([10.1, 10.0], WARPGAUGE_SIDE="new") == 1
+
+
+def test_outside_a_gate_the_fastest_wins(choose):
+    assert [choose([10.1, 10.0]), choose([10.0, 10.1])] == [2, 1]
+
+
+def test_the_sides_share_torch_compiles_choices_with_no_other_gate(tmp_path):
+    script = """
+        import os, warpgauge as wg
+        print(os.environ["TORCH_COMPILE_CACHE_KEY_TAG"], file=open("tags", "a"), flush=True)
+        wg.benchmark(name="add")(lambda case: None)
+        wg.main()
+    """
+    (tmp_path / "bench.py").write_text(textwrap.dedent(script))
+    for _ in range(2):
+        flags = ["bench.py", "bench.py", "--", "--benchmark_filter=nothing"]
+        python("-m", "warpgauge", "gate", *flags, cwd=tmp_path)
+    first_old, first_new, second_old, second_new = (tmp_path / "tags").read_text().splitlines()
+    assert first_old == first_new != second_old == second_new

@@ -169,3 +169,9 @@ def test_triton_autotunes_once_for_a_run_and_once_for_two_equal_sides(tmp_path):
     done = python("-m", "warpgauge", "gate", script, script, *flags, cwd=tmp_path)
     assert done.code == 0, done.out + done.err
     assert (tmp_path / "trials").read_text() == "xxxx"
+
+
+def test_in_a_gate_torch_compiles_tuner_does_not_time_the_host():
+    alone, gated = (python(SCRIPTS / "slow_host.py", **v) for v in ({}, {"WARPGAUGE_SIDE": "new"}))
+    assert (alone.code, gated.code) == (0, 0), alone.err + gated.err
+    assert float(gated.out) < float(alone.out) / 2

@@ -41,10 +41,12 @@ def harness_pairs(
 
 
 def _for_scripts(command: Command, tuning_folder: str) -> Command:
-    """See compiling.py and autotuning.py in bindings/warpgauge_bindings."""
+    """See compiling.py, autotuning.py and tuner_luck.py in bindings/warpgauge_bindings."""
     defaults = {"PYTORCH_NVML_BASED_CUDA_CHECK": "1"}
     unset = {name: value for name, value in defaults.items() if name not in os.environ}
     own = {"WARPGAUGE_TUNING_DIR": tuning_folder, "WARPGAUGE_SIDE": uuid.uuid4().hex}
+    # Or else one side would come with an earlier gate's choices, and only the other be tuned.
+    own["TORCH_COMPILE_CACHE_KEY_TAG"] = tuning_folder
     return command.with_environment(**own, **unset)
 
 
