@@ -4,6 +4,7 @@ import time
 
 import torch
 from torch._inductor.runtime.benchmarking import InductorBenchmarker
+
 from warpgauge_bindings import tuner_luck
 
 tuner_luck.steady_torch_compile()
