@@ -2,7 +2,7 @@
 
 Triton's own cache of choices outlasts a run, and overlooks the grid and the arguments that are not
 in `key`. Here a time is used again only for the very same launch, and only within a run or a gate.
-So a side that changed a kernel tunes it anew, and two sides that did not make the same choice.
+So a side that changed a kernel tunes it anew, and an unchanged kernel gets one choice on both.
 """
 
 import ast
