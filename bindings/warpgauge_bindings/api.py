@@ -7,6 +7,7 @@ from warpgauge_bindings.registration import Benchmark, benchmark
 from warpgauge_bindings.results import Results
 from warpgauge_bindings.script import main
 from warpgauge_bindings.timing import do_bench
+from warpgauge_bindings.tuner_luck import steady_torch_compile
 
 __all__ = [
     "Benchmark",
@@ -19,3 +20,5 @@ __all__ = [
     "do_bench",
     "main",
 ]
+
+steady_torch_compile()

@@ -11,11 +11,10 @@ from pathlib import Path
 
 from warpgauge_bindings import frameworks
 from warpgauge_bindings.identity import own_sources
+from warpgauge_bindings.tuner_luck import SIDE_VARIABLE
 
 # With it, torch.cuda.is_available() asks NVML, and so does not start CUDA.
 NVML_CHECK = "PYTORCH_NVML_BASED_CUDA_CHECK"
-# A gate gives each side a name of its own.
-SIDE_VARIABLE = "WARPGAUGE_SIDE"
 # Each is a module, and perhaps a function of it that keeps its result.
 _FOR_TRITON = (
     "triton.experimental.gluon",

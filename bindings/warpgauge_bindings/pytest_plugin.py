@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from warpgauge_bindings.tuner_luck import steady_torch_compile
+
 if TYPE_CHECKING:
     from warpgauge_bindings.pytest_fixture import GpuBenchmark
     from warpgauge_bindings.pytest_session import TestSession
@@ -33,6 +35,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    steady_torch_compile()
     config.addinivalue_line(
         "markers",
         "warpgauge(tune=[], name=None): which parameters of a gpu_benchmark test are tuning axes",

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
-from warpgauge_bindings import _native, autotuning, compiling, frameworks, tuner_luck
+from warpgauge_bindings import _native, autotuning, compiling, frameworks
 from warpgauge_bindings.failures import Guard
 from warpgauge_bindings.identity import describe_script, script_path
 from warpgauge_bindings.registration import registered
@@ -44,7 +44,6 @@ def main(argv: Sequence[str] | None = None) -> NoReturn:
         describe_script()
     compiling.preload()
     compiling.keep_graphs_apart()
-    tuner_luck.steady_torch_compile()
     try:
         with autotuning.times_kept():
             sys.exit(_serve_supervisor() if _native.is_worker() else _supervise(flags))

@@ -5,18 +5,18 @@ tells apart, and a side keeps that pick in all its processes. So the first winne
 a head start whenever another kernel, such as the edited one, holds the same contest.
 """
 
+import functools
 import hashlib
 import json
 import os
 import sys
 from contextlib import suppress
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-from warpgauge_bindings.compiling import SIDE_VARIABLE
-
-# A gate names one folder for both sides.
-FOLDER_VARIABLE = "WARPGAUGE_TUNING_DIR"
+# A gate names one folder for both sides, and gives each side a name of its own.
+FOLDER_VARIABLE, SIDE_VARIABLE = "WARPGAUGE_TUNING_DIR", "WARPGAUGE_SIDE"
 # The share of its time that the first winner is let off. A rival must be faster by more.
 _HEAD_START = 0.03
 # About 0.2 ms, several times what a slow host needs to queue one timed launch.
@@ -41,18 +41,21 @@ def weight_of(time: float, config: object, contest: object, tuner: object) -> fl
     return 1
 
 
+@functools.cache
 def steady_torch_compile() -> None:
+    """In a gate only. It imports nothing of PyTorch, and takes effect once the program does."""
     if SIDE_VARIABLE in os.environ:
-        _keep_the_host_out_of_its_times()
-        _weigh_its_times()
+        from wrapt import when_imported
+
+        when_imported("torch._inductor.runtime.benchmarking")(_keep_the_host_out_of_its_times)
+        when_imported("torch._inductor.runtime.triton_heuristics")(_weigh_its_times)
 
 
-def _keep_the_host_out_of_its_times() -> None:
+def _keep_the_host_out_of_its_times(module: ModuleType) -> None:
     """Its timer lets the GPU catch up with the host, and then reads the host's delays.
 
     It makes its events just before each timed loop, so a wait queued then lets the host get ahead.
     """
-    module = sys.modules.get("torch._inductor.runtime.benchmarking")
     timer: Any = getattr(module, "InductorBenchmarker", None)
     if not hasattr(timer, "get_event_pairs"):
         return
@@ -66,9 +69,8 @@ def _keep_the_host_out_of_its_times() -> None:
     timer.get_event_pairs = after_a_wait
 
 
-def _weigh_its_times() -> None:
+def _weigh_its_times(module: ModuleType) -> None:
     """Its kernels are named after their operations, so a contest is known by sizes and entrants."""
-    module = sys.modules.get("torch._inductor.runtime.triton_heuristics")
     autotuner: Any = getattr(module, "CachingAutotuner", None)
     if not hasattr(autotuner, "bench"):
         return

@@ -129,11 +129,11 @@ need_test_tools() {
 # Sets $binding_options to what builds the Python binding for $python, if that can.
 find_binding_tools() {
   binding_options=(-DWARPGAUGE_BUILD_PYTHON=OFF)
-  find_python "${python_packages[@]}" nanobind scikit-build-core || return
+  find_python "${python_packages[@]}" nanobind scikit-build-core wrapt || return
   local include
   include=$("$python" -c 'import sysconfig; print(sysconfig.get_path("include"))')
   [[ -f $include/Python.h ]] || apt_install python3-dev || return
-  python_packages+=(nanobind scikit-build-core)
+  python_packages+=(nanobind scikit-build-core wrapt)
   binding_options=(-DWARPGAUGE_BUILD_PYTHON=ON -DPython_EXECUTABLE="$(command -v "$python")")
 }
 

@@ -49,6 +49,7 @@ else:
         except ModuleNotFoundError as error:
             raise ImportError(_NEEDS_BINDINGS.format(name), name=error.name) from None
 
-    # A benchmark's worker must load it before the script allocates anything.
-    if "WARPGAUGE_CHANNEL" in os.environ:
+    # A benchmark's worker must load it before the script allocates anything, and a script that a
+    # gate runs for its do_bench before it compiles anything.
+    if "WARPGAUGE_CHANNEL" in os.environ or "WARPGAUGE_CALL_LOG" in os.environ:
         __getattr__("main")

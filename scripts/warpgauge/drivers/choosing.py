@@ -26,6 +26,7 @@ from warpgauge.drivers.program import DEFAULT_TIMEOUT_S
 from warpgauge.drivers.pytest_suite import PytestSuite
 from warpgauge.drivers.spread import spread
 from warpgauge.drivers.tool import Tool
+from warpgauge.drivers.tuning import tuned_in
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.judge.findings import Comparison
 from warpgauge.settings import Settings
@@ -38,6 +39,7 @@ _TOOLS: dict[Kind, type[Tool]] = {
     Kind.DO_BENCH: DoBenchScript,
 }
 _IN_FOLDERS = (Kind.NVBENCH, Kind.GBENCH)
+_WITH_OUR_BINDING = (Kind.PYTEST, Kind.DO_BENCH)
 # This cache of torch.compile overlooks changes, such as one to the body of a triton_op, and would
 # give one side the other's kernels. The caches behind it stay, so equal kernels are tuned once.
 _NO_STALE_GRAPHS = {"TORCHINDUCTOR_AUTOGRAD_CACHE": "0"}
@@ -162,6 +164,8 @@ class _Opener:
                     old, new, driving.flags, driving.timeout_s, driving.only_range
                 )
             )
+        if self._kind in _WITH_OUR_BINDING:
+            old, new = map(partial(tuned_in, tempfile.mkdtemp(dir=self._scratch)), (old, new))
         sides = self.foreign(old), self.foreign(new)
         return Drivers(*sides, partial(annotate_sides, *sides), partial(again_for, *sides))
 

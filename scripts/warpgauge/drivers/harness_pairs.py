@@ -2,7 +2,6 @@
 
 import os
 import tempfile
-import uuid
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -16,6 +15,7 @@ from warpgauge.drivers.harness import Harness
 from warpgauge.drivers.sharding import baseline_share
 from warpgauge.drivers.shared_code import note_shared_libraries
 from warpgauge.drivers.timers import Timers
+from warpgauge.drivers.tuning import tuned_in
 from warpgauge.errors import ExitCode, WarpgaugeError
 from warpgauge.judge.findings import Comparison
 from warpgauge.model.configuration import Configuration
@@ -41,13 +41,10 @@ def harness_pairs(
 
 
 def _for_scripts(command: Command, tuning_folder: str) -> Command:
-    """See compiling.py, autotuning.py and tuner_luck.py in bindings/warpgauge_bindings."""
+    """See compiling.py in bindings/warpgauge_bindings."""
     defaults = {"PYTORCH_NVML_BASED_CUDA_CHECK": "1"}
     unset = {name: value for name, value in defaults.items() if name not in os.environ}
-    own = {"WARPGAUGE_TUNING_DIR": tuning_folder, "WARPGAUGE_SIDE": uuid.uuid4().hex}
-    # Or else one side would come with an earlier gate's choices, and only the other be tuned.
-    own["TORCH_COMPILE_CACHE_KEY_TAG"] = tuning_folder
-    return command.with_environment(**own, **unset)
+    return tuned_in(tuning_folder, command).with_environment(**unset)
 
 
 def _agree(old: Harness, new: Harness) -> None:

@@ -167,6 +167,21 @@ def test_calls_of_do_bench_pair_by_their_callers_arguments(tmp_path, fake_card):
     assert (found["add/call:1 of 2"], found["add/call:1 of 3"]) == ("missing", "new")
 
 
+@pytest.mark.parametrize("kind", ["pytest", "do_bench"])
+def test_the_sides_tuners_share_a_folder_with_no_other_gate(tmp_path, fake_card, kind):
+    log = tmp_path / "folders"
+    told = f"import os; print(os.environ['WARPGAUGE_TUNING_DIR'], file=open({str(log)!r}, 'a'))\n"
+    if kind == "pytest":
+        sides = [tree(each, suite=told + SUITE) for each in ("old", "new")]
+    else:
+        sides = [do_bench_script(each, ({}, 10)) for each in ("old.py", "new.py")]
+        for each in map(Path, sides):
+            each.write_text(told + each.read_text())
+    for gates in (1, 2):
+        assert judge(tmp_path, "gate", *sides).code == 0
+        assert len(set(log.read_text().splitlines())) == gates
+
+
 def test_test_functions_are_spread_over_the_cards(tmp_path, fake_card, monkeypatch):
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
     result = judge(tmp_path, "gate", tree("old"), tree("new", 0.011), "--devices=all")
