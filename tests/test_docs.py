@@ -16,7 +16,7 @@ PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
 REFERENCE = ROOT / "docs/reference"
 # What one of our processes tells another.
 INTERNAL = {"CALL_LOG", "CHANNEL", "GATE_SOCKET", "PYTEST_FOLDER", "SLOW_ONLY"}
-INTERNAL |= {"CODE_DIR", "SIDE", "TRACE_DIR", "TRACE_RANGE", "TUNING_DIR"}
+INTERNAL |= {"CODE_DIR", "FIRST_MODULES", "SIDE", "TRACE_DIR", "TRACE_RANGE", "TUNING_DIR"}
 
 
 def prose(page):

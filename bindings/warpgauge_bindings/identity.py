@@ -1,6 +1,7 @@
 """What a result file says of a script, in place of a binary's hash and its commit."""
 
 import hashlib
+import json
 import os
 import subprocess
 import sys
@@ -14,6 +15,8 @@ from warpgauge_bindings import _native
 # Kernels' sources, which a script may read or import only when a benchmark runs.
 _SOURCES = [f":/*.{suffix}" for suffix in ("py", "cu", "cuh", "cpp", "h", "hpp", "ptx")]
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
+# A driver names a file for each program.
+_FIRST_MODULES = "WARPGAUGE_FIRST_MODULES"
 
 
 def script_path() -> Path | None:
@@ -30,16 +33,36 @@ def describe_script(folder: Path | None = None) -> None:
     commit = os.environ.get("WARPGAUGE_GIT_COMMIT") or described.decode().strip() or "unknown"
     digest = hashlib.sha256(described.strip().removesuffix(b"-dirty"))
     digest.update(_git(folder, "diff", "--no-ext-diff", "--no-textconv", "HEAD", "--", *_SOURCES))
-    for name, file in _imported_files():
-        with suppress(OSError):
-            # Installed modules count by their size, since a framework has so many.
-            size = f"{name} {Path(file).stat().st_size}".encode()
-            digest.update(size if is_installed(file) else Path(file).read_bytes())
+    digest.update(json.dumps(_as_at_first(dict(_marks_of_files()))).encode())
     if script is None:
         digest.update(os.urandom(8))  # No file shows what was typed.
     files = [str(script.resolve()) if script else "", *own_sources()]
     path, *sources = (os.fsencode(each).decode(errors="replace") for each in files)
     _native.set_interpreter(sys.executable, digest.hexdigest()[:16], commit, path, sources)
+
+
+def _marks_of_files() -> Iterator[tuple[str, str]]:
+    """Installed modules count by their size, since a framework has so many."""
+    for name, file in _imported_files():
+        with suppress(OSError):
+            if is_installed(file):
+                yield file, f"{name} {Path(file).stat().st_size}"
+            else:
+                yield file, hashlib.sha256(Path(file).read_bytes()).hexdigest()
+
+
+def _as_at_first(marks: dict[str, str]) -> list[str]:
+    """Of a program that a driver runs many times, the files of the first process count.
+
+    What a compiler imports depends on its cache, and that is no change of the program.
+    """
+    first = marks
+    if kept := os.environ.get(_FIRST_MODULES):
+        try:
+            first = json.loads(Path(kept).read_text())
+        except (FileNotFoundError, ValueError):  # Its other ranks may be writing it too.
+            Path(kept).write_text(json.dumps(marks))
+    return [marks.get(file, mark) for file, mark in first.items()]
 
 
 def own_sources() -> list[str]:

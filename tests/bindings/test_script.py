@@ -150,16 +150,17 @@ def test_a_gate_asks_a_silent_script_for_main(tmp_path):
     assert (done.code, "must call warpgauge.main()" in done.err) == (3, True)
 
 
-def test_the_hash_follows_the_code_and_not_the_folder(tmp_path):
-    report = (
-        "import helper, unittest.mock, warpgauge_bindings.identity as identity\n"
-        "identity._native = unittest.mock.Mock(set_interpreter=lambda *facts: print(*facts[1:3]))\n"
-        "identity.describe_script()\n"
-    )
+PRINTS_IDENTITY = """
+import helper, unittest.mock, warpgauge_bindings.identity as identity
+identity._native = unittest.mock.Mock(set_interpreter=lambda *facts: print(*facts[1:3]))
+identity.describe_script()
+"""
 
+
+def test_the_hash_follows_the_code_and_not_the_folder(tmp_path):
     def identity(folder, helper):
         (tmp_path / folder).mkdir(exist_ok=True)
-        (tmp_path / folder / "bench.py").write_text(report)
+        (tmp_path / folder / "bench.py").write_text(PRINTS_IDENTITY)
         (tmp_path / folder / "helper.py").write_text(helper)
         return python("-B", tmp_path / folder / "bench.py", WARPGAUGE_GIT_COMMIT="").out.split()
 
@@ -171,6 +172,18 @@ def test_the_hash_follows_the_code_and_not_the_folder(tmp_path):
     edited = identity("a", "n = 1")
     assert (clean[1], edited[1]) == (commit, f"{commit}-dirty")
     assert clean[0] != edited[0]
+
+
+def test_what_only_some_processes_import_is_no_rebuild(tmp_path):
+    (tmp_path / "bench.py").write_text(PRINTS_IDENTITY)
+    helper = "import os; __import__(os.environ['COMPILER'])\n"
+
+    def hash_with(compiler, edit=""):
+        (tmp_path / "helper.py").write_text(helper + edit)
+        variables = {"COMPILER": compiler, "WARPGAUGE_FIRST_MODULES": str(tmp_path / "first")}
+        return python("-B", tmp_path / "bench.py", **variables).out.split()[0]
+
+    assert hash_with("wave") == hash_with("os") == hash_with("smtplib") != hash_with("wave", "1")
 
 
 def test_in_this_process_no_gpu_is_an_exception():

@@ -205,6 +205,8 @@ class _Opener:
         # What was taken for a plain command may be a launcher, which says nothing of the program.
         known = Detected(self._kind) if detected.kind is Kind.COMMAND else detected
         scratch = Path(tempfile.mkdtemp(dir=self._scratch))
+        if self._kind in _WITH_OUR_BINDING:  # See identity.py there.
+            command = command.with_environment(WARPGAUGE_FIRST_MODULES=str(scratch / "modules"))
         driving = self._driving
         return _TOOLS[self._kind](command, known, driving.flags, driving.timeout_s, scratch)
 

@@ -1,5 +1,6 @@
 """Finds code that both sides take from one place, in which no change can show."""
 
+import re
 from collections.abc import Sequence, Set
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,8 @@ _REMEDIES = {
     "import": "a PYTHONPATH or an environment of its own",
     "load": "its own copy, and an LD_LIBRARY_PATH or a run path that finds it",
 }
+# Triton and torch.compile keep what they generate under a hash of it, so sharing it hides nothing.
+_NAMED_BY_HASH = re.compile(r"/[A-Za-z2-7]{52}[./]")
 
 
 class Loaded(NamedTuple):
@@ -56,7 +59,7 @@ def note_opened_libraries(
 
 
 def note_shared(comparison: Comparison, old: Loaded, new: Loaded, settings: Settings) -> None:
-    shared = sorted(old.files & new.files)
+    shared = sorted(file for file in old.files & new.files if not _NAMED_BY_HASH.search(file))
     # One program, or the scripts of one folder, are compared for their flags or settings.
     if not shared or (old.program or old.folder) == (new.program or new.folder):
         return

@@ -102,6 +102,17 @@ def test_sides_that_import_one_copy_of_the_project_do_not_pass(tmp_path, capsys)
     assert "Both sides import the same" in capsys.readouterr().out
 
 
+@pytest.mark.parametrize("generated", [f"{'A2' * 26}/launcher.py", f"b7/{'c7' * 26}.py"])
+def test_sides_may_share_what_a_compiler_generated(tmp_path, generated):
+    file = tmp_path / "new/cache" / generated
+    suite = f"import sys; sys.path.append({str(file.parent)!r}); import {file.stem}\n{SUITE}"
+    sides = tree("old", suite=suite), tree("new", suite=suite)
+    file.parent.mkdir(parents=True)
+    file.touch()
+    result = judge(tmp_path, "gate", *sides)
+    assert (result.code, "import the same" in json.dumps(result.document)) == (0, False)
+
+
 @pytest.mark.parametrize(
     ("suite", "cause"),
     [("def test_it(): pass", "--as command"), ("import absent", "exited with 2")],
