@@ -23,6 +23,8 @@ REFERENCE = "--benchmark_filter=^(vector_add|reduce_sum|saxpy)/"
 # The whole suite, and one kernel that is slower in regressed_1.
 SUITE = f"--benchmark_filter=-^({'|'.join(name for name in RIGHT if name != 'stray_double')})/"
 COMPILED = Path(__file__).parent / "python/compiled.py"
+IN_PROCESS = COMPILED.with_stem("compiled_in_process")
+PLUGIN = "warpgauge_bindings.pytest_plugin"
 # Of the measuring processes, and of the gate. `starting` also gets whatever these leave out of the
 # time for which the gate waited for its programs, such as their ending.
 OF_PROCESSES = ("inputs", "references", "pages", "checking", "sampling", "host")
@@ -113,14 +115,25 @@ def sizes(args):
         show("`saxpy`", gate(program, program, flags=[*flags, "--no-heuristic"]))
 
 
+def harmless_compiled(args, kind, *words):
+    """Each gate has empty caches, as on a new CI runner."""
+    command = shlex.join([sys.executable, *map(str, words)])
+    for _ in range(args.repeats):
+        with tempfile.TemporaryDirectory(prefix="warpgauge-") as cache:
+            caches = {
+                f"{name}_CACHE_DIR": f"{cache}/{name}" for name in ("TORCHINDUCTOR", "TRITON")
+            }
+            found = gate(command, f"EDITED=1 {command}", ["--no-counters"], variables=caches)
+        show(f"`torch.compile`, {kind}", found)
+
+
 def compiled(args):
-    """The first gate has empty caches, as on a new CI runner."""
-    command = shlex.join([sys.executable, str(COMPILED)])
-    with tempfile.TemporaryDirectory(prefix="warpgauge-") as cache:
-        variables = {f"{name}_CACHE_DIR": f"{cache}/{name}" for name in ("TORCHINDUCTOR", "TRITON")}
-        for title in ("empty caches", "again")[: args.repeats]:
-            found = gate(command, f"{command} --edited", ["--no-counters"], variables=variables)
-            show(f"`torch.compile`, {title}", found)
+    harmless_compiled(args, "a script", COMPILED)
+
+
+def compiled_in_process(args):
+    harmless_compiled(args, "`do_bench`", IN_PROCESS)
+    harmless_compiled(args, "pytest", "-m", "pytest", "-p", PLUGIN, IN_PROCESS)
 
 
 def scripted(args, workloads, sizes, takes_ms, own=()):
@@ -150,7 +163,8 @@ def scripted_cards(args):
         show(f"scripted, {cards} of 8 cards", scripted(args, 16, 8, 25, own))
 
 
-STEPS = (reference, suite, changed, counters, sizes, compiled, scripted_sizes, scripted_cards)
+STEPS = (reference, suite, changed, counters, sizes, compiled, compiled_in_process)
+STEPS += (scripted_sizes, scripted_cards)
 
 
 def main():
@@ -158,7 +172,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("steps", nargs="*", metavar="STEP", help=f"some of {', '.join(steps)}")
     parser.add_argument("--build", type=Path, default=Path(__file__).parents[2] / "build")
-    parser.add_argument("--repeats", type=int, default=5, help="of the reference gate")
+    parser.add_argument(
+        "--repeats", type=int, default=5, help="of the reference and compiled gates"
+    )
     args = parser.parse_args()
     chosen = [steps.get(name) or parser.error(f"no step {name}") for name in args.steps or steps]
     titles = ["gate", "configurations", "rounds", "exit code", "seconds", *COLUMNS]
